@@ -1,0 +1,27 @@
+"""udshape's workflow. results/README.md explains what it writes."""
+
+from snakemake.utils import min_version
+
+min_version("9.0")
+
+
+# A config that lists corpora is a whole study. Any other changes the paper's.
+if "corpora" not in config:
+
+    configfile: f"{workflow.basedir}/config.yaml"
+
+
+include: "rules/common.smk"
+include: "rules/downloads.smk"
+include: "rules/corpora.smk"
+include: "rules/models.smk"
+include: "rules/distances.smk"
+
+
+rule all:
+    input:
+        rules.table2.output,
+        rules.distances.output,
+        rules.pairwise.output,
+    default_target: True
+    localrule: True

@@ -1,0 +1,42 @@
+"""Measure how the shapes of dependency trees differ between corpora."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from udshape.errors import UdshapeError
+
+if TYPE_CHECKING:
+    from udshape.distances.ted import ted_matrix
+    from udshape.distances.transport import wasserstein
+    from udshape.formats.reading import read_trees
+    from udshape.models.model import load_model
+    from udshape.trees.forest import Forest
+
+__version__ = "0.1.0"
+__all__ = [
+    "Forest",
+    "UdshapeError",
+    "load_model",
+    "read_trees",
+    "ted_matrix",
+    "wasserstein",
+]
+
+# Imported on first use: torch, Numba and POT take seconds to load.
+_HOMES = {
+    "Forest": "trees.forest",
+    "load_model": "models.model",
+    "read_trees": "formats.reading",
+    "ted_matrix": "distances.ted",
+    "wasserstein": "distances.transport",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'udshape' has no attribute {name!r}")
+    return getattr(import_module(f"udshape.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

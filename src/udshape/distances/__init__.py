@@ -1,0 +1,26 @@
+"""Ground distances between trees, and optimal transport between samples of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pkgutil import resolve_name
+from typing import TYPE_CHECKING
+
+from udshape.errors import UdshapeError, unknown
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from udshape.trees.forest import Forest
+
+# Each names a function from two forests to the matrix of their distances. They are named
+# and not imported, so that checking a config does not load Numba.
+TREE_DISTANCES = {
+    "ted": "udshape.distances.ted:ted_matrix",
+}
+
+
+def tree_distance(name: str) -> Callable[[Forest, Forest], np.ndarray]:
+    if name not in TREE_DISTANCES:
+        raise UdshapeError(unknown("metric", name, TREE_DISTANCES))
+    return resolve_name(TREE_DISTANCES[name])

@@ -1,0 +1,95 @@
+"""The 1-Wasserstein distance between two samples, with equal weight on each member."""
+
+import os
+import warnings
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from udshape.errors import UdshapeError, unknown
+
+Method = Literal["sinkhorn", "exact"]
+
+EPSILON_SHARE = 0.01  # of the mean cost
+MARGINAL_TOLERANCE = 1e-3  # the share of the mass that Sinkhorn's plan may misplace
+MAX_SAMPLE_SIZE = 20_000
+_MAX_SINKHORN_STEPS = 5000
+
+
+@dataclass(frozen=True)
+class Transport:
+    """`method` is the solver that gave `distance`; `marginal_error` is the mass it misplaced."""
+
+    distance: float
+    method: Method
+    marginal_error: float
+
+
+def wasserstein(x: ArrayLike, y: ArrayLike, method: Method = "sinkhorn") -> Transport:
+    """W1 between the vectors `x` (n x H) and `y` (m x H), under Euclidean cost."""
+    try:
+        x, y = np.asarray(x, np.float64), np.asarray(y, np.float64)
+    except (TypeError, ValueError):
+        raise UdshapeError("wasserstein takes two arrays of vectors") from None
+    if x.ndim != 2 or y.ndim != 2 or x.shape[1] != y.shape[1] or not x.size or not y.size:
+        raise UdshapeError(f"Expected n x H and m x H vectors, not {x.shape} and {y.shape}")
+    if max(len(x), len(y)) > MAX_SAMPLE_SIZE:
+        raise UdshapeError(f"The limit is {MAX_SAMPLE_SIZE:,} vectors a side; take a sample")
+    return transport(euclidean(x, y), method)
+
+
+def euclidean(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    """All distances, by one matrix product."""
+    centre = x.mean(axis=0, dtype=np.float64)
+    x, y = x - centre, y - centre
+    norms = (x * x).sum(axis=1)[:, None] + (y * y).sum(axis=1)
+    squared = norms - 2 * (x @ y.T)
+    # The product cancels badly for equal vectors, which corpora are full of.
+    squared[squared < 1e-13 * norms] = 0
+    return np.sqrt(squared, out=squared)
+
+
+def transport(costs: np.ndarray, method: Method = "sinkhorn") -> Transport:
+    """min <P, costs> over plans P with uniform marginals.
+
+    Sinkhorn adds an entropy term to find P, and the result is the cost of P without it. Where
+    Sinkhorn underflows or does not converge, the exact solver answers instead.
+    """
+    if method not in ("sinkhorn", "exact"):
+        raise UdshapeError(unknown("method", method, ["sinkhorn", "exact"]))
+    costs = np.ascontiguousarray(costs, np.float64)
+    if not np.isfinite(costs).all():
+        raise UdshapeError("Cannot compute a distance: the input holds NaN or infinity")
+    # POT would otherwise import every array library that is installed.
+    for backend in ("PYTORCH", "JAX", "CUPY", "TENSORFLOW"):
+        os.environ.setdefault(f"POT_BACKEND_DISABLE_{backend}", "1")
+    import ot
+
+    a, b = map(ot.unif, costs.shape)
+
+    def misplaced(plan: np.ndarray) -> float:
+        return float(np.abs(plan.sum(axis=1) - a).sum() + np.abs(plan.sum(axis=0) - b).sum())
+
+    if method == "sinkhorn" and costs.any():
+        # Taking a constant off a row or column keeps the plan, and keeps exp() from underflowing.
+        reduced = costs - costs.min(axis=1, keepdims=True)
+        reduced -= reduced.min(axis=0)
+        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+            plan = ot.sinkhorn(
+                a,
+                b,
+                reduced,
+                EPSILON_SHARE * costs.mean(),
+                numItermax=_MAX_SINKHORN_STEPS,
+                stopThr=MARGINAL_TOLERANCE / np.sqrt(len(b)),  # POT measures an L2 norm
+                warn=False,
+            )
+        if (error := misplaced(plan)) <= MARGINAL_TOLERANCE:
+            return Transport(float(np.vdot(plan, costs)), "sinkhorn", error)
+
+    plan, log = ot.emd(a, b, costs, numItermax=2**62, log=True)
+    if log["warning"]:
+        raise UdshapeError(f"The exact transport solver failed: {log['warning']}")
+    return Transport(float(log["cost"]), "exact", misplaced(plan))

@@ -1,0 +1,35 @@
+"""The error that a user can cause, and helpers that word it."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from importlib.util import find_spec
+
+_EXTRAS = {
+    "ufal": "parsers",
+    "spacy": "parsers",
+    "openai": "llm",
+    "transformers": "llm",
+    "markdown_it": "llm",
+}
+
+
+class UdshapeError(Exception):
+    """Base of every error that a user can cause. The message gives cause and remedy."""
+
+
+def unknown(what: str, name: str, known: Iterable[str]) -> str:
+    """Say that `name` is not among `known`, and what was probably meant."""
+    known = list(known)
+    if close := get_close_matches(name, known, n=1):
+        return f"unknown {what} {name!r}; did you mean {close[0]!r}?"
+    return f"unknown {what} {name!r}; choose from {', '.join(known)}"
+
+
+def require(module: str, purpose: str) -> None:
+    """Fail, without importing it, if an optional library is not installed."""
+    if find_spec(module) is None:
+        extra = _EXTRAS[module]
+        raise UdshapeError(
+            f"{purpose} needs the '{extra}' extra ({module} is not installed). "
+            f"In a clone of udshape, run: pip install '.[{extra}]'"
+        )

@@ -1,0 +1,1 @@
+"""CoNLL-U, Parquet and CSV, in and out."""

@@ -1,0 +1,53 @@
+"""From the paths that a user names to trees."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from pathlib import Path
+
+from udshape.errors import UdshapeError
+from udshape.formats.conllu import read_conllu
+from udshape.formats.files import PathLike, tree_files
+from udshape.trees.forest import Forest, Rejected, Sentence
+
+CHUNK_TREES = 50_000
+
+
+def read_trees(
+    path: PathLike, *more_paths: PathLike, encoding: str = "utf-8", strict: bool = False
+) -> Forest:
+    """Read CoNLL-U files (also compressed), folders of them, or trees Parquet files.
+
+    "-" is standard input. A sentence that is no tree is skipped and listed in the
+    result's `rejected`; with `strict` it is an error.
+    """
+    return Forest.concatenate(list(stream([path, *more_paths], encoding=encoding, strict=strict)))
+
+
+def stream(
+    paths: Iterable[PathLike], *, encoding: str = "utf-8", strict: bool = False
+) -> Iterator[Forest]:
+    """The same trees as `read_trees`, in pieces of bounded size."""
+    n_trees, rejected = 0, []
+    for file in [file for path in paths for file in tree_files(path)]:
+        for chunk in _chunks(file, encoding):
+            if strict and chunk.rejected:
+                raise UdshapeError(str(chunk.rejected[0]))
+            n_trees += len(chunk)
+            rejected += chunk.rejected[:1]
+            yield chunk
+    if not n_trees:
+        raise UdshapeError("No sentences are trees" + (f": {rejected[0]}" if rejected else ""))
+
+
+def _chunks(path: Path, encoding: str) -> Iterator[Forest]:
+    if path.suffix.lower() == ".parquet":
+        from udshape.formats.parquet import stream_trees
+
+        yield from stream_trees(path, CHUNK_TREES)
+        return
+    sentences = read_conllu(path, encoding)
+    while chunk := list(islice(sentences, CHUNK_TREES)):
+        yield Forest.from_sentences(
+            [sentence for sentence in chunk if isinstance(sentence, Sentence)],
+            [sentence for sentence in chunk if isinstance(sentence, Rejected)],
+        )

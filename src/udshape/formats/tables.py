@@ -1,0 +1,37 @@
+"""CSV tables that are safe to open in a spreadsheet."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from udshape.formats.files import PathLike, damaged, write_text
+
+
+def to_csv(table: pd.DataFrame) -> str:
+    """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+
+    def inert(cell: object) -> object:
+        is_formula = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r"))
+        return f"'{cell}" if is_formula else cell
+
+    table = table.convert_dtypes(convert_string=False, convert_boolean=False)
+    for column in table.select_dtypes(exclude=["number", "bool"]):
+        table[column] = table[column].map(inert)
+    return table.to_csv(index=False, float_format="%.6g", lineterminator="\n")
+
+
+def write_csv(path: PathLike, table: pd.DataFrame) -> None:
+    write_text(path, to_csv(table))
+
+
+def read_csv(path: PathLike) -> pd.DataFrame:
+    names = dict.fromkeys(["corpus", "other", "reference", "group", "model", "stands_for"], str)
+    try:
+        return pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
+    except ValueError as error:
+        raise damaged(path, "a CSV table", error) from None
+
+
+def read_csvs(paths: Iterable[PathLike]) -> pd.DataFrame:
+    tables = [read_csv(path) for path in paths]
+    return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()

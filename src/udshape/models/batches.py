@@ -1,0 +1,63 @@
+"""Batches of node features, cut from arrays that stay on the device."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from udshape.trees.features import node_features
+from udshape.trees.forest import Forest
+
+
+class Batch(NamedTuple):
+    features: Tensor  # trees x words x features, in depth-first order
+    is_word: Tensor  # trees x words; false on padding
+    padded: bool  # known on the host, so that asking does not wait for a GPU
+
+
+class Selection(NamedTuple):
+    """Tree numbers, on the host and on the device."""
+
+    trees: np.ndarray
+    on_device: Tensor
+
+
+class FeatureStore:
+    def __init__(self, forest: Forest, device: torch.device) -> None:
+        self.lengths, self.device = forest.lengths, device
+        self._features = torch.from_numpy(node_features(forest)).to(device)
+        self._starts = torch.tensor(forest.offsets[:-1], device=device)
+        self._lengths = torch.tensor(forest.lengths, device=device)
+
+    def select(self, groups: list[np.ndarray]) -> list[Selection]:
+        """Send many batches' tree numbers to the device in one copy."""
+        together = torch.from_numpy(np.concatenate(groups)).to(self.device)
+        return list(map(Selection, groups, together.split([len(group) for group in groups])))
+
+    def batch(self, chosen: Selection) -> Batch:
+        lengths = self.lengths[chosen.trees]
+        steps = torch.arange(lengths.max(), device=self.device)
+        is_word = steps < self._lengths[chosen.on_device, None]
+        rows = self._starts[chosen.on_device, None] + steps * is_word  # padding repeats the root
+        return Batch(self._features[rows].long(), is_word, bool(lengths.min() < lengths.max()))
+
+
+def similar_lengths(
+    lengths: np.ndarray, batch_size: int, rng: np.random.Generator, spread: float = 0.05
+) -> list[np.ndarray]:
+    """Batches in random order. The noise on log length varies who meets whom between epochs."""
+    order = np.argsort(np.log(lengths) + rng.normal(0, spread, len(lengths)))
+    return [
+        order[start : start + batch_size]
+        for start in rng.permutation(range(0, len(order), batch_size))
+    ]
+
+
+def equal_lengths(lengths: np.ndarray, max_tokens: int) -> Iterator[np.ndarray]:
+    """Batches that need no padding."""
+    order = np.argsort(lengths, kind="stable")
+    for run in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1):
+        size = max(1, max_tokens // lengths[run[0]])
+        yield from np.split(run, range(size, len(run), size))

@@ -1,0 +1,86 @@
+"""The paper's objective: predict hidden positions and parents, and each tree's corpus."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.functional import cross_entropy, linear
+
+from udshape.models.batches import FeatureStore, Selection, similar_lengths
+from udshape.models.network import Network
+from udshape.trees.features import PARENT, POSITION
+from udshape.trees.forest import Forest
+
+# For each measure, its sum over a batch and the count that it is a sum over.
+Measures = dict[str, tuple[Tensor, Tensor]]
+
+
+class Prediction:
+    """loss = cross-entropy(position) + cross-entropy(parent) + alpha * cross-entropy(class)."""
+
+    def __init__(self, network: Network, classes: Sequence[Forest], device: torch.device) -> None:
+        self.network = network
+        self.store = FeatureStore(Forest.concatenate(classes), device)
+        labels = np.repeat(np.arange(len(classes)), [len(forest) for forest in classes])
+        self.labels = torch.from_numpy(labels).to(device)
+
+    def batches(self, rng: np.random.Generator) -> list[Selection]:
+        size = self.network.recipe.training.batch_size
+        return self.store.select(similar_lengths(self.store.lengths, size, rng))
+
+    def __call__(self, chosen: Selection, noise: torch.Generator) -> tuple[Tensor, Measures]:
+        network, batch = self.network, self.store.batch(chosen)
+        draws = torch.rand(batch.is_word.shape, generator=noise, device=self.store.device)
+        hide = (draws < network.recipe.training.mask_rate) & batch.is_word
+        states, n_hidden = network.node_states(batch, hide), hide.sum()
+
+        def node_task(head: nn.Linear, feature: int) -> tuple[Tensor, Tensor]:
+            # Only places within the sentence compete. Weighting by `hide` keeps shapes fixed,
+            # where picking the hidden nodes out would wait for the GPU on every step.
+            n_words, target = states.shape[1], batch.features[..., feature]
+            logits = linear(states, head.weight[:n_words], head.bias[:n_words])
+            logits = logits.masked_fill(~batch.is_word[:, None, :], -1e9)
+            losses = cross_entropy(logits.flatten(0, 1), target.flatten(), reduction="none")
+            right = (logits.argmax(dim=2) == target) & hide
+            return (losses * hide.flatten()).sum() / n_hidden.clamp(min=1), right.sum()
+
+        position_loss, positions_right = node_task(network.position_head, POSITION)
+        parent_loss, parents_right = node_task(network.parent_head, PARENT)
+        logits, labels = (
+            network.class_head(network.pool(states, batch)),
+            self.labels[chosen.on_device],
+        )
+        loss = position_loss + parent_loss + network.recipe.alpha * cross_entropy(logits, labels)
+        n_trees = torch.ones_like(labels).sum()
+        return loss, {
+            "loss": (loss.detach() * n_trees, n_trees),
+            "position_accuracy": (positions_right, n_hidden),
+            "parent_accuracy": (parents_right, n_hidden),
+            "class_accuracy": ((logits.argmax(dim=1) == labels).sum(), n_trees),
+        }
+
+
+class Tally:
+    """Means of measures over batches. The sums stay on the device until they are asked for."""
+
+    def __init__(self) -> None:
+        self._sums: dict[str, Tensor] = {}
+
+    def add(self, measures: Measures) -> None:
+        for name, pair in measures.items():
+            self._sums[name] = self._sums.get(name, 0) + torch.stack(pair).double()
+
+    def means(self) -> dict[str, float]:
+        return {name: float(total / count) for name, (total, count) in self._sums.items()}
+
+
+@torch.inference_mode()
+def evaluate(network: Network, classes: Sequence[Forest], seed: int) -> dict[str, float]:
+    """Loss and accuracies on `classes`, given in the order that the network learned them."""
+    device = next(network.parameters()).device
+    objective, tally = Prediction(network, classes, device), Tally()
+    noise = torch.Generator(device).manual_seed(seed)
+    for chosen in objective.batches(np.random.default_rng(seed)):
+        tally.add(objective(chosen, noise)[1])
+    return tally.means()

@@ -1,0 +1,61 @@
+"""The state of training after an epoch, so that a broken run can go on from there."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from torch import Tensor
+from torch.optim import Optimizer
+
+from udshape.errors import UdshapeError
+from udshape.models.checkpoints import read_checkpoint, write_checkpoint
+from udshape.models.network import Network
+from udshape.progress import console
+from udshape.trees.forest import Forest
+
+History = list[dict[str, float]]
+
+
+@dataclass
+class ResumePoint:
+    path: Path
+    network: Network
+    optimizer: Optimizer
+    classes: Mapping[str, Forest]
+
+    def _fingerprint(self) -> str:
+        digest = hashlib.sha256(self.network.recipe.model_dump_json().encode())
+        for name, forest in self.classes.items():
+            digest.update(name.encode() + forest.heads.tobytes() + forest.offsets.tobytes())
+        return digest.hexdigest()
+
+    def save(self, history: History) -> None:
+        tensors = {f"network/{name}": value for name, value in self.network.state_dict().items()}
+        for number, state in self.optimizer.state_dict()["state"].items():
+            tensors |= {f"{number}/{name}": value for name, value in state.items()}
+        write_checkpoint(
+            self.path, tensors, {"fingerprint": self._fingerprint(), "history": history}
+        )
+
+    def restore(self) -> History:
+        """The finished epochs: none, unless the point is from these very settings and trees."""
+        if not self.path.exists():
+            return []
+        try:
+            tensors, notes = read_checkpoint(self.path)
+            if notes.get("fingerprint") != self._fingerprint():
+                raise UdshapeError("it is from other settings or data")
+        except UdshapeError as error:
+            console.print(f"Training from the start, ignoring the resume point: {error}")
+            return []
+        groups: dict[str, dict[str, Tensor]] = defaultdict(dict)
+        for key, value in tensors.items():
+            group, name = key.split("/")
+            groups[group][name] = value
+        self.network.load_state_dict(groups.pop("network"))
+        state = {int(number): values for number, values in groups.items()}
+        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": state})
+        console.print(f"Resuming after epoch {len(notes['history'])}")
+        return notes["history"]

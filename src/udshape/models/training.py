@@ -1,0 +1,69 @@
+"""The training loop: AdamW, cosine annealing and gradient clipping."""
+
+import math
+import time
+from collections.abc import Mapping
+from pathlib import Path
+
+import torch
+
+from udshape.errors import UdshapeError
+from udshape.models.model import Model, choose_device
+from udshape.models.network import Network
+from udshape.models.prediction import Prediction, Tally
+from udshape.models.recipe import Recipe
+from udshape.models.resume import ResumePoint
+from udshape.progress import console, track
+from udshape.seeds import generator, seed_for
+from udshape.trees.forest import Forest
+
+
+def train(
+    classes: Mapping[str, Forest],
+    recipe: Recipe,
+    *,
+    device: str | None = None,
+    resume_path: Path | None = None,
+) -> Model:
+    """Train on one forest for each class. `resume_path` holds the state after each epoch."""
+    for name, forest in classes.items():
+        if not len(forest) or forest.lengths.max() > recipe.max_words:
+            raise UdshapeError(f"{name}: training needs trees of up to {recipe.max_words} words")
+    where, settings = choose_device(device), recipe.training
+    with torch.random.fork_rng(devices=[]):
+        torch.manual_seed(seed_for(recipe.seed, "weights"))
+        network = Network(recipe, len(classes)).to(where)
+    objective = Prediction(network, list(classes.values()), where)
+    optimizer = torch.optim.AdamW(
+        network.parameters(), weight_decay=settings.weight_decay, fused=True
+    )
+    resume = ResumePoint(resume_path, network, optimizer, classes) if resume_path else None
+    history = resume.restore() if resume else []
+
+    for epoch in range(len(history), settings.epochs):
+        # Each epoch has its own random streams, so a resumed run repeats an unbroken one.
+        batches = objective.batches(generator(recipe.seed, "batches", epoch))
+        noise = torch.Generator(where).manual_seed(seed_for(recipe.seed, "masks", epoch))
+        title, tally, started = f"Epoch {epoch + 1} of {settings.epochs}", Tally(), time.monotonic()
+        for step, chosen in enumerate(track(batches, title, len(batches))):
+            done = (epoch + step / len(batches)) / settings.epochs
+            optimizer.param_groups[0]["lr"] = (
+                settings.learning_rate * (1 + math.cos(math.pi * done)) / 2
+            )
+            loss, measures = objective(chosen, noise)
+            optimizer.zero_grad()
+            loss.backward()
+            torch.nn.utils.clip_grad_norm_(network.parameters(), settings.clip_norm, foreach=True)
+            optimizer.step()
+            tally.add(measures)
+
+        means = tally.means()
+        if not math.isfinite(means["loss"]):
+            raise UdshapeError("Training diverged. Lower training.learning_rate.")
+        history.append({"epoch": epoch + 1, **means, "seconds": time.monotonic() - started})
+        if resume:
+            resume.save(history)
+        console.print(
+            f"{title}: " + ", ".join(f"{name} {mean:.3f}" for name, mean in means.items())
+        )
+    return Model(network.eval(), {name: len(forest) for name, forest in classes.items()}, history)

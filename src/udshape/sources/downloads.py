@@ -1,0 +1,103 @@
+"""Fetching files with their hashes checked, and unpacking archives safely."""
+
+import gzip
+import re
+import shutil
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+
+import pooch
+import requests
+
+from udshape.errors import UdshapeError
+from udshape.formats.files import PathLike, atomic, sha256
+from udshape.progress import console
+from udshape.sources.settings import Download
+
+_WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype|html|head|\?xml)", re.IGNORECASE)
+_ELSEWHERE = (
+    "Correct the address under `downloads`, or name a local copy (see docs/configuration.md)."
+)
+
+
+def download(source: Download, path: PathLike) -> None:
+    console.print(f"Downloading {source.url}")
+    with atomic(path) as scratch:
+        try:
+            pooch.HTTPDownloader(timeout=60, chunk_size=1 << 16)(source.url, str(scratch), None)
+        except requests.HTTPError as error:
+            raise UdshapeError(f"The download failed: {error}. {_ELSEWHERE}") from None
+        except requests.exceptions.ChunkedEncodingError:
+            raise UdshapeError(
+                f"The download of {source.url} was cut off. Run the same command again."
+            ) from None
+        except requests.RequestException as error:
+            raise UdshapeError(
+                f"Cannot reach {source.url} ({type(error).__name__}). Check the network and run "
+                "the same command again, or name a local copy (see docs/configuration.md)."
+            ) from None
+        with scratch.open("rb") as file:
+            if _WEB_PAGE.match(file.read(1000)):
+                raise UdshapeError(f"{source.url} gave an HTML page, not the file. {_ELSEWHERE}")
+        if source.sha256 and (found := sha256(scratch)) != source.sha256:
+            raise UdshapeError(
+                f"{source.url} has the SHA-256 hash {found}, where {source.sha256} is expected. "
+                f"Run the same command again, in case it was damaged on the way. {_ELSEWHERE}"
+            )
+
+
+@contextmanager
+def _unpacking(archive: PathLike, folder: PathLike) -> Iterator[Path]:
+    shutil.rmtree(folder, ignore_errors=True)
+    with atomic(folder) as scratch:
+        scratch.mkdir()
+        try:
+            yield scratch
+        except (
+            tarfile.TarError,
+            zipfile.BadZipFile,
+            gzip.BadGzipFile,
+            EOFError,
+            zlib.error,
+        ) as error:
+            raise UdshapeError(
+                f"{archive} is cut off or is no archive ({str(error).splitlines()[0]}). "
+                "Delete it, and run the same command again."
+            ) from None
+
+
+def _refuse_escapes(archive: PathLike, names: Iterable[str]) -> None:
+    for name in names:
+        if PurePosixPath(name).is_absolute() or ".." in PurePosixPath(name).parts:
+            raise UdshapeError(
+                f"{archive} has an entry that points outside its folder ({name}). "
+                "Delete it, and get it from a source that you trust."
+            )
+
+
+def unpack_treebank(archive: PathLike, treebank: str, folder: PathLike, *, release: bool) -> None:
+    """Take one treebank's CoNLL-U files and licence out of a UD `release`, or a tag's archive."""
+    with _unpacking(archive, folder) as scratch, gzip.open(archive) as stream:
+        with tarfile.open(fileobj=stream, mode="r|") as tar:
+            for member in tar:
+                _refuse_escapes(archive, [member.name, member.linkname])
+                entry = PurePosixPath(member.name)
+                # A tag's only folder may have a later name of the treebank.
+                ours = entry.parent.name == f"UD_{treebank}" if release else len(entry.parts) == 2
+                if ours and member.isfile() and entry.suffix in (".conllu", ".txt", ".md"):
+                    tar.extract(member.replace(name=entry.name), scratch, filter="data")
+        stream.read()  # gzip checks its CRC only at the very end
+        if not any(scratch.glob("*.conllu")):
+            raise UdshapeError(
+                f"{archive} has no treebank UD_{treebank}. Check its name and release."
+            )
+
+
+def unpack_spacy_model(wheel: PathLike, folder: PathLike) -> None:
+    with _unpacking(wheel, folder) as scratch, zipfile.ZipFile(wheel) as archive:
+        _refuse_escapes(wheel, archive.namelist())
+        archive.extractall(scratch)

@@ -1,0 +1,1 @@
+"""Configuration, splits, sampling protocols, statistics and explanations."""

@@ -1,0 +1,146 @@
+"""A study's configuration. The defaults are the paper's; docs/configuration.md has each key."""
+
+from collections import Counter
+from functools import cached_property
+from typing import Self
+
+from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
+
+from udshape.errors import unknown
+from udshape.models.recipe import Layers, MaxWords, Training
+from udshape.settings import Settings
+from udshape.sources.settings import Downloads
+from udshape.study.entries import (
+    AnyEntry,
+    ContextFree,
+    CorpusEntry,
+    ModelEntry,
+    Name,
+    Names,
+    Random,
+    Reparsed,
+)
+from udshape.study.protocols import Lengths, MetricName, SampleSize, Solver
+
+
+class Distances(Settings):
+    metrics: list[MetricName] = Field(["embedding", "ted"], min_length=1)
+    lengths: list[Lengths] = Field(["all", "10-20", "matched"], min_length=1)
+
+
+class Sweeps(Settings):
+    K: list[PositiveInt] = Field([500, 1500, *range(2000, 12_001, 1000)], min_length=1)
+    S: list[SampleSize] = Field(list(range(250, 2001, 250)), min_length=1)
+    H: list[PositiveInt] = Field([64, 96, 128, 192, 256], min_length=1)
+    alpha: list[NonNegativeFloat] = Field([0, 0.1, 0.3, 0.5, 0.6, 0.8, 1], min_length=1)
+
+
+class Config(Settings):
+    results_dir: str = Field("results", min_length=1)
+    cache_dir: str = Field("resources", min_length=1)
+    seed: int = 0
+
+    ud_dir: str | None = None
+    squad_file: str | None = None
+    udpipe_model: str | None = None
+    spacy_model: str | None = None
+    answers_dir: str | None = None
+    downloads: Downloads = Downloads()
+
+    corpora: list[CorpusEntry] = Field(min_length=1)
+    extra_corpora: list[CorpusEntry] = Field(default_factory=list)
+    context_free_for: Names = Field(default_factory=list)
+    reference: Name
+    lengths_from: Names = Field(default_factory=list)
+    varieties: Names = Field(default_factory=list)
+    random_trees: PositiveInt = 100_000
+    generated_sentences: PositiveInt = 12_000
+    max_words: MaxWords = 256
+
+    models: list[ModelEntry]
+    K: PositiveInt = 10_000
+    H: PositiveInt = 128
+    alpha: NonNegativeFloat = 0.8
+    holdout: int = Field(2000, ge=4)
+    layers: Layers = Layers()
+    training: Training = Training()
+    gpu: bool = False
+
+    S: SampleSize = 1000
+    I: PositiveInt = 10  # noqa: E741 (the paper's name)
+    transport: Solver = "sinkhorn"
+    tree_sample_size: SampleSize = 200
+    ted_words: PositiveInt = 20
+    distances: Distances = Distances()
+    sweeps: Sweeps = Sweeps()
+
+    allow_paid: bool = False
+    max_requests: NonNegativeInt | None = None
+
+    @cached_property
+    def listed(self) -> list[AnyEntry]:
+        return [*self.corpora, *self.extra_corpora]
+
+    @cached_property
+    def entries(self) -> dict[str, AnyEntry]:
+        """Every corpus by name: those listed, then those of `context_free_for`."""
+        entries = {entry.name: entry for entry in self.listed}
+        for source in self.context_free_for:
+            name = f"Rand-{source}-CF"
+            entries.setdefault(
+                name, ContextFree(name=name, kind="context_free", of=source, in_table2=False)
+            )
+        return entries
+
+    @model_validator(mode="after")
+    def _names_are_unique(self) -> Self:
+        for key, entries in (("corpora", self.listed), ("models", self.models)):
+            # Without case, as some file systems would take two such names for one.
+            for name, count in Counter(entry.name.lower() for entry in entries).items():
+                if count > 1:
+                    raise ValueError(f"{key}: the name {name!r} is used {count} times")
+        if all(model.name != "common" for model in self.models):
+            raise ValueError("models: a study needs a model named 'common'")
+        return self
+
+    @model_validator(mode="after")
+    def _names_are_known(self) -> Self:
+        uses = {
+            "reference": [self.reference],
+            "lengths_from": self.lengths_from,
+            "varieties": self.varieties,
+            "context_free_for": self.context_free_for,
+            **{f"models[{model.name}].train_on": model.train_on for model in self.models},
+            **{f"corpora[{name}].of": self.made_from(name) for name in self.entries},
+        }
+        for key, names in uses.items():
+            for name in names:
+                if name not in self.entries:
+                    raise ValueError(f"{key}: {unknown('corpus', name, self.entries)}")
+        for name, entry in self.entries.items():
+            if isinstance(entry, Random) and not self.lengths_from:
+                raise ValueError(f"lengths_from: {name} needs corpora to take its lengths from")
+            if name in self.ancestors(name):
+                raise ValueError(f"corpora[{name}] is made from itself")
+        return self
+
+    @model_validator(mode="after")
+    def _spending_is_capped(self) -> Self:
+        if self.allow_paid and self.max_requests is None:
+            raise ValueError("max_requests: allow_paid needs a cap on the number of requests")
+        return self
+
+    def made_from(self, name: str) -> list[str]:
+        entry = self.entries[name]
+        if isinstance(entry, ContextFree | Reparsed):
+            return [entry.of]
+        return self.lengths_from if isinstance(entry, Random) else []
+
+    def ancestors(self, name: str) -> set[str]:
+        found: set[str] = set()
+        waiting = list(self.made_from(name))
+        while waiting:
+            if (source := waiting.pop()) not in found:
+                found.add(source)
+                waiting += self.made_from(source)
+        return found

@@ -1,0 +1,83 @@
+"""A corpus inside a study: its trees, and the order that splits them.
+
+Ranks below `holdout` are set aside first, the next K are trained on, and the rest are held
+out too. So one stored order serves every K.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from udshape.errors import UdshapeError
+from udshape.formats.files import PathLike, sha256
+from udshape.formats.parquet import read_ranks, write_trees
+from udshape.formats.reading import read_trees
+from udshape.progress import report_skipped
+from udshape.seeds import generator
+from udshape.study.runs import Run
+from udshape.trees.forest import Forest
+
+
+@dataclass(frozen=True)
+class Corpus:
+    name: str
+    forest: Forest
+    ranks: np.ndarray
+
+    @classmethod
+    def load(cls, path: PathLike) -> Corpus:
+        return cls(Path(path).stem, read_trees(path), read_ranks(path))
+
+    def is_trained(self, run: Run) -> np.ndarray:
+        n_trained = run.K * (2 if run.halves else 1) if self.name in run.train_on else 0
+        return (self.ranks >= run.holdout) & (self.ranks < run.holdout + n_trained)
+
+    def held_out(self, run: Run) -> Forest:
+        return self.forest[~self.is_trained(run)]
+
+
+def store_corpus(
+    path: PathLike,
+    forest: Forest,
+    *,
+    seed: int,
+    max_words: int,
+    inputs: Iterable[PathLike] = (),
+    ranks: np.ndarray | None = None,
+    **notes: Any,
+) -> None:
+    """Store the trees of up to `max_words` words under the corpus's name, with what was left out."""
+    name, kept = Path(path).stem, forest.up_to(max_words)
+    report_skipped(name, forest.rejected, len(forest) - len(kept), max_words)
+    if not len(kept):
+        raise UdshapeError(f"{name} has no trees of up to {max_words} words")
+    if ranks is None:
+        ranks = generator(seed, "split", name).permutation(len(kept))
+    notes |= {"read": len(forest) + len(forest.rejected), "too_long": len(forest) - len(kept)}
+    notes |= {"trees": len(kept), "inputs": {str(file): sha256(file) for file in inputs}}
+    write_trees(path, kept, ranks=ranks, notes=notes)
+
+
+def classes_of(corpora: Iterable[Corpus], run: Run, *, trained: bool) -> dict[str, Forest]:
+    """For each class of a run, the trees that it trains on or the trees that it holds out."""
+    classes = {}
+    for corpus in corpora:
+        if not corpus.is_trained(run).any():
+            raise UdshapeError(
+                f"{corpus.name} has {len(corpus.forest):,} trees, and holdout sets "
+                f"{run.holdout:,} aside, so none are left to train on. Lower holdout."
+            )
+        chosen = corpus.is_trained(run) == trained
+        if run.halves:
+            for parity, half in enumerate("AB"):
+                classes[f"{corpus.name} {half}"] = corpus.forest[
+                    chosen & (corpus.ranks % 2 == parity)
+                ]
+        else:
+            classes[corpus.name] = corpus.forest[chosen]
+    return classes

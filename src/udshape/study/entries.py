@@ -1,0 +1,155 @@
+"""The kinds of corpus, and the models, that a config can list."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, Field, PositiveInt, model_validator
+
+from udshape.models.recipe import EncoderName, Objective, Training
+from udshape.settings import Settings
+from udshape.sources.settings import (
+    Endpoint,
+    Generator,
+    LocalParser,
+    Parser,
+    Release,
+    Sha256,
+    TextParser,
+)
+
+# Names become file names and wildcards.
+NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"
+Name = Annotated[str, Field(pattern=f"^{NAME_PATTERN}$", max_length=100)]
+Block = Literal["natural", "synthetic", "reparsed", "random", "generated"]
+Paths = Annotated[
+    list[str], Field(min_length=1), BeforeValidator(lambda p: [p] if isinstance(p, str) else p)
+]
+
+
+class Entry(Settings):
+    name: Name
+    block: Block = "natural"
+    stands_for: str | None = None
+    in_table2: bool = True
+
+    @property
+    def endpoint(self) -> Endpoint | None:
+        """The API that making this corpus calls, if any."""
+        users = (getattr(self, key, None) for key in ("generator", "parser"))
+        return next((user for user in users if isinstance(user, Endpoint)), None)
+
+    def recipe(self) -> dict[str, Any]:
+        """The settings that decide the trees, without those that only present them."""
+        return self.model_dump(mode="json", exclude={"block", "stands_for", "in_table2"})
+
+
+class Treebank(Entry):
+    kind: Literal["treebank"]
+    treebank: Name | None = None
+    release: Release | None = None
+    sha256: Sha256 | None = None
+    splits: list[Literal["train", "dev", "test"]] | None = Field(None, min_length=1)
+
+    @property
+    def folder(self) -> str:
+        return f"UD_{self.treebank or self.name}"
+
+
+class Files(Entry):
+    kind: Literal["files"]
+    paths: Paths
+    encoding: str = "utf-8"
+
+
+class Text(Entry):
+    kind: Literal["text"]
+    paths: Paths
+    encoding: str = "utf-8"
+    parser: TextParser = LocalParser(kind="udpipe")
+
+
+class Synthetic(Entry):
+    kind: Literal["synthetic"]
+    block: Block = "synthetic"
+    grammar: Literal["Arabic", "English", "Hindi", "Japanese", "Korean", "Turkish"]
+    trees: PositiveInt | None = None
+
+
+class Random(Entry):
+    kind: Literal["random"]
+    block: Block = "random"
+    shape: Literal["star", "balanced", "uniform", "markov"]
+    window: PositiveInt | None = None
+    trees: PositiveInt | None = None
+
+    @model_validator(mode="after")
+    def _window_goes_with_markov(self) -> Self:
+        if (self.shape == "markov") != (self.window is not None):
+            raise ValueError("`window` is needed for the shape markov, and only there")
+        return self
+
+
+class ContextFree(Entry):
+    kind: Literal["context_free"]
+    block: Block = "random"
+    of: Name
+    level: Literal["form", "upos"] = "form"
+    trees: PositiveInt | None = None
+
+
+class Reparsed(Entry):
+    kind: Literal["reparsed"]
+    block: Block = "reparsed"
+    of: Name
+    parser: Parser
+
+
+class Generated(Entry):
+    kind: Literal["generated"]
+    block: Block = "generated"
+    generator: Generator
+    sentences: PositiveInt | None = None
+    parser: TextParser = LocalParser(kind="udpipe")
+
+
+def _with_kind(given: Any) -> Any:
+    """A bare name is a treebank, and an entry with `paths` is the user's own files."""
+    given = {"name": given} if isinstance(given, str) else given
+    if isinstance(given, dict):
+        return {"kind": "files" if "paths" in given else "treebank", **given}
+    return given
+
+
+AnyEntry = Treebank | Files | Text | Synthetic | Random | ContextFree | Reparsed | Generated
+CorpusEntry = Annotated[AnyEntry, Field(discriminator="kind"), BeforeValidator(_with_kind)]
+
+
+def _flat(names: Any) -> Any:
+    """YAML can reuse a list inside another, but cannot splice it in."""
+    if not isinstance(names, list):
+        return names
+    return [name for item in names for name in (item if isinstance(item, list) else [item])]
+
+
+Names = Annotated[list[Name], BeforeValidator(_flat)]
+
+
+class ModelEntry(Settings):
+    """What is left out is taken from the study."""
+
+    name: Name
+    train_on: Names = Field(min_length=1)
+    halves: bool = False
+    objective: Objective = "paper"
+    encoder: EncoderName = "transformer"
+    K: PositiveInt | None = None
+    H: PositiveInt | None = None
+    alpha: float | None = Field(None, ge=0)
+    training: Training | None = None
+
+    @model_validator(mode="after")
+    def _classes_are_distinct(self) -> Self:
+        if len(set(self.train_on)) < len(self.train_on):
+            raise ValueError("train_on names a corpus twice")
+        if self.halves and len(self.train_on) > 1:
+            raise ValueError("`halves` needs exactly one corpus in train_on")
+        return self

@@ -1,0 +1,39 @@
+"""Training a study's models, and embedding its corpora."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from udshape.formats.files import PathLike
+from udshape.formats.parquet import embeddings_writer
+from udshape.formats.reading import CHUNK_TREES
+from udshape.formats.tables import write_csv
+from udshape.models.gpus import own_device
+from udshape.models.model import load_model
+from udshape.models.training import train
+from udshape.study.corpus import Corpus, classes_of
+from udshape.study.runs import Run
+
+
+def train_run(run: Run, trees: Sequence[PathLike], output: PathLike, log: PathLike) -> None:
+    classes = classes_of(map(Corpus.load, trees), run, trained=True)
+    # Not an output of the rule, or Snakemake would delete it when the job fails.
+    resume_path = Path(output).with_suffix(".resume")
+    with own_device() as device:
+        model = train(classes, run.recipe, device=device, resume_path=resume_path)
+    write_csv(log, pd.DataFrame(model.history))
+    model.save(output)
+    resume_path.unlink()
+
+
+def embed_corpus(run: Run, checkpoint: PathLike, trees: PathLike, output: PathLike) -> None:
+    corpus = Corpus.load(trees)
+    splits = np.where(corpus.is_trained(run), "train", "held_out")
+    with own_device() as device:
+        model = load_model(checkpoint, device=device)
+        with embeddings_writer(output, model=model.hash, width=model.width) as append:
+            for start in range(0, len(splits), CHUNK_TREES):
+                chunk = corpus.forest[start : start + CHUNK_TREES]
+                append(corpus.name, chunk, model.embed(chunk), splits[start : start + CHUNK_TREES])

@@ -1,0 +1,42 @@
+"""What a study's results were made from."""
+
+import platform
+from collections.abc import Sequence
+from contextlib import suppress
+from importlib.metadata import PackageNotFoundError, version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+import udshape
+from udshape.formats.files import PathLike
+from udshape.formats.parquet import read_notes
+from udshape.models.model import load_model
+from udshape.seeds import seed_for
+
+_PACKAGES = (
+    *("numba", "numpy", "pandas", "pot", "pyarrow", "scikit-learn", "scipy", "snakemake"),
+    *("torch", "markdown-it-py", "openai", "spacy", "transformers", "ufal.udpipe"),
+)
+
+
+def provenance(
+    config: dict[str, Any], trees: Sequence[PathLike], checkpoint: PathLike
+) -> tuple[dict[str, Any], pd.DataFrame]:
+    """The record itself, and the table of rejected sentences."""
+    versions = {"python": platform.python_version(), "udshape": udshape.__version__}
+    for package in _PACKAGES:
+        with suppress(PackageNotFoundError):
+            versions[package] = version(package)
+
+    model = load_model(checkpoint, device="cpu")
+    corpora, rejected = {}, []
+    for path in trees:
+        name, notes = Path(path).stem, read_notes(path)
+        rejected += [{"corpus": name} | sentence for sentence in notes["rejected"]]
+        seeds = {use: seed_for(config["seed"], use, name) for use in ("trees", "split")}
+        counts = {"rejected": len(notes["rejected"]), "trained_on": model.classes.get(name, 0)}
+        corpora[name] = notes | counts | {"seeds": seeds}
+    record = {"versions": versions, "model": model.hash, "corpora": corpora, "config": config}
+    return record, pd.DataFrame(rejected, columns=["corpus", "path", "line", "reason"])

@@ -1,0 +1,75 @@
+"""Table 2, by the paper's protocols: the two sides are drawn independently, and may overlap."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from udshape.distances.ted import ted_matrix
+from udshape.distances.transport import euclidean, transport
+from udshape.errors import UdshapeError
+from udshape.seeds import generator
+from udshape.study.measuring import Costs, in_parallel, mean_and_std
+from udshape.study.protocols import Protocol
+from udshape.study.sampling import Pool
+
+COLUMNS = [
+    *("block", "corpus", "trees", "ted_mean", "ted_std", "embedding_mean", "embedding_std"),
+    *("status", "stands_for", "ted_sample_size", "embedding_sample_size", "model"),
+]
+
+
+def independent_trials(
+    reference: Pool, other: Pool, costs: Costs, protocol: Protocol, threads: int = 1
+) -> tuple[float, float, int]:
+    """Mean, deviation and the smaller sample size. A pool below the size is used whole."""
+    sides = [(pool, pool.eligible(protocol.lengths)) for pool in (reference, other)]
+    size = min(protocol.sample_size, *(len(trees) for _, trees in sides))
+    if not size:
+        return float("nan"), float("nan"), 0
+
+    def trial(number: int) -> float:
+        samples = []
+        for side, (pool, trees) in enumerate(sides):
+            rng = generator(protocol.seed, "table2", pool.name, side, number)
+            samples.append(pool.items[rng.permutation(trees)[: protocol.sample_size]])
+        return transport(costs(*samples), protocol.transport).distance
+
+    return *mean_and_std(in_parallel(trial, protocol.trials, threads)), size
+
+
+def require_held_out(pools: Sequence[Pool], needed: int, purpose: str) -> None:
+    for pool in pools:
+        if len(pool) < needed:
+            raise UdshapeError(
+                f"{pool.name} has {len(pool):,} held-out trees, and {purpose} needs {needed:,}. "
+                "Lower S, or hold out more trees (holdout, K)."
+            )
+
+
+def table2_row(
+    trees: Sequence[Pool],
+    vectors: Sequence[Pool],
+    ted: Protocol,
+    embedding: Protocol,
+    threads: int = 1,
+) -> pd.DataFrame:
+    """`trees` and `vectors` each hold the reference, then the row's corpus."""
+    require_held_out(vectors, embedding.sample_size, "S")
+    row: dict[str, Any] = {"corpus": trees[1].name, "trees": len(trees[1])}
+    for column, (reference, other), costs, protocol in (
+        ("ted", trees, partial(ted_matrix, labels="none"), ted),
+        ("embedding", vectors, euclidean, embedding),
+    ):
+        values = independent_trials(reference, other, costs, protocol, threads)
+        names = (f"{column}_{value}" for value in ("mean", "std", "sample_size"))
+        row.update(zip(names, values, strict=True))
+    status = "ok" if row["ted_sample_size"] else f"no TED: no sentences of {ted.lengths} words"
+    return pd.DataFrame([row | {"status": status, "model": vectors[1].model}])
+
+
+def table2(rows: list[dict[str, str]], measured: pd.DataFrame) -> pd.DataFrame:
+    """Every row that the config lists, measured or not."""
+    by_name = {row["corpus"]: row for row in measured.to_dict("records")}
+    return pd.DataFrame([row | by_name.get(row["corpus"], {}) for row in rows], columns=COLUMNS)

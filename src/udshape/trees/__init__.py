@@ -1,0 +1,1 @@
+"""Dependency trees as flat arrays, their node features, and random trees."""

@@ -1,0 +1,7 @@
+import job
+
+from udshape.study.learning import train_run
+from udshape.study.runs import Run
+
+inputs, outputs, params = job.start(snakemake)
+train_run(Run(**params.run), inputs.trees, outputs.model, outputs.log)
