@@ -15,6 +15,7 @@ include: "rules/common.smk"
 include: "rules/downloads.smk"
 include: "rules/corpora.smk"
 include: "rules/models.smk"
+include: "rules/parsing.smk"
 include: "rules/distances.smk"
 
 

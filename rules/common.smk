@@ -35,6 +35,7 @@ EMBEDDINGS = f"{RESULTS}/embeddings/{{corpus}}.parquet"
 COMMON = plan.runs.name("common")
 SCRIPTS = f"{workflow.basedir}/workflow_scripts"
 CORE_ENV = f"{workflow.basedir}/envs/core.yaml"
+PARSING_ENV = f"{workflow.basedir}/envs/parsing.yaml"
 
 
 wildcard_constraints:

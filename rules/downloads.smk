@@ -31,3 +31,45 @@ rule unpack_treebank:
         runtime=minutes(10),
     script:
         f"{SCRIPTS}/unpack_treebank.py"
+
+
+rule unpack_spacy_model:
+    input:
+        wheel=f"{CACHE}/downloads/spacy.whl",
+    output:
+        directory(f"{CACHE}/spacy"),
+    localrule: True
+    conda:
+        CORE_ENV
+    threads: 1
+    resources:
+        mem_mb=memory(500),
+        runtime=minutes(5),
+    script:
+        f"{SCRIPTS}/unpack_spacy_model.py"
+
+
+rule download_language_model:
+    output:
+        directory(f"{CACHE}/huggingface/{{model}}"),
+    wildcard_constraints:
+        model=one_of(plan.inputs.hub_models),
+    localrule: True
+    conda:
+        PARSING_ENV
+    threads: 1
+    resources:
+        mem_mb=memory(1000),
+        runtime=minutes(60),
+    params:
+        where=lambda w: plan.inputs.hub_models[w.model],
+    script:
+        f"{SCRIPTS}/download_language_model.py"
+
+
+rule fetch:
+    """All that needs the network, so that the rest can run on nodes without one."""
+    input:
+        plainly(lambda w: [path for name in plan.corpora for path in plan.inputs.outside(name)]),
+        each(TREES, plan.on(plan.behind_api)),
+    localrule: True

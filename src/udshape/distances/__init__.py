@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 # and not imported, so that checking a config does not load Numba.
 TREE_DISTANCES = {
     "ted": "udshape.distances.ted:ted_matrix",
+    "kernel": "udshape.distances.kernel:kernel_distances",
+    "pq-gram": "udshape.distances.pq_grams:pq_gram_distances",
 }
 
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
@@ -76,8 +76,7 @@ def write_trees(
 def stream_trees(path: PathLike, chunk_trees: int) -> Iterator[Forest]:
     """A trees file in pieces; the first one carries the rejected sentences."""
     with _opened(path, "trees") as (file, notes):
-        rejected = [Rejected(**sentence) for sentence in notes["rejected"]]
-        yield replace(Forest.from_sentences([]), rejected=rejected)
+        yield Forest.from_sentences([Rejected(**sentence) for sentence in notes["rejected"]])
         for batch in file.iter_batches(chunk_trees, use_threads=False):
             heads = batch["heads"].flatten().to_numpy().astype(np.int16)
             offsets = offsets_of(batch["heads"].value_lengths().to_numpy())

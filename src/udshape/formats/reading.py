@@ -7,7 +7,7 @@ from pathlib import Path
 from udshape.errors import UdshapeError
 from udshape.formats.conllu import read_conllu
 from udshape.formats.files import PathLike, tree_files
-from udshape.trees.forest import Forest, Rejected, Sentence
+from udshape.trees.forest import Forest
 
 CHUNK_TREES = 50_000
 
@@ -47,7 +47,4 @@ def _chunks(path: Path, encoding: str) -> Iterator[Forest]:
         return
     sentences = read_conllu(path, encoding)
     while chunk := list(islice(sentences, CHUNK_TREES)):
-        yield Forest.from_sentences(
-            [sentence for sentence in chunk if isinstance(sentence, Sentence)],
-            [sentence for sentence in chunk if isinstance(sentence, Rejected)],
-        )
+        yield Forest.from_sentences(chunk)

@@ -5,4 +5,6 @@
 # config does not load torch.
 ENCODERS = {
     "transformer": "udshape.models.transformer:Transformer",
+    "tree-lstm": "udshape.models.tree_lstm:TreeLstm",
+    "tree-transformer": "udshape.models.tree_transformer:TreeTransformer",
 }

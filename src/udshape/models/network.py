@@ -26,10 +26,16 @@ class Network(nn.Module):
         self.register_buffer(
             "is_target", (columns == POSITION) | (columns == PARENT), persistent=False
         )
+        if recipe.objective == "ted":
+            # Small first values, so that a rare length or position adds little noise.
+            nn.init.normal_(self.features.weight, std=0.02)
         self.encoder = resolve_name(ENCODERS[recipe.encoder])(recipe)
-        self.position_head = nn.Linear(recipe.H, recipe.max_words)
-        self.parent_head = nn.Linear(recipe.H, recipe.max_words)
-        self.class_head = nn.Linear(recipe.H, n_classes)
+        if recipe.objective == "ted":
+            self.projection = nn.Linear(recipe.H, recipe.H, bias=False)
+        else:
+            self.position_head = nn.Linear(recipe.H, recipe.max_words)
+            self.parent_head = nn.Linear(recipe.H, recipe.max_words)
+            self.class_head = nn.Linear(recipe.H, n_classes)
 
     def node_states(self, batch: Batch, hide: Tensor | None = None) -> Tensor:
         """trees x words x H. Where `hide` is true, position and parent are withheld."""
@@ -41,6 +47,9 @@ class Network(nn.Module):
 
     def pool(self, states: Tensor, batch: Batch) -> Tensor:
         total = (states * batch.is_word[..., None] if batch.padded else states).sum(dim=1)
+        if self.recipe.objective == "ted":
+            # A sum, as edit distance grows with length; scaled so that training starts near it.
+            return self.projection(total) / self.recipe.H**0.5
         return total / batch.is_word.sum(dim=1, keepdim=True)
 
     def forward(self, batch: Batch) -> Tensor:

@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import torch
 
@@ -13,9 +14,12 @@ from udshape.models.network import Network
 from udshape.models.prediction import Prediction, Tally
 from udshape.models.recipe import Recipe
 from udshape.models.resume import ResumePoint
+from udshape.models.ted_regression import TedRegression
 from udshape.progress import console, track
 from udshape.seeds import generator, seed_for
 from udshape.trees.forest import Forest
+
+_OBJECTIVES = {"paper": Prediction, "ted": TedRegression}
 
 
 def train(
@@ -33,7 +37,7 @@ def train(
     with torch.random.fork_rng(devices=[]):
         torch.manual_seed(seed_for(recipe.seed, "weights"))
         network = Network(recipe, len(classes)).to(where)
-    objective = Prediction(network, list(classes.values()), where)
+    objective: Any = _OBJECTIVES[recipe.objective](network, list(classes.values()), where)
     optimizer = torch.optim.AdamW(
         network.parameters(), weight_decay=settings.weight_decay, fused=True
     )

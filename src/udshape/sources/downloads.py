@@ -1,5 +1,6 @@
 """Fetching files with their hashes checked, and unpacking archives safely."""
 
+import errno
 import gzip
 import re
 import shutil
@@ -101,3 +102,20 @@ def unpack_spacy_model(wheel: PathLike, folder: PathLike) -> None:
     with _unpacking(wheel, folder) as scratch, zipfile.ZipFile(wheel) as archive:
         _refuse_escapes(wheel, archive.namelist())
         archive.extractall(scratch)
+
+
+def download_language_model(model: str, folder: PathLike, where: str) -> None:
+    """A model's safetensors weights and tokenizer, from huggingface.co."""
+    from huggingface_hub import snapshot_download
+
+    with _unpacking(model, folder) as scratch:
+        try:
+            wanted = ["*.json", "*.jinja", "*.model", "*.safetensors", "merges.txt"]
+            snapshot_download(
+                model, local_dir=scratch, allow_patterns=wanted, ignore_patterns="*/*"
+            )
+        except Exception as error:  # its errors share no base class
+            if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                raise
+            cause = str(error).strip().splitlines()[0]
+            raise UdshapeError(f"{where}: cannot download {model!r}: {cause}") from None

@@ -102,6 +102,7 @@ class TransformersModel(Settings):
     temperature: PositiveFloat = 1.0
     top_k: NonNegativeInt = 50
     batch_size: PositiveInt = 32
+    markdown: bool = False
 
 
 class RecordedAnswers(Settings):

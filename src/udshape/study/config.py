@@ -2,7 +2,7 @@
 
 from collections import Counter
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
 
@@ -21,6 +21,9 @@ from udshape.study.entries import (
     Reparsed,
 )
 from udshape.study.protocols import Lengths, MetricName, SampleSize, Solver
+
+# Snakemake's --config takes no key of one letter.
+LONG_NAMES = {"train_size": "K", "sample_size": "S", "trials": "I", "width": "H"}
 
 
 class Distances(Settings):
@@ -76,6 +79,12 @@ class Config(Settings):
 
     allow_paid: bool = False
     max_requests: NonNegativeInt | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _long_names_win(cls, given: Any) -> Any:
+        short = {letter: given[name] for name, letter in LONG_NAMES.items() if name in given}
+        return {key: value for key, value in given.items() if key not in LONG_NAMES} | short
 
     @cached_property
     def listed(self) -> list[AnyEntry]:

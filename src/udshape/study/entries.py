@@ -38,8 +38,10 @@ class Entry(Settings):
         return next((user for user in users if isinstance(user, Endpoint)), None)
 
     def recipe(self) -> dict[str, Any]:
-        """The settings that decide the trees, without those that only present them."""
-        return self.model_dump(mode="json", exclude={"block", "stands_for", "in_table2"})
+        """The settings that decide the trees: not how they are shown, or how fast they come."""
+        pace = {"concurrency", "timeout"}
+        shown: dict[str, Any] = {"block": True, "stands_for": True, "in_table2": True}
+        return self.model_dump(mode="json", exclude=shown | {"parser": pace, "generator": pace})
 
 
 class Treebank(Entry):

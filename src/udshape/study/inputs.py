@@ -6,7 +6,7 @@ from pathlib import Path
 
 from udshape.errors import UdshapeError, unknown
 from udshape.formats.files import sha256, tree_files
-from udshape.sources.settings import Download, LocalParser, RecordedAnswers
+from udshape.sources.settings import Download, LocalParser, RecordedAnswers, TransformersModel
 from udshape.sources.treebanks import treebank_files
 from udshape.study.config import Config
 from udshape.study.entries import Files, Generated, Reparsed, Synthetic, Text, Treebank
@@ -25,8 +25,9 @@ class Inputs:
     def __init__(self, config: Config) -> None:
         self._config = config
         self.cache = Path(config.cache_dir).expanduser()
-        self._made_here = (self.cache / "downloads", self.cache / "ud", self.cache / "spacy")
-        self._made_here += (Path(config.results_dir).expanduser() / "synthetic",)
+        self.replies = self.cache / "replies"
+        self._synthetic = Path(config.results_dir).expanduser() / "synthetic"
+        self._fetched = [self.cache / name for name in ("downloads", "ud", "spacy", "huggingface")]
 
     def trees(self, name: str) -> list[str]:
         """The files, or the downloaded folder, that a corpus is read from."""
@@ -34,7 +35,7 @@ class Inputs:
         if isinstance(entry, Treebank):
             return self._treebank(entry)
         if isinstance(entry, Synthetic):
-            return [f"{self._made_here[-1]}/{name}.conllu"]
+            return [f"{self._synthetic}/{name}.conllu"]
         assert isinstance(entry, Files | Text)
         paths = []
         for pattern in entry.paths:
@@ -103,15 +104,40 @@ class Inputs:
             return [_existing(config.squad_file, "squad_file")]
         return [f"{self.cache}/downloads/squad.json"]
 
+    def language_model(self, name: str) -> list[str]:
+        """The folder of the transformers model that a corpus needs, if it needs one."""
+        if not (model := self._transformers_models.get(name)):
+            return []
+        hub = self.cache / "huggingface" / model
+        return [str(hub if model in self.hub_models else Path(model).expanduser())]
+
+    @property
+    def _transformers_models(self) -> dict[str, str]:
+        return {
+            entry.name: entry.generator.model
+            for entry in self._config.listed
+            if isinstance(entry, Generated) and isinstance(entry.generator, TransformersModel)
+        }
+
+    @property
+    def hub_models(self) -> dict[str, str]:
+        """The models that are no local folders, each with a config key that names it."""
+        return {
+            model: f"corpora[{name}].generator.model"
+            for name, model in self._transformers_models.items()
+            if not Path(model).expanduser().is_dir()
+        }
+
     def outside(self, name: str) -> list[str]:
         """Every path that a corpus needs from outside the results."""
         is_read = isinstance(self._config.entries[name], Treebank | Files | Text)
-        return (self.trees(name) if is_read else []) + self.parser_model(name) + self.prompts(name)
+        models = self.parser_model(name) + self.language_model(name)
+        return (self.trees(name) if is_read else []) + models + self.prompts(name)
 
     def fingerprint(self, name: str) -> list[str]:
         """Hashes of the user's own inputs: a file can be replaced by one with an older date."""
         return [
             _cached_sha256(path)
             for path in self.outside(name)
-            if not any(Path(path).is_relative_to(folder) for folder in self._made_here)
+            if not any(Path(path).is_relative_to(folder) for folder in self._fetched)
         ]

@@ -48,6 +48,14 @@ class Plan:
     def of_kind(self, *kinds: str) -> list[str]:
         return [name for name, entry in self.config.entries.items() if entry.kind in kinds]
 
+    @property
+    def behind_api(self) -> list[str]:
+        return [entry.name for entry in self.config.listed if entry.endpoint]
+
+    @property
+    def paid(self) -> list[str]:
+        return [e.name for e in self.config.listed if e.endpoint and e.endpoint.is_paid]
+
     def on(self, names: list[str]) -> list[str]:
         return [name for name in names if name not in self.off]
 

@@ -100,16 +100,16 @@ class Forest:
         return cls.from_sentences(sentences)
 
     @classmethod
-    def from_sentences(
-        cls, sentences: Sequence[Sentence], rejected: Iterable[Rejected] = ()
-    ) -> Forest:
-        """Pack sentences that are known to be trees."""
+    def from_sentences(cls, read: Sequence[Sentence | Rejected]) -> Forest:
+        """Pack sentences that are known to be trees, with those that were rejected."""
+        sentences = [sentence for sentence in read if isinstance(sentence, Sentence)]
+        rejected = [sentence for sentence in read if isinstance(sentence, Rejected)]
         heads, *texts, lines = zip(*sentences, strict=True) if sentences else [()] * 7
         ids, words, tags, relations, paths = (np.array(text, dtype=object) for text in texts)
         flat = np.fromiter(chain.from_iterable(heads), np.int16)
         offsets = offsets_of(list(map(len, heads)))
         numbers = np.array(lines, np.int64)
-        return cls(flat, offsets, ids, words, tags, relations, paths, numbers, list(rejected))
+        return cls(flat, offsets, ids, words, tags, relations, paths, numbers, rejected)
 
     @classmethod
     def from_arrays(cls, heads: np.ndarray, offsets: np.ndarray, name: str) -> Forest:

@@ -1,0 +1,109 @@
+"""UDPipe and spaCy, given either words or plain text."""
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol
+
+from udshape.errors import UdshapeError, require, unknown
+from udshape.formats.files import PathLike
+
+
+class Parse(NamedTuple):
+    """A parser's answer, which need not be a tree."""
+
+    words: Sequence[str]
+    heads: list[int]
+    tags: Sequence[str] = ()
+    relations: Sequence[str] = ()
+
+
+class Parser(Protocol):
+    def split(self, paragraph: str) -> list[list[str]]:
+        """The words of each sentence."""
+
+    def parse(self, words: Sequence[str]) -> Parse:
+        """Parse exactly these words as one sentence."""
+
+
+class UDPipe:
+    def __init__(self, model: PathLike | None) -> None:
+        require("ufal", "UDPipe")
+        from ufal import udpipe
+
+        if model is None:
+            raise UdshapeError("UDPipe needs the path of a model file")
+        self._udpipe = udpipe
+        # The tokenizer points into the model, and crashes if that is collected first.
+        self._model = udpipe.Model.load(str(model))
+        if self._model is None:
+            raise UdshapeError(f"{model} is not a UDPipe 1 model")
+        self._tokenizer = self._model.newTokenizer(self._model.DEFAULT)
+
+    def split(self, paragraph: str) -> list[list[str]]:
+        if self._tokenizer is None:
+            raise UdshapeError("This UDPipe model has no tokenizer, so it cannot read plain text")
+        self._tokenizer.setText(paragraph)
+        sentences, sentence, error = [], self._udpipe.Sentence(), self._udpipe.ProcessingError()
+        while self._tokenizer.nextSentence(sentence, error):
+            sentences.append([word.form for word in sentence.words][1:])
+        self._check(error)
+        return sentences
+
+    def parse(self, words: Sequence[str]) -> Parse:
+        sentence, error = self._udpipe.Sentence(), self._udpipe.ProcessingError()
+        for word in words:
+            sentence.addWord(word)
+        for step in (self._model.tag, self._model.parse):
+            step(sentence, self._model.DEFAULT, error)
+            self._check(error)
+        rows = [(word.head, word.upostag, word.deprel) for word in sentence.words][1:]
+        heads, tags, relations = zip(*rows, strict=True)
+        return Parse(words, list(heads), tags, relations)
+
+    def _check(self, error: Any) -> None:
+        if error.occurred():
+            raise UdshapeError(f"UDPipe failed: {error.message}")
+
+
+class Spacy:
+    def __init__(self, model: PathLike | None) -> None:
+        require("spacy", "spaCy")
+        import spacy
+
+        name = str(model or "en_core_web_sm")
+        # A model's package holds the model itself one or two folders down.
+        inside = (sorted(Path(name).glob(f"{'*/' * depth}config.cfg")) for depth in range(3))
+        try:
+            self._nlp = spacy.load(next((c[0].parent for c in inside if c), name), exclude=["ner"])
+        except (OSError, ValueError) as error:
+            raise UdshapeError(f"{name} is not a spaCy model: {error}") from None
+        if "parser" not in self._nlp.pipe_names:
+            raise UdshapeError(f"The spaCy model {name} has no parser")
+
+    def split(self, paragraph: str) -> list[list[str]]:
+        if len(paragraph) > self._nlp.max_length:
+            raise UdshapeError(f"A paragraph is over spaCy's {self._nlp.max_length:,} characters")
+        sentences = ([t.text for t in s if not t.is_space] for s in self._nlp(paragraph).sents)
+        return [words for words in sentences if words]
+
+    def parse(self, words: Sequence[str]) -> Parse:
+        from spacy.tokens import Doc
+
+        # Without sent_starts spaCy may split the sentence, and give several roots.
+        starts = [True] + [False] * (len(words) - 1)
+        doc = self._nlp(Doc(self._nlp.vocab, words=[w or "_" for w in words], sent_starts=starts))
+        heads = [0 if token.head.i == token.i else token.head.i + 1 for token in doc]
+        return Parse(words, heads, [token.pos_ for token in doc], [token.dep_ for token in doc])
+
+
+def load_parser(kind: str, model: PathLike | None) -> Parser:
+    parsers = {"udpipe": UDPipe, "spacy": Spacy}
+    if kind not in parsers:
+        raise UdshapeError(unknown("parser", kind, parsers))
+    return parsers[kind](model)
+
+
+def one_line(text: str) -> str:
+    """Parsers take a line break or a control character for a word, or for the end of the text."""
+    return re.sub(r"[\s\x00-\x1f\ufeff\ud800-\udfff]+", " ", text).strip()

@@ -1,0 +1,65 @@
+"""The prose in a Markdown answer."""
+
+import re
+from collections import Counter
+from typing import TYPE_CHECKING, NamedTuple
+
+from udshape.errors import require
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+_LEFT_OUT = {
+    "fence": "code_blocks",
+    "code_block": "code_blocks",
+    "table_open": "tables",
+    "heading_open": "headings",
+    "html_block": "html_blocks",
+}
+_FORMULA = re.compile(r"(\\\[|\$\$).*(\\\]|\$\$)", re.DOTALL)
+
+
+class Prose(NamedTuple):
+    paragraphs: list[str]
+    left_out: Counter[str]
+    comes_last: bool  # whether the answer ends in its last paragraph, and not in code, say
+
+
+def prose_of(markdown: str) -> Prose:
+    """Paragraphs, list items and quotations, without their markup."""
+    require("markdown_it", "Reading Markdown")
+    from markdown_it import MarkdownIt
+
+    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown)
+    paragraphs, left_out, comes_last = [], Counter[str](), False
+    for index, token in enumerate(tokens):
+        is_paragraph = token.type == "paragraph_open"
+        kind = _not_prose(tokens[index + 1]) if is_paragraph else _LEFT_OUT.get(token.type)
+        if kind:
+            left_out[kind] += 1
+            comes_last = False
+        elif is_paragraph and (text := _plain(tokens[index + 1])):
+            paragraphs.append(text)
+            comes_last = True
+    return Prose(paragraphs, left_out, comes_last)
+
+
+def _not_prose(inline: "Token") -> str | None:
+    parts = [p.type for p in inline.children or [] if p.type != "text" or p.content.strip(" :")]
+    if parts == ["code_inline"]:
+        return "code_blocks"
+    if parts == ["strong_open", "text", "strong_close"] and not is_finished(_plain(inline)):
+        return "headings"  # chat models often set a heading as a bold line
+    return "formulas" if _FORMULA.fullmatch(inline.content) else None
+
+
+def _plain(inline: "Token") -> str:
+    """Code within a sentence stays, as one of its words."""
+    return "".join(
+        part.content if part.type in ("text", "code_inline") else " " * part.type.endswith("break")
+        for part in inline.children or []
+    ).strip()
+
+
+def is_finished(sentence: str) -> bool:
+    return bool(re.search(r"[.!?\u3002\uff01\uff1f][\s\"'\u201d\u2019)\]]*$", sentence))

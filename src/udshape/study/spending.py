@@ -1,0 +1,72 @@
+"""What the paid corpora would ask for, worked out without asking anything."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from udshape.formats.files import PathLike
+from udshape.formats.reading import read_trees
+from udshape.sources.answers import squad_questions
+from udshape.sources.api import request_for
+from udshape.sources.chat_parser import parse_request
+from udshape.sources.parsing import gold_words
+from udshape.sources.replies import ReplyStore
+from udshape.sources.settings import ChatParser
+from udshape.study.config import Config
+from udshape.study.entries import Generated
+from udshape.study.inputs import Inputs
+
+# Rules of thumb for English.
+_CHARACTERS_A_TOKEN = 4
+_TOKENS_A_HEAD = 3
+_TOKENS_A_SENTENCE = 25
+_SENTENCES_AN_ANSWER = 3
+
+_COLUMNS = [
+    *("corpus", "model", "requests", "stored", "most_requests"),
+    *("input_tokens", "output_tokens", "most_output_tokens"),
+]
+
+
+def estimate(config: Config, sources: Mapping[str, PathLike]) -> pd.DataFrame:
+    """`sources` has each paid corpus's gold trees or questions. Tokens are for what is missing."""
+    store = ReplyStore(Inputs(config).replies)
+    rows = []
+    for name, source in sources.items():
+        entry = config.entries[name]
+        endpoint = entry.endpoint
+        assert endpoint
+        asks: list[tuple[dict[str, Any], int]]  # each request, and the tokens expected back
+        if isinstance(endpoint, ChatParser):
+            distinct = dict.fromkeys(map(tuple, gold_words(read_trees(source), name)))
+            asks = [
+                (parse_request(endpoint, words), _TOKENS_A_HEAD * len(words)) for words in distinct
+            ]
+            most = len(asks) * (endpoint.retries + 1)
+        else:
+            assert isinstance(entry, Generated)
+            questions = squad_questions(source, config.seed)
+            needed = -(-(entry.sentences or config.generated_sentences) // _SENTENCES_AN_ANSWER)
+            answer = _TOKENS_A_SENTENCE * _SENTENCES_AN_ANSWER
+            asks = [(request_for(endpoint, question), answer) for _, question in questions[:needed]]
+            most = len(questions)
+        missing = [
+            (request, tokens) for request, tokens in asks if not store.path(request).exists()
+        ]
+        characters = sum(
+            len(json.dumps(request["body"], ensure_ascii=False)) for request, _ in missing
+        )
+        limit = endpoint.parameters.get("max_completion_tokens") or endpoint.parameters.get(
+            "max_tokens"
+        )
+        rows.append(
+            (
+                *(name, endpoint.model, len(missing), len(asks) - len(missing), most),
+                characters // _CHARACTERS_A_TOKEN,
+                sum(tokens for _, tokens in missing),
+                limit and int(limit) * most,
+            )
+        )
+    return pd.DataFrame(rows, columns=_COLUMNS)
