@@ -17,6 +17,9 @@ include: "rules/corpora.smk"
 include: "rules/models.smk"
 include: "rules/parsing.smk"
 include: "rules/distances.smk"
+include: "rules/evaluation.smk"
+include: "rules/tables.smk"
+include: "rules/figures.smk"
 
 
 rule all:
@@ -24,5 +27,16 @@ rule all:
         rules.table2.output,
         rules.distances.output,
         rules.pairwise.output,
+        FIGURE.format(figure="figure5"),
     default_target: True
+    localrule: True
+
+
+rule paper:
+    input:
+        rules.all.input,
+        rules.parsers.output,
+        rules.generation.output,
+        rules.reproduction.output,
+        expand(FIGURE, figure=targets.figures),
     localrule: True

@@ -6,8 +6,10 @@ import sys
 from functools import wraps
 
 from udshape import UdshapeError
+from udshape.figures.captions import CAPTIONS
 from udshape.study.entries import NAME_PATTERN
 from udshape.study.plan import Plan
+from udshape.study.targets import Targets
 
 
 def plainly(function):
@@ -27,6 +29,7 @@ def plainly(function):
 
 plan = plainly(Plan)(config)
 study = plan.config
+targets = Targets(plan)
 RESULTS = plan.results
 CACHE = str(plan.inputs.cache)
 TREES = f"{RESULTS}/trees/{{corpus}}.parquet"
@@ -53,6 +56,15 @@ def each(pattern, corpora):
 
 def with_reference(pattern):
     return [pattern.format(corpus=study.reference), pattern]
+
+
+def reported(path, category):
+    """Put a result in `snakemake --report`, with the caption that its file name selects."""
+    return report(path, caption=f"{workflow.basedir}/rules/caption.rst", category=category)
+
+
+def table(name):
+    return reported(f"{RESULTS}/{name}.csv", "Tables")
 
 
 def memory(megabytes, per_input_mb=0):

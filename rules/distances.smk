@@ -29,7 +29,7 @@ rule table2:
         rows=each(TABLE2_ROW, plan.on(plan.table2)),
         provenance=rules.provenance.output.record,
     output:
-        f"{RESULTS}/table2.csv",
+        table("table2"),
     localrule: True
     conda:
         CORE_ENV
@@ -39,6 +39,7 @@ rule table2:
         runtime=minutes(5),
     params:
         rows=plan.rows(plan.table2),
+        caption=tuple(CAPTIONS["table2"]),
     script:
         f"{SCRIPTS}/table2.py"
 
@@ -66,7 +67,7 @@ rule distances:
     input:
         rows=each(DISTANCE_ROWS, plan.corpora),
     output:
-        f"{RESULTS}/distances.csv",
+        table("distances"),
     localrule: True
     conda:
         CORE_ENV
@@ -74,6 +75,8 @@ rule distances:
     resources:
         mem_mb=memory(500),
         runtime=minutes(5),
+    params:
+        caption=tuple(CAPTIONS["distances"]),
     script:
         f"{SCRIPTS}/join_rows.py"
 
@@ -100,7 +103,7 @@ rule pairwise:
     input:
         rows=each(PAIRWISE_ROW, plan.corpora),
     output:
-        f"{RESULTS}/pairwise.csv",
+        table("pairwise"),
     localrule: True
     conda:
         CORE_ENV
@@ -108,5 +111,7 @@ rule pairwise:
     resources:
         mem_mb=memory(500),
         runtime=minutes(5),
+    params:
+        caption=tuple(CAPTIONS["pairwise"]),
     script:
         f"{SCRIPTS}/pairwise.py"

@@ -108,7 +108,7 @@ rule parsers:
         gold=each(TREES, [study.entries[name].of for name in plan.on(REPARSED)]),
         parsed=each(TREES, plan.on(REPARSED)),
     output:
-        f"{RESULTS}/parsers.csv",
+        table("parsers"),
     localrule: True
     conda:
         CORE_ENV
@@ -118,6 +118,7 @@ rule parsers:
         runtime=minutes(5),
     params:
         rows=plan.rows(REPARSED),
+        caption=tuple(CAPTIONS["parsers"]),
     script:
         f"{SCRIPTS}/parsers.py"
 
@@ -126,7 +127,7 @@ rule generation:
     input:
         trees=each(TREES, plan.on(GENERATED)),
     output:
-        f"{RESULTS}/generation.csv",
+        table("generation"),
     localrule: True
     conda:
         CORE_ENV
@@ -136,6 +137,7 @@ rule generation:
         runtime=minutes(5),
     params:
         rows=plan.rows(GENERATED),
+        caption=tuple(CAPTIONS["generation"]),
     script:
         f"{SCRIPTS}/generation.py"
 

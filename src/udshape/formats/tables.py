@@ -1,6 +1,7 @@
 """CSV tables that are safe to open in a spreadsheet."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -25,13 +26,20 @@ def write_csv(path: PathLike, table: pd.DataFrame) -> None:
 
 
 def read_csv(path: PathLike) -> pd.DataFrame:
-    names = dict.fromkeys(["corpus", "other", "reference", "group", "model", "stands_for"], str)
+    names = dict.fromkeys(
+        ["corpus", "other", "reference", "group", "model", "stands_for", "lengths", "sentence_id"],
+        str,
+    )
     try:
         return pd.read_csv(path, dtype=names, keep_default_na=False, na_values=[""])
     except ValueError as error:
         raise damaged(path, "a CSV table", error) from None
 
 
-def read_csvs(paths: Iterable[PathLike]) -> pd.DataFrame:
+def read_csvs(paths: Iterable[PathLike], labels: Sequence[dict[str, Any]] = ()) -> pd.DataFrame:
+    """Tables below one another, each led by its own `labels` as columns."""
     tables = [read_csv(path) for path in paths]
+    for table, columns in zip(tables, labels, strict=False):
+        for place, (name, value) in enumerate(columns.items()):
+            table.insert(place, name, value)
     return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()

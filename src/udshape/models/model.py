@@ -16,6 +16,7 @@ from udshape.models.network import Network
 from udshape.models.recipe import Recipe
 from udshape.trees.forest import Forest
 
+SHIPPED = Path(__file__).parents[1] / "data" / "models"
 # On a CPU a batch should stay in the cache; a GPU needs far more to be busy.
 _TOKENS_A_BATCH = {"cpu": 1024, "cuda": 65_536}
 
@@ -86,8 +87,12 @@ class Model:
 
 
 def load_model(name: PathLike, *, device: str | None = None) -> Model:
-    """Load a checkpoint."""
-    path = Path(name)
+    """The package's "common" or "ted" model, or a checkpoint at a path."""
+    path = SHIPPED / f"{name}.safetensors" if name in ("common", "ted") else Path(name)
+    if not path.is_file():
+        raise UdshapeError(
+            f'No model {str(name)!r}: give "common", "ted" or the path of a checkpoint'
+        )
     tensors, notes = read_checkpoint(path)
     try:
         with torch.random.fork_rng(devices=[]):  # building a network draws its first weights

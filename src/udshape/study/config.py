@@ -74,6 +74,7 @@ class Config(Settings):
     transport: Solver = "sinkhorn"
     tree_sample_size: SampleSize = 200
     ted_words: PositiveInt = 20
+    timed_pairs: PositiveInt = 1000
     distances: Distances = Distances()
     sweeps: Sweeps = Sweeps()
 

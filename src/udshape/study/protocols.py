@@ -9,6 +9,10 @@ from udshape.distances import TREE_DISTANCES
 from udshape.errors import unknown
 from udshape.settings import Settings
 
+# The metrics that compare vectors, and the package's model for each.
+SHIPPED_EMBEDDINGS = {"embedding": "common", "ted-embedding": "ted"}
+METRICS = (*SHIPPED_EMBEDDINGS, *TREE_DISTANCES)
+
 
 def length_window(lengths: str) -> tuple[int, int] | None:
     """The bounds of a control such as "10-20" or "20"."""
@@ -24,8 +28,8 @@ def _known_lengths(lengths: str) -> str:
 
 
 def _known_metric(name: str) -> str:
-    if name not in (known := ["embedding", *TREE_DISTANCES]):
-        raise ValueError(unknown("metric", name, known))
+    if name not in METRICS:
+        raise ValueError(unknown("metric", name, METRICS))
     return name
 
 

@@ -39,11 +39,15 @@ class Pool:
     def of_embeddings(cls, path: PathLike) -> Pool:
         """The held-out trees of an embeddings file."""
         stored = read_embeddings(path)
-        columns = (stored.vectors, stored.lengths, stored.keys)
-        return cls(Path(path).stem, *(c[stored.held_out] for c in columns), model=stored.model)
+        pool = cls(Path(path).stem, stored.vectors, stored.lengths, stored.keys, stored.model)
+        return pool.subset(np.flatnonzero(stored.held_out))
 
     def __len__(self) -> int:
         return len(self.lengths)
+
+    def subset(self, chosen: np.ndarray) -> Pool:
+        columns = (self.items[chosen], self.lengths[chosen], self.keys[chosen])
+        return Pool(self.name, *columns, self.model)
 
     def eligible(self, lengths: str) -> np.ndarray:
         shortest, longest = length_window(lengths) or (1, MAX_SENTENCE_WORDS)

@@ -1,0 +1,99 @@
+"""Each figure is first a table of its data, and is then drawn from that table alone."""
+
+from udshape.figures.palette import styles
+
+FIGURE = f"{RESULTS}/figures/{{figure}}.png"
+FIGURE_DATA = f"{RESULTS}/figures/{{figure}}.csv"
+
+
+rule figure:
+    input:
+        data=FIGURE_DATA,
+    output:
+        reported(FIGURE, "Figures"),
+        f"{RESULTS}/figures/{{figure}}.pdf",
+    wildcard_constraints:
+        figure=one_of(CAPTIONS),
+    localrule: True
+    conda:
+        CORE_ENV
+    threads: 1
+    resources:
+        mem_mb=memory(1000),
+        runtime=minutes(5),
+    params:
+        styles=styles(study),
+        synthetic=study.entries[study.reference].block == "synthetic",
+        caption=lambda w: tuple(CAPTIONS[w.figure]),
+    script:
+        f"{SCRIPTS}/figure.py"
+
+
+rule joined_figure_data:
+    input:
+        rows=plainly(lambda w: part_files(w.figure)),
+    output:
+        FIGURE_DATA,
+    wildcard_constraints:
+        figure=one_of(targets.JOINED_FIGURES),
+    localrule: True
+    conda:
+        CORE_ENV
+    threads: 1
+    resources:
+        mem_mb=memory(500),
+        runtime=minutes(5),
+    params:
+        labels=lambda w: part_labels(w.figure),
+    script:
+        f"{SCRIPTS}/join_rows.py"
+
+
+rule figure1_data:
+    output:
+        FIGURE_DATA.format(figure="figure1"),
+    localrule: True
+    conda:
+        CORE_ENV
+    threads: 1
+    resources:
+        mem_mb=memory(500),
+        runtime=minutes(5),
+    script:
+        f"{SCRIPTS}/figure1_data.py"
+
+
+rule figure6_data:
+    input:
+        trees=each(TREES, study.lengths_from or LANGUAGES),
+    output:
+        FIGURE_DATA.format(figure="figure6"),
+    localrule: True
+    conda:
+        CORE_ENV
+    threads: 1
+    resources:
+        mem_mb=memory(1000),
+        runtime=minutes(5),
+    script:
+        f"{SCRIPTS}/figure6_data.py"
+
+
+rule pairwise_figure_data:
+    input:
+        pairwise=rules.pairwise.output[0],
+    output:
+        FIGURE_DATA,
+    wildcard_constraints:
+        figure="heatmap|language_tree",
+    localrule: True
+    conda:
+        CORE_ENV
+    threads: 1
+    resources:
+        mem_mb=memory(500),
+        runtime=minutes(5),
+    params:
+        corpora=lambda w: plan.corpora if w.figure == "heatmap" else LANGUAGES,
+    script:
+        f"{SCRIPTS}/pairwise_figure_data.py"

@@ -1,0 +1,35 @@
+"""One colour and marker for each corpus, the same in every figure."""
+
+from collections import Counter
+
+from udshape.study.config import Config
+from udshape.study.targets import ALL_CONTEXT_FREE, ALL_LANGUAGES, ALL_RANDOM
+
+# From Okabe and Ito's and Tol's palettes for colour-blind readers. Where there are more
+# corpora than colours, the marker differs too.
+REFERENCE_COLOUR = "#D55E00"
+COLOURS = ("#0072B2", "#009E73", "#E69F00", "#882255", "#56B4E9", "#CC79A7", "#999933", "#332288")
+MARKERS = ("o", "^", "s", "D", "v", "P")
+
+Styles = dict[str, list[str]]
+
+
+def nth_style(n: int) -> list[str]:
+    return [COLOURS[n % len(COLOURS)], MARKERS[n // len(COLOURS) % len(MARKERS)]]
+
+
+def styles(config: Config) -> Styles:
+    """Corpora of one kind share figures, so each kind counts through the styles afresh."""
+    found = {
+        config.reference: [REFERENCE_COLOUR, "o"],
+        ALL_LANGUAGES: ["#999999", "o"],
+        ALL_CONTEXT_FREE: [COLOURS[-1], "^"],
+        ALL_RANDOM: ["#000000", "s"],
+    }
+    seen = Counter[str]()
+    for name, entry in config.entries.items():
+        if name not in found:
+            kind = "natural" if entry.block in ("natural", "synthetic") else entry.kind
+            found[name] = nth_style(seen[kind])
+            seen[kind] += 1
+    return found

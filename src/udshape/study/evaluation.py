@@ -1,0 +1,123 @@
+"""Measuring one trained model: accuracies, distances between its classes, and diameters."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from udshape.distances.diameter import diameter
+from udshape.distances.transport import euclidean
+from udshape.formats.files import PathLike
+from udshape.models.model import Model, load_model
+from udshape.models.prediction import evaluate
+from udshape.seeds import generator, seed_for
+from udshape.study.corpus import Corpus, classes_of
+from udshape.study.measuring import mean_and_std
+from udshape.study.protocols import Protocol
+from udshape.study.runs import Run
+from udshape.study.sampling import Pool
+from udshape.study.table2 import independent_trials, require_held_out
+from udshape.trees.forest import Forest
+
+TASKS = ("position", "parent", "class")
+DIAMETER_LENGTHS = (2, 3, 5, 7, 10, 15, 20, 25, 30, 40, 50, 60, 80, 100)
+_SAMPLES_A_POOL = 5  # trials draw from this many times the sample size, to bound the embedding
+
+
+def sample(forest: Forest, size: int, seed: int, *names: object) -> Forest:
+    return forest[generator(seed, *names).permutation(len(forest))[:size]]
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A study's model, with the run that says which trees it has not seen."""
+
+    model: Model
+    run: Run
+
+    @classmethod
+    def load(cls, checkpoint: PathLike, run: Run) -> "Trained":
+        return cls(load_model(checkpoint, device="cpu"), run)
+
+    def held_out(self, trees: PathLike, size: int) -> Forest:
+        corpus = Corpus.load(trees)
+        return sample(corpus.held_out(self.run), size, self.run.recipe.seed, "shown", corpus.name)
+
+    def classes(self, trees: Sequence[PathLike]) -> dict[str, Forest]:
+        return classes_of(map(Corpus.load, trees), self.run, trained=False)
+
+    def pool(self, name: str, forest: Forest) -> Pool:
+        return Pool(name, self.model.embed(forest), forest.lengths, forest.sentence_keys())
+
+
+def accuracies(trained: Trained, trees: Sequence[PathLike], protocol: Protocol) -> pd.DataFrame:
+    """In percent, over trials of equally many held-out trees from each class."""
+    classes = trained.classes(trees)
+    size = min(protocol.sample_size, *map(len, classes.values()))
+    trials = [
+        evaluate(
+            trained.model.network,
+            [
+                sample(held, size, protocol.seed, "accuracy", name, n)
+                for name, held in classes.items()
+            ],
+            seed_for(protocol.seed, "accuracy", n),
+        )
+        for n in range(protocol.trials)
+    ]
+    row = {}
+    for task in TASKS:
+        percent = [100 * trial[f"{task}_accuracy"] for trial in trials]
+        row[f"{task}_mean"], row[f"{task}_std"] = mean_and_std(percent)
+    return pd.DataFrame([row]).assign(sample_size=size, model=trained.model.hash)
+
+
+def class_distances(
+    trained: Trained, trees: Sequence[PathLike], protocol: Protocol, sizes: Sequence[int]
+) -> pd.DataFrame:
+    """From the model's first class to each of the others, at each sample size."""
+    first, *others = pools = [
+        trained.pool(name, sample(held, _SAMPLES_A_POOL * max(sizes), protocol.seed, "sweep", name))
+        for name, held in trained.classes(trees).items()
+    ]
+    require_held_out(pools, max(sizes), "this sweep")
+    rows = [
+        (
+            other.name,
+            *independent_trials(
+                first, other, euclidean, protocol.model_copy(update={"sample_size": size})
+            ),
+        )
+        for other in others
+        for size in sizes
+    ]
+    table = pd.DataFrame(rows, columns=["corpus", "distance", "distance_std", "S"])
+    trained_on = table.corpus.map(trained.model.classes)
+    return table.assign(reference=first.name, trees_trained_on=trained_on, model=trained.model.hash)
+
+
+def diameters(
+    trained: Trained, trees: Sequence[PathLike], groups: Mapping[str, list[str]], protocol: Protocol
+) -> pd.DataFrame:
+    """For each group of corpora and each N, the diameter of samples of up to N words."""
+    size, paths = protocol.sample_size, {Path(path).stem: path for path in trees}
+    pools = {
+        name: trained.pool(name, trained.held_out(path, _SAMPLES_A_POOL * size))
+        for name, path in paths.items()
+    }
+    rows = []
+    for group, names in groups.items():
+        vectors = np.concatenate([np.asarray(pools[name].items) for name in names])
+        lengths = np.concatenate([pools[name].lengths for name in names])
+        for max_length in DIAMETER_LENGTHS:
+            if len(eligible := np.flatnonzero(lengths <= max_length)) < 2:
+                continue
+            rng = generator(protocol.seed, "diameter", group, max_length)
+            trials = [
+                diameter(vectors[rng.permutation(eligible)[:size]]) for _ in range(protocol.trials)
+            ]
+            rows.append((group, max_length, *mean_and_std(trials), min(size, len(eligible))))
+    columns = ["group", "max_length", "diameter", "diameter_std", "sample_size"]
+    return pd.DataFrame(rows, columns=columns).assign(model=trained.model.hash)

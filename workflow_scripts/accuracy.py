@@ -1,0 +1,10 @@
+import job
+
+from udshape.formats.tables import write_csv
+from udshape.study.evaluation import Trained, accuracies
+from udshape.study.protocols import Protocol
+from udshape.study.runs import Run
+
+inputs, outputs, params = job.start(snakemake)
+trained = Trained.load(inputs.model, Run(**params.run))
+write_csv(outputs[0], accuracies(trained, inputs.trees, Protocol(**params.protocol)))

@@ -1,0 +1,9 @@
+import job
+
+from udshape.formats.tables import write_csv
+from udshape.study.protocols import Protocol
+from udshape.study.table5 import metric_rows
+
+inputs, outputs, params = job.start(snakemake)
+protocol = Protocol(**params.protocol)
+write_csv(outputs[0], metric_rows(inputs.trees, inputs.embeddings, protocol, params.words))

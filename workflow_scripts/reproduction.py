@@ -1,0 +1,7 @@
+import job
+
+from udshape.formats.tables import write_csv
+from udshape.study.reproduction import Results, reproduction
+
+inputs, outputs, _ = job.start(snakemake)
+write_csv(outputs[0], reproduction(Results.load(inputs)))
