@@ -40,3 +40,11 @@ rule paper:
         rules.reproduction.output,
         expand(FIGURE, figure=targets.figures),
     localrule: True
+
+
+rule shipped_models:
+    """With configs/shipped.yaml: the models that go into the package."""
+    input:
+        expand(MODEL, run=["common", "ted"]),
+        f"{ROWS}/accuracy/common.csv",
+    localrule: True

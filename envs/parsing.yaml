@@ -1,4 +1,33 @@
+# For parsing and generation: the core, and the extras `parsers` and `llm`.
+# tests/test_packaging.py keeps this in step with pyproject.toml.
 channels:
   - conda-forge
 dependencies:
-  - python>=3.11.4,<3.12
+  - python=3.11
+  - conllu>=6
+  - filelock>=3.12
+  - jinja2>=3.1
+  - markdown-it-py>=3
+  - matplotlib-base>=3.9
+  - numba>=0.61
+  - numpy>=2
+  - openai>=2
+  - pandas>=2.2
+  - pooch>=1.8
+  - pot>=0.9.5
+  - pyarrow>=17
+  - pydantic>=2.9
+  - pytorch>=2.6
+  - requests>=2.31
+  - rich>=14.1
+  - safetensors>=0.4
+  - scikit-learn>=1.5
+  - scipy>=1.13
+  - spacy>=3.8,<3.9
+  - threadpoolctl>=3.5
+  - transformers>=4.45
+  - xopen>=2
+  - pip
+  - pip: # not on conda-forge
+      - ufal.udpipe>=1.3
+      - zss>=1.2

@@ -97,3 +97,23 @@ rule pairwise_figure_data:
         corpora=lambda w: plan.corpora if w.figure == "heatmap" else LANGUAGES,
     script:
         f"{SCRIPTS}/pairwise_figure_data.py"
+
+
+rule html_report:
+    input:
+        model=MODEL.format(run=COMMON),
+        trees=each(TREES, dict.fromkeys([study.reference, *plan.corpora])),
+    output:
+        f"{RESULTS}/report.html",
+    conda:
+        CORE_ENV
+    threads: 2
+    resources:
+        mem_mb=memory(2500),
+        runtime=minutes(60),
+    params:
+        run=plan.runs[COMMON].model_dump(),
+        options={"sample_size": study.S, "trials": study.I, "seed": study.seed},
+        styles=styles(study),
+    script:
+        f"{SCRIPTS}/report.py"

@@ -10,13 +10,18 @@ if TYPE_CHECKING:
     from udshape.distances.transport import wasserstein
     from udshape.formats.reading import read_trees
     from udshape.models.model import load_model
+    from udshape.study.comparison import compare, explain
+    from udshape.study.neighbors import neighbors
     from udshape.trees.forest import Forest
 
 __version__ = "0.1.0"
 __all__ = [
     "Forest",
     "UdshapeError",
+    "compare",
+    "explain",
     "load_model",
+    "neighbors",
     "read_trees",
     "ted_matrix",
     "wasserstein",
@@ -25,7 +30,10 @@ __all__ = [
 # Imported on first use: torch, Numba and POT take seconds to load.
 _HOMES = {
     "Forest": "trees.forest",
+    "compare": "study.comparison",
+    "explain": "study.comparison",
     "load_model": "models.model",
+    "neighbors": "study.neighbors",
     "read_trees": "formats.reading",
     "ted_matrix": "distances.ted",
     "wasserstein": "distances.transport",

@@ -62,8 +62,12 @@ def ted_matrix(
             sizes = a.lengths[down, None] + b.lengths[across]
             target[down, across] = sizes - _tree_scores(ours, theirs)
 
-    with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(fill, _tiles(columns, _COLUMNS_A_TILE, threads)))
+    column_tiles = _tiles(columns, _COLUMNS_A_TILE, threads)
+    if threads == 1:
+        list(map(fill, column_tiles))
+    else:
+        with ThreadPoolExecutor(threads) as pool:
+            list(pool.map(fill, column_tiles))
     return distances
 
 

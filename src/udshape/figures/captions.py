@@ -13,15 +13,16 @@ _MAP = "Each point is a held-out tree, placed by t-SNE; a cross marks a group's 
 CAPTIONS = {
     "table2": Caption(
         "Distances from the reference",
-        "By the paper's protocols: unlabelled TED at one sentence length, and the common model at all lengths. The two sides may overlap.",
+        "By the paper's protocols: unlabelled TED at one sentence length, and the common model "
+        "at all lengths. The two sides may overlap.",
     ),
     "table3": Caption(
         "Time for each ground distance",
-        "Seconds on one thread: for unrelated pairs of trees, and for the full matrix between the same trees.",
+        "Seconds on one thread: for unrelated pairs of trees, and for the full matrix of them.",
     ),
     "table4": Caption(
         "Accuracy of three encoders",
-        "Percent right on held-out trees: hidden positions, hidden parents, and each tree's corpus.",
+        "Percent right on held-out trees: hidden positions, hidden parents, and a tree's corpus.",
     ),
     "table5": Caption(
         "How well each metric follows TED",
@@ -77,6 +78,6 @@ CAPTIONS = {
     ),
     "language_tree": Caption(
         "A tree of the languages, from tree shapes alone",
-        "Average linkage on the excess. It shows likeness of structure and annotation, not descent.",
+        "Average linkage on the excess. It shows like structure and annotation, not descent.",
     ),
 }

@@ -78,7 +78,7 @@ def _draw_points(
 
 
 def _label(axes: Axes, centroids: pd.DataFrame) -> None:
-    """Put each name at the nearest spot that is inside the axes and covers nothing placed before."""
+    """Put each name at the nearest spot inside the axes that covers nothing placed before."""
     points = axes.figure.dpi / 72
     centres = axes.transData.transform(centroids.to_numpy())
     reach = 0.6 * _CENTROID_POINTS * points

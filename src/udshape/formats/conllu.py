@@ -80,7 +80,7 @@ def _blocks(file: TextIO, path: str) -> Iterator[_Block]:
         if cells[0] not in _NUMBERS or len(cells) < 7:
             # Byte order marks also turn up inside files that were joined with `cat`.
             text = line.lstrip("\ufeff").strip().strip("\x1a")
-            if not text:
+            if not text.strip('"\t'):
                 if rows:
                     yield _Block(start, sent_id, rows, declared)
                     rows, sent_id = [], ""
@@ -88,7 +88,7 @@ def _blocks(file: TextIO, path: str) -> Iterator[_Block]:
                     start = 0
                 continue
             if text.startswith(("#", '"#')):
-                comment = _unquoted(text)
+                comment = _unquoted(text.split("\t")[0]) if text[0] == '"' else text
                 if found := _SENT_ID.match(comment):
                     if sent_id and not rows:
                         yield _Block(start, sent_id, [], declared)
@@ -115,13 +115,16 @@ def _blocks(file: TextIO, path: str) -> Iterator[_Block]:
 
 
 def _rejoined(blocks: Iterator[_Block]) -> Iterator[_Block]:
-    """Keep a sentence with a stray blank line in one piece: its first half may look like a tree."""
+    """Keep a sentence with a blank line in one piece: its first half may look like a tree."""
     held = None
     for block in blocks:
-        if held and held.rows and block.rows and not block.sent_id:
+        if held and 0 < len(held.rows) < _MAX_ROWS and block.rows and not block.sent_id:
             last, following = _NUMBERS.get(held.rows[-1][0]), _NUMBERS.get(block.rows[0][0])
             if last and following == last + 1:
                 held.rows.extend([[], *block.rows])
+                continue
+            if following is None and len(held.rows[-1]) < 7:  # a word that is a line break
+                held.rows.extend(block.rows)
                 continue
         if held:
             yield held
@@ -248,10 +251,13 @@ def write_conllu(path: PathLike, forest: Forest, comment: str | None = None) -> 
                 column[tree].split("\t") if column[tree] else ["_"] * len(heads)
                 for column in (forest.words, forest.tags, forest.relations)
             )
+            rows = enumerate(zip(words, tags, heads, relations, strict=True), 1)
             sentence = TokenList(
-                Token(id=i + 1, form=words[i], lemma=None, upos=tags[i], xpos=None, feats=None)
-                | Token(head=head, deprel=relations[i], deps=None, misc=None)
-                for i, head in enumerate(heads)
+                [
+                    Token(id=id_, form=word, lemma=None, upos=tag, xpos=None, feats=None)
+                    | Token(head=head, deprel=relation, deps=None, misc=None)
+                    for id_, (word, tag, head, relation) in rows
+                ]
             )
             if comment and tree == 0:
                 sentence.metadata["note"] = comment

@@ -95,6 +95,16 @@ def open_text(path: PathLike, encoding: str = "utf-8") -> Iterator[TextIO]:
         raise
 
 
+def holds_trees(path: PathLike) -> bool:
+    """Whether a path, by its name alone, is CoNLL-U, Parquet or a folder."""
+    path = Path(path)
+    return (
+        path.is_dir()
+        or path.suffix.lower() == ".parquet"
+        or bool(_CONLLU_NAME.fullmatch(path.name))
+    )
+
+
 def tree_files(path: PathLike) -> list[Path]:
     """The path itself or, for a folder, the CoNLL-U files at its top level."""
     path = Path(path).expanduser()

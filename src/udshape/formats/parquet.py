@@ -1,9 +1,9 @@
-"""Trees and embeddings in Parquet. The layouts are in docs/formats.md."""
+"""Trees in Parquet, and the version stamp of all our Parquet files. See docs/formats.md."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -25,12 +25,12 @@ _TEXT_COLUMNS = {
 }
 
 
-def _stamp(kind: str, notes: dict[str, Any]) -> dict[str, str]:
+def stamp(kind: str, notes: dict[str, Any]) -> dict[str, str]:
     return {"udshape": json.dumps({"kind": kind, "format_version": FORMAT_VERSION, **notes})}
 
 
 @contextmanager
-def _opened(path: PathLike, kind: str) -> Iterator[tuple[pq.ParquetFile, dict[str, Any]]]:
+def opened(path: PathLike, kind: str) -> Iterator[tuple[pq.ParquetFile, dict[str, Any]]]:
     if not Path(path).is_file():
         raise UdshapeError(f"Cannot read {path}: No such file")
     try:
@@ -46,7 +46,7 @@ def _opened(path: PathLike, kind: str) -> Iterator[tuple[pq.ParquetFile, dict[st
 
 def read_notes(path: PathLike, kind: str = "trees") -> dict[str, Any]:
     """What the writer recorded about a file."""
-    with _opened(path, kind) as (_, notes):
+    with opened(path, kind) as (_, notes):
         return notes
 
 
@@ -66,7 +66,7 @@ def write_trees(
     if ranks is not None:
         columns["rank"] = ranks
     rejected = [asdict(sentence) for sentence in forest.rejected]
-    table = pa.table(columns, metadata=_stamp("trees", {**(notes or {}), "rejected": rejected}))
+    table = pa.table(columns, metadata=stamp("trees", {**(notes or {}), "rejected": rejected}))
     with atomic(path) as scratch:
         pq.write_table(
             table, scratch, row_group_size=50_000, compression="zstd", write_page_checksum=True
@@ -75,7 +75,7 @@ def write_trees(
 
 def stream_trees(path: PathLike, chunk_trees: int) -> Iterator[Forest]:
     """A trees file in pieces; the first one carries the rejected sentences."""
-    with _opened(path, "trees") as (file, notes):
+    with opened(path, "trees") as (file, notes):
         yield Forest.from_sentences([Rejected(**sentence) for sentence in notes["rejected"]])
         for batch in file.iter_batches(chunk_trees, use_threads=False):
             heads = batch["heads"].flatten().to_numpy().astype(np.int16)
@@ -104,63 +104,5 @@ def _check_trees(heads: np.ndarray, offsets: np.ndarray) -> None:
 
 
 def read_ranks(path: PathLike) -> np.ndarray:
-    with _opened(path, "trees") as (file, _):
+    with opened(path, "trees") as (file, _):
         return file.read(["rank"])["rank"].to_numpy()
-
-
-@dataclass(frozen=True)
-class Embeddings:
-    vectors: np.ndarray
-    lengths: np.ndarray
-    keys: np.ndarray
-    held_out: np.ndarray
-    model: str
-
-
-@contextmanager
-def embeddings_writer(
-    path: PathLike, *, model: str, width: int
-) -> Iterator[Callable[[str, Forest, np.ndarray, np.ndarray | None], None]]:
-    """Yield `append(corpus, forest, vectors, splits)`; `model` is the model's hash."""
-    labels = {"corpus": pa.string(), "sentence_id": pa.string(), "length": pa.int16()}
-    labels |= {"split": pa.string(), "sentence_key": pa.int64()}
-    schema = pa.schema(
-        labels | {"vector": pa.list_(pa.float32(), width)},
-        metadata=_stamp("embeddings", {"model": model}),
-    )
-    # Floats neither compress nor repeat, so trying would only cost time.
-    options = {"compression": "none", "use_dictionary": ["corpus", "length", "split"]}
-    options |= {"write_statistics": list(labels)}
-    with (
-        atomic(path) as scratch,
-        pq.ParquetWriter(scratch, schema, write_page_checksum=True, **options) as writer,
-    ):
-
-        def append(
-            corpus: str, forest: Forest, vectors: np.ndarray, splits: np.ndarray | None
-        ) -> None:
-            columns = [
-                pa.repeat(corpus, len(forest)),
-                forest.ids,
-                forest.lengths,
-                pa.nulls(len(forest), pa.string()) if splits is None else splits,
-                forest.sentence_keys(),
-                pa.FixedSizeListArray.from_arrays(vectors.ravel(), width),
-            ]
-            writer.write_table(pa.table(columns, schema=schema), row_group_size=20_000)
-
-        yield append
-
-
-def read_embeddings(path: PathLike) -> Embeddings:
-    with _opened(path, "embeddings") as (file, notes):
-        labels = file.read(["length", "sentence_key", "split"])
-        width = file.schema_arrow.field("vector").type.list_size
-        vectors, done = np.empty((len(labels), width), np.float32), 0
-        for batch in file.iter_batches(20_000, columns=["vector"], use_threads=False):
-            vectors[done : done + len(batch)] = batch[0].flatten().to_numpy().reshape(-1, width)
-            done += len(batch)
-        lengths, keys, splits = (column.to_numpy() for column in labels.columns)
-        return Embeddings(
-            vectors, lengths.astype(np.int64), keys, splits != "train", notes["model"]
-        )

@@ -7,6 +7,7 @@ from pathlib import Path
 from udshape.errors import UdshapeError
 from udshape.formats.conllu import read_conllu
 from udshape.formats.files import PathLike, tree_files
+from udshape.progress import report_skipped
 from udshape.trees.forest import Forest
 
 CHUNK_TREES = 50_000
@@ -23,18 +24,36 @@ def read_trees(
     return Forest.concatenate(list(stream([path, *more_paths], encoding=encoding, strict=strict)))
 
 
+def as_forest(source: Forest | PathLike) -> Forest:
+    """A forest itself, or the one at a path, with a notice of what was rejected there."""
+    if isinstance(source, Forest):
+        return source
+    forest = read_trees(source)
+    report_skipped(str(source), forest.rejected)
+    return forest
+
+
 def stream(
     paths: Iterable[PathLike], *, encoding: str = "utf-8", strict: bool = False
 ) -> Iterator[Forest]:
     """The same trees as `read_trees`, in pieces of bounded size."""
-    n_trees, rejected = 0, []
+    return checked(chunks_of(paths, encoding), strict=strict)
+
+
+def chunks_of(paths: Iterable[PathLike], encoding: str) -> Iterator[Forest]:
     for file in [file for path in paths for file in tree_files(path)]:
-        for chunk in _chunks(file, encoding):
-            if strict and chunk.rejected:
-                raise UdshapeError(str(chunk.rejected[0]))
-            n_trees += len(chunk)
-            rejected += chunk.rejected[:1]
-            yield chunk
+        yield from _chunks(file, encoding)
+
+
+def checked(chunks: Iterable[Forest], *, strict: bool) -> Iterator[Forest]:
+    """Pass chunks on. Finding no tree at all is an error, and so under `strict` is any loss."""
+    n_trees, rejected = 0, []
+    for chunk in chunks:
+        if strict and chunk.rejected:
+            raise UdshapeError(str(chunk.rejected[0]))
+        n_trees += len(chunk)
+        rejected += chunk.rejected[:1]
+        yield chunk
     if not n_trees:
         raise UdshapeError("No sentences are trees" + (f": {rejected[0]}" if rejected else ""))
 

@@ -15,7 +15,7 @@ def to_csv(table: pd.DataFrame) -> str:
         is_formula = isinstance(cell, str) and cell.startswith(("=", "+", "-", "@", "\t", "\r"))
         return f"'{cell}" if is_formula else cell
 
-    table = table.convert_dtypes(convert_string=False, convert_boolean=False)
+    table = table.convert_dtypes()  # counts with gaps stay whole numbers
     for column in table.select_dtypes(exclude=["number", "bool"]):
         table[column] = table[column].map(inert)
     return table.to_csv(index=False, float_format="%.6g", lineterminator="\n")

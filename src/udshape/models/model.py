@@ -14,6 +14,7 @@ from udshape.models.batches import FeatureStore, Selection, equal_lengths
 from udshape.models.checkpoints import checksum, read_checkpoint, write_checkpoint
 from udshape.models.network import Network
 from udshape.models.recipe import Recipe
+from udshape.progress import track
 from udshape.trees.forest import Forest
 
 SHIPPED = Path(__file__).parents[1] / "data" / "models"
@@ -76,7 +77,7 @@ class Model:
             with ThreadPoolExecutor(
                 workers, initializer=torch.set_num_threads, initargs=[1]
             ) as pool:
-                list(pool.map(fill, batches))
+                list(track(pool.map(fill, batches), "Embedding", len(batches)))
         finally:
             torch.set_num_threads(threads)
         return vectors[inverse]

@@ -51,7 +51,7 @@ def store_corpus(
     ranks: np.ndarray | None = None,
     **notes: Any,
 ) -> None:
-    """Store the trees of up to `max_words` words under the corpus's name, with what was left out."""
+    """Store the trees of up to `max_words` words, and what was left out. The file names them."""
     name, kept = Path(path).stem, forest.up_to(max_words)
     report_skipped(name, forest.rejected, len(forest) - len(kept), max_words)
     if not len(kept):

@@ -11,8 +11,6 @@ from udshape.sources.treebanks import treebank_files
 from udshape.study.config import Config
 from udshape.study.entries import Files, Generated, Reparsed, Synthetic, Text, Treebank
 
-_cached_sha256 = cache(sha256)
-
 
 def _existing(path: str | Path, key: str) -> str:
     path = Path(path).expanduser()
@@ -25,6 +23,7 @@ class Inputs:
     def __init__(self, config: Config) -> None:
         self._config = config
         self.cache = Path(config.cache_dir).expanduser()
+        self._sha256 = cache(sha256)  # one parser's model serves many corpora
         self.replies = self.cache / "replies"
         self._synthetic = Path(config.results_dir).expanduser() / "synthetic"
         self._fetched = [self.cache / name for name in ("downloads", "ud", "spacy", "huggingface")]
@@ -137,7 +136,7 @@ class Inputs:
     def fingerprint(self, name: str) -> list[str]:
         """Hashes of the user's own inputs: a file can be replaced by one with an older date."""
         return [
-            _cached_sha256(path)
+            self._sha256(path)
             for path in self.outside(name)
             if not any(Path(path).is_relative_to(folder) for folder in self._fetched)
         ]

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from udshape.formats.embeddings import embeddings_writer
 from udshape.formats.files import PathLike
-from udshape.formats.parquet import embeddings_writer
 from udshape.formats.reading import CHUNK_TREES
 from udshape.formats.tables import write_csv
 from udshape.models.gpus import own_device

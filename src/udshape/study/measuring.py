@@ -1,5 +1,6 @@
 """A comparison: a ground distance, a sampling protocol and a transport solver."""
 
+import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
@@ -10,19 +11,12 @@ from threadpoolctl import threadpool_limits
 
 from udshape.distances import TREE_DISTANCES, tree_distance
 from udshape.distances.transport import euclidean, transport
-from udshape.errors import UdshapeError
 from udshape.study.protocols import Protocol
 from udshape.study.sampling import Pool, Sampler
 
 T = TypeVar("T")
 # From two samples of a pool's items to the matrix of their distances.
 Costs = Callable[[Any, Any], np.ndarray]
-
-MIN_SAMPLE_SIZE = 2
-
-
-class TooFewTrees(UdshapeError):
-    pass
 
 
 @dataclass(frozen=True)
@@ -47,6 +41,10 @@ def mean_and_std(values: Sequence[float] | np.ndarray) -> tuple[float, float]:
     return float(np.mean(values)), float(np.std(values, ddof=1)) if len(values) > 1 else 0.0
 
 
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 def in_parallel(trial: Callable[[int], T], n_trials: int, threads: int) -> list[T]:
     """A thread a trial, with BLAS on one, so that `threads` does not change the result."""
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
@@ -60,17 +58,10 @@ def measure(
     protocol: Protocol,
     *,
     threads: int = 1,
-    min_sample_size: int = MIN_SAMPLE_SIZE,
 ) -> Measurement:
     """The distance of `other` from `reference`, and that of the reference from itself."""
     sampler = Sampler(reference, other, protocol)
-    if sampler.sample_size < min_sample_size:
-        shared = f", {sampler.n_shared:,} of them in both" if sampler.n_shared else ""
-        raise TooFewTrees(
-            f"Too few trees: {reference.name} has {len(reference):,} and {other.name} has "
-            f"{len(other):,}{shared}. With lengths={protocol.lengths} that gives samples of "
-            f"{sampler.sample_size}, and {min_sample_size} are needed (the reference gives two)."
-        )
+    sampler.require(2)
 
     def trial(number: int) -> list[float]:
         ours, theirs, rest = sampler.trial(number)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,21 +10,29 @@ from udshape.distances import TREE_DISTANCES
 from udshape.formats.files import PathLike
 from udshape.study.protocols import SHIPPED_EMBEDDINGS
 from udshape.study.sampling import Pool
-from udshape.trees.forest import Forest
+
+if TYPE_CHECKING:
+    from udshape.models.model import Model
 
 
-def pools_for(metric: str, trees: Sequence[Pool], model: PathLike | None = None) -> list[Pool]:
-    """Pools of trees as `metric` needs them. An embedding uses `model`, or else its shipped one."""
+def load(model: PathLike) -> "Model":
+    from udshape.models.model import load_model  # metrics on trees do without torch
+
+    return load_model(model)
+
+
+def embedded(trees: Pool, model: "Model") -> tuple[Pool, Pool]:
+    """The trees that fit the model, and their vectors."""
+    fitting = trees.subset(np.flatnonzero(trees.lengths <= model.max_words))
+    return fitting, replace(fitting, items=model.embed(fitting.forest), model=model.hash)
+
+
+def pools_for(metric: str, trees: Sequence[Pool]) -> list[Pool]:
+    """Pools of trees as `metric` needs them: as they are, or embedded by its shipped model."""
     if metric in TREE_DISTANCES:
         return list(trees)
-    from udshape.models.model import load_model
-
-    loaded, pools = load_model(model or SHIPPED_EMBEDDINGS[metric]), []
-    for pool in trees:
-        fitting = pool.subset(np.flatnonzero(pool.lengths <= loaded.max_words))
-        assert isinstance(fitting.items, Forest)
-        pools.append(replace(fitting, items=loaded.embed(fitting.items), model=loaded.hash))
-    return pools
+    model = load(SHIPPED_EMBEDDINGS[metric])
+    return [embedded(pool, model)[1] for pool in trees]
 
 
 def study_pools(

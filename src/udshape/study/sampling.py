@@ -2,19 +2,24 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from udshape.errors import UdshapeError
+from udshape.formats.embeddings import read_embeddings
 from udshape.formats.files import PathLike
-from udshape.formats.parquet import read_embeddings
 from udshape.formats.reading import read_trees
 from udshape.seeds import generator
 from udshape.study.protocols import Protocol, length_window
 from udshape.trees.forest import MAX_SENTENCE_WORDS, Forest
 
 _N_STRATA = MAX_SENTENCE_WORDS + 1
+
+
+class TooFewTrees(UdshapeError):
+    pass
 
 
 @dataclass(frozen=True)
@@ -26,6 +31,7 @@ class Pool:
     lengths: np.ndarray
     keys: np.ndarray
     model: str = ""
+    stream: str = ""  # names its random streams, if not its own name
 
     @classmethod
     def of(cls, name: str, forest: Forest) -> Pool:
@@ -46,8 +52,17 @@ class Pool:
         return len(self.lengths)
 
     def subset(self, chosen: np.ndarray) -> Pool:
-        columns = (self.items[chosen], self.lengths[chosen], self.keys[chosen])
-        return Pool(self.name, *columns, self.model)
+        return replace(
+            self, items=self.items[chosen], lengths=self.lengths[chosen], keys=self.keys[chosen]
+        )
+
+    @property
+    def forest(self) -> Forest:
+        assert isinstance(self.items, Forest)
+        return self.items
+
+    def rng(self, seed: int, *use: object) -> np.random.Generator:
+        return generator(seed, self.stream or self.name, *use)
 
     def eligible(self, lengths: str) -> np.ndarray:
         shortest, longest = length_window(lengths) or (1, MAX_SENTENCE_WORDS)
@@ -67,7 +82,7 @@ class Sampler:
 
         # Each sentence that both have goes to one side, half of them to each.
         shared = np.intersect1d(reference.keys[self._all_reference], other.keys[all_other])
-        shared = generator(protocol.seed, "shared", other.name).permutation(shared)
+        shared = other.rng(protocol.seed, "shared").permutation(shared)
         to_reference, to_other = np.array_split(shared, 2)
         self.n_shared = len(shared)
         self._ours = self._all_reference[~np.isin(reference.keys[self._all_reference], to_other)]
@@ -80,6 +95,16 @@ class Sampler:
         halves = self._count(reference, self._all_reference) // 2
         self._with_floor = np.minimum(self._two_sides, halves)
         self.sample_size = min(protocol.sample_size, int(self._with_floor.sum()))
+
+    def require(self, sample_size: int) -> None:
+        if self.sample_size < sample_size:
+            reference, other = self._reference, self._other
+            shared = f", {self.n_shared:,} of them in both" if self.n_shared else ""
+            raise TooFewTrees(
+                f"Too few trees: {reference.name} has {len(reference):,} and {other.name} has "
+                f"{len(other):,}{shared}. With lengths={self._protocol.lengths} that gives samples "
+                f"of {self.sample_size}, and {sample_size} are needed (twice from the reference)."
+            )
 
     @property
     def share_kept(self) -> float:
@@ -105,7 +130,7 @@ class Sampler:
     def _pair(
         self, capacity: np.ndarray, size: int, label: object
     ) -> tuple[np.ndarray, np.ndarray]:
-        rng = generator(self._protocol.seed, "lengths", self._other.name, label)
+        rng = self._other.rng(self._protocol.seed, "lengths", label)
         wanted = rng.multivariate_hypergeometric(capacity, size)
         return (
             self._draw(self._reference, self._ours, wanted, "reference", label),
@@ -119,7 +144,7 @@ class Sampler:
         self, pool: Pool, trees: np.ndarray, wanted: np.ndarray, *label: object
     ) -> np.ndarray:
         """`wanted[s]` of the `trees` from each stratum s, in the order of the strata."""
-        rng, strata = generator(self._protocol.seed, pool.name, *label), self.strata(pool, trees)
+        rng, strata = pool.rng(self._protocol.seed, *label), self.strata(pool, trees)
         return np.concatenate(
             [
                 rng.choice(trees[strata == s], wanted[s], replace=False)

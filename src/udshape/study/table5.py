@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from udshape.formats.embeddings import read_embeddings
 from udshape.formats.files import PathLike
-from udshape.formats.parquet import read_embeddings
 from udshape.seeds import generator
 from udshape.study.distances import distance_rows
 from udshape.study.measuring import costs_for
@@ -55,7 +55,7 @@ def pair_correlations(
     parts = [
         _held_out(*paths, _TREES_A_SIDE, seed) for paths in zip(trees, embeddings, strict=True)
     ]
-    forest = Forest.concatenate([part.items for part, _ in parts if isinstance(part.items, Forest)])
+    forest = Forest.concatenate([part.forest for part, _ in parts])
     pool = Pool.of("all", forest)
     vectors = Pool(
         "all", np.concatenate([np.asarray(v.items) for _, v in parts]), pool.lengths, pool.keys

@@ -160,8 +160,15 @@ class Forest:
         fits = self.lengths <= max_words
         return self if fits.all() else replace(self[fits], rejected=self.rejected)
 
-    def text(self, tree: int) -> str:
-        return self.words[tree].replace("\t", " ")
+    def text(self, tree: int, mark: int | None = None) -> str:
+        """A sentence, with the word at `mark` in brackets. Without words: its id and heads."""
+        words, label = self.words[tree].split("\t"), ""
+        if not self.words[tree].strip("_\t"):
+            words = list(map(str, self.heads[self.offsets[tree] : self.offsets[tree + 1]]))
+            label = f"{self.ids[tree]}, heads "
+        if mark is not None:
+            words[mark] = f"[{words[mark]}]"
+        return label + " ".join(words)
 
     def sentence_keys(self) -> np.ndarray:
         """A hash of id and words: equal where two corpora hold the same sentence."""

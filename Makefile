@@ -1,0 +1,39 @@
+PYTHON ?= python3
+CORES ?= all
+export PATH := $(CURDIR)/.venv/bin:$(PATH)
+
+.PHONY: install demo test test-slow lint format benchmarks
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml constraints.txt
+	test -x .venv/bin/python || $(PYTHON) -m venv .venv
+	.venv/bin/pip install --quiet -c constraints.txt -e '.[parsers,llm,slurm,dev]'
+	touch $@
+
+demo: install
+	.venv/bin/snakemake --cores $(CORES) --configfile configs/demo.yaml --quiet rules
+	@echo; echo "Table 2 of the demo. Its corpora are synthetic."; echo
+	@.venv/bin/python -c "import pandas; print(pandas.read_csv('results/demo/table2.csv').iloc[:, :7].round(2).to_string(index=False))"
+	@echo; echo "The tables are in results/demo/, and the figures in results/demo/figures/."
+
+test: install
+	.venv/bin/pytest --ignore tests/slow
+
+test-slow: install
+	.venv/bin/pytest tests/slow --durations 10
+
+lint: install
+	.venv/bin/ruff check .
+	.venv/bin/ruff format --check .
+	.venv/bin/snakefmt --check Snakefile rules
+	.venv/bin/mypy
+
+format: install
+	.venv/bin/ruff format .
+	.venv/bin/snakefmt Snakefile rules
+
+# make benchmarks UD_DIR=... [ONLY="ted reading"]
+benchmarks: install
+	.venv/bin/pip install --quiet -c constraints.txt -e '.[benchmarks]'
+	.venv/bin/python -m benchmarks $(UD_DIR) $(ONLY)

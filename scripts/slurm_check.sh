@@ -1,0 +1,76 @@
+#!/usr/bin/env bash
+# Runs the demo through a one-node Slurm on loopback, with a GPU request, and checks that its
+# table equals a local run's. For a scratch Debian machine, as root, after `make install`.
+set -euo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+export PATH=$root/.venv/bin:$PATH
+
+# Slurm's job steps read only the default location, so the files must go there.
+conf=${SLURM_CONF_DIR:-/etc/slurm}
+for file in "$conf/slurm.conf" "$conf/gres.conf"; do
+  if [ -e "$file" ] || [ -L "$file" ]; then
+    echo "$file exists, and this script never overwrites a Slurm configuration." >&2
+    exit 1
+  fi
+done
+if ! command -v slurmctld >/dev/null || ! command -v munged >/dev/null; then
+  apt-get update -qq
+  DEBIAN_FRONTEND=noninteractive apt-get install -y -qq slurm-wlm munge >/dev/null
+fi
+
+scratch=$(mktemp -d)
+daemons=()
+clean_up() {
+  for daemon in "${daemons[@]}"; do
+    kill "$daemon" 2>/dev/null && wait "$daemon" || true
+  done
+  rm -f "$conf/slurm.conf" "$conf/gres.conf"
+  echo "Results and logs are in $scratch"
+}
+trap clean_up EXIT
+chmod 755 "$scratch"
+mkdir -p "$conf" "$scratch"/{state,spool,local,cluster}
+
+echo 'Name=gpu File=/dev/null' >"$conf/gres.conf" # a GPU to schedule, not to compute on
+cat >"$conf/slurm.conf" <<CONF
+ClusterName=udshape
+SlurmctldHost=localhost(127.0.0.1)
+CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
+SlurmUser=root
+AuthInfo=socket=$scratch/munge.sock
+StateSaveLocation=$scratch/state
+SlurmdSpoolDir=$scratch/spool
+SlurmctldPidFile=$scratch/slurmctld.pid
+SlurmdPidFile=$scratch/slurmd.pid
+ProctrackType=proctrack/linuxproc
+TaskPlugin=task/none
+MpiDefault=none
+SelectType=select/cons_tres
+SelectTypeParameters=CR_CPU_Memory
+SlurmdParameters=config_overrides
+ReturnToService=2
+MinJobAge=3600
+GresTypes=gpu
+NodeName=localhost NodeAddr=127.0.0.1 CPUs=2 RealMemory=12000 Gres=gpu:1
+PartitionName=main Nodes=localhost Default=YES MaxTime=INFINITE State=UP
+CONF
+
+start() {
+  "$@" >"$scratch/$1.log" 2>&1 &
+  daemons=("$!" "${daemons[@]}") # the last to start is the first to stop
+  sleep 2
+}
+mungekey -c -k "$scratch/munge.key"
+start munged -F -f --key-file="$scratch/munge.key" --socket="$scratch/munge.sock" \
+  --pid-file="$scratch/munged.pid" --seed-file="$scratch/munge.seed"
+start slurmctld -D -c
+start slurmd -D -N localhost
+
+demo=(udshape run results/demo/table2.csv --configfile configs/demo.yaml)
+(cd "$scratch/cluster" && "${demo[@]}" --profile profiles/slurm --config gpu=true)
+(cd "$scratch/local" && CUDA_VISIBLE_DEVICES='' "${demo[@]}" --quiet rules)
+
+jobs=$(scontrol --oneliner show jobs)
+gpu_jobs=$(grep -c 'gres:gpu' <<<"$jobs")
+cmp "$scratch"/{cluster,local}/results/demo/table2.csv
+echo "The tables are equal. Slurm ran $(wc -l <<<"$jobs") jobs, $gpu_jobs of them with a GPU."

@@ -1,0 +1,3 @@
+from udshape.cli import main
+
+main()

@@ -1,0 +1,40 @@
+"""The command line. Each command imports what it needs, so that --help is quick."""
+
+import sys
+
+import typer
+
+from udshape import __version__
+from udshape.cli import comparing, corpora, workflow
+from udshape.errors import UdshapeError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(comparing.compare)
+app.command()(comparing.report)
+app.command()(corpora.inspect)
+app.command()(corpora.neighbors)
+app.command()(corpora.embed)
+app.command()(corpora.train)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
+    workflow.run
+)
+
+
+@app.callback(invoke_without_command=True)
+def _options(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
+    """Measure how the shapes of dependency trees differ between corpora."""
+    if version:
+        print(__version__)
+        raise typer.Exit
+
+
+def main() -> None:
+    try:
+        app(prog_name="udshape")
+    except UdshapeError as error:
+        sys.exit(f"Error: {error}")

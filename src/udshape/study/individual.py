@@ -1,0 +1,36 @@
+"""Training an individual model on a user's corpora."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from udshape.errors import UdshapeError
+from udshape.models.model import Model
+from udshape.models.prediction import evaluate
+from udshape.models.recipe import Recipe
+from udshape.models.training import train
+from udshape.progress import report_skipped
+from udshape.seeds import generator
+from udshape.trees.forest import Forest
+
+_HELD_OUT_SHARE = 0.1
+_MOST_HELD_OUT = 1000
+
+
+def train_individual(
+    corpora: Mapping[str, Forest], recipe: Recipe, most_trees: int, output: Path
+) -> tuple[Model, dict[str, float]]:
+    """Save a model with one class a corpus; return it, and its accuracies on a held-out tenth."""
+    trained, held_out = {}, []
+    for name, whole in corpora.items():
+        forest = whole.up_to(recipe.max_words)
+        report_skipped(name, [], len(whole) - len(forest), recipe.max_words)
+        if not (n_held_out := min(int(_HELD_OUT_SHARE * len(forest)), _MOST_HELD_OUT)):
+            raise UdshapeError(f"Too few trees: {name} has {len(forest)}, and training needs 10")
+        order = generator(recipe.seed, "split", len(held_out)).permutation(len(forest))
+        held_out.append(forest[order[:n_held_out]])
+        trained[name] = forest[order[n_held_out:][:most_trees]]
+    resume_path = output.with_name(f"{output.name}.resume")
+    model = train(trained, recipe, resume_path=resume_path)
+    model.save(output)
+    resume_path.unlink()
+    return model, evaluate(model.network, held_out, recipe.seed)

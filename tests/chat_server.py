@@ -1,0 +1,42 @@
+"""A stand-in for an OpenAI-compatible server, on loopback."""
+
+import json
+from contextlib import contextmanager
+
+from helpers import serving
+
+_JSON = {"Content-Type": "application/json"}
+
+
+def reply(content, finish_reason="stop", refusal=None):
+    message = {"role": "assistant", "content": content, "refusal": refusal}
+    choice = {"index": 0, "message": message, "text": content, "finish_reason": finish_reason}
+    return 200, _JSON, json.dumps({"choices": [choice]}).encode()
+
+
+def failure(status, code=None, message="No.", **headers):
+    error = {"error": {"message": message, "type": code, "code": code}}
+    return status, _JSON | headers, json.dumps(error).encode()
+
+
+def chain_or_prose(body):
+    """A chain where a tree is asked for, and otherwise two sentences and some code."""
+    if "response_format" not in body:
+        return reply("The dog slept in the barn. Stir well.\n\n```\nx = 1\n```")
+    n_words = body["response_format"]["json_schema"]["schema"]["properties"]["heads"]["maxItems"]
+    return reply(json.dumps({"heads": list(range(n_words))}))
+
+
+@contextmanager
+def chat_server(*script, then=chain_or_prose):
+    """Answer with each of `script`, and afterwards by `then`. Yields the URL and the requests."""
+    waiting, asked = list(script), []
+
+    def answer(handler):
+        body = json.loads(handler.rfile.read(int(handler.headers["Content-Length"])))
+        asked.append(body | {"path": handler.path, "key": handler.headers["Authorization"]})
+        step = waiting.pop(0) if waiting else then
+        return step(body) if callable(step) else step
+
+    with serving(answer) as url:
+        yield f"{url}/v1", asked

@@ -1,0 +1,31 @@
+import pytest
+from helpers import RECIPES, STORIES
+from hypothesis import settings
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=100, database=None
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def udpipe_model(tmp_path_factory):
+    """A real UDPipe model, trained in seconds on the examples."""
+    udpipe = pytest.importorskip("ufal.udpipe")
+    reader, sentences = udpipe.InputFormat.newConlluInputFormat(), udpipe.Sentences()
+    reader.setText(STORIES.read_text() + RECIPES.read_text())
+    while reader.nextSentence(sentence := udpipe.Sentence()):
+        # Without this, the tokenizer would learn that a space precedes each full stop.
+        for word in range(2, len(sentence.words)):
+            sentence.words[word - 1].setSpaceAfter(sentence.words[word].form not in ".,")
+        sentences.push_back(sentence)
+    options = (
+        "epochs=4;dimension=16;batch_size=10;learning_rate=0.01",
+        "iterations=1",
+        "iterations=1;hidden_layer=20",
+    )
+    path = tmp_path_factory.mktemp("udpipe") / "tiny.udpipe"
+    path.write_bytes(
+        udpipe.Trainer.train("morphodita_parsito", sentences, udpipe.Sentences(), *options)
+    )
+    return path

@@ -1,0 +1,105 @@
+"""Our own files: they round-trip, old ones open, and bad ones are refused."""
+
+import csv
+import io
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow.parquet as pq
+import pytest
+from helpers import STORIES
+
+from udshape import Forest, UdshapeError, load_model, read_trees
+from udshape.formats import parquet
+from udshape.formats.embeddings import read_embeddings
+from udshape.formats.tables import to_csv
+from udshape.models import checkpoints
+from udshape.sources.replies import Reply, ReplyStore
+from udshape.study.embedding import embed_to_file
+from udshape.trees.forest import SENTENCE_COLUMNS
+
+# Written once by format version 1, from the first five stories. Never write them again.
+VERSION_1 = Path(__file__).parents[1] / "data/format-1"
+READERS = {
+    "trees.parquet": read_trees,
+    "embeddings.parquet": read_embeddings,
+    "model.safetensors": load_model,
+}
+
+
+def test_files_of_format_version_1_open():
+    forest = read_trees(VERSION_1 / "trees.parquet")
+    assert forest.to_lists() == read_trees(STORIES)[:5].to_lists()
+    assert forest.text(1) == "My aunt keeps bees on the roof of her bakery ."
+    model, stored = (
+        load_model(VERSION_1 / "model.safetensors"),
+        read_embeddings(VERSION_1 / "embeddings.parquet"),
+    )
+    assert stored.model == model.hash
+    np.testing.assert_array_equal(stored.keys, forest.sentence_keys())
+    np.testing.assert_allclose(model.embed(forest), stored.vectors, atol=1e-4)
+    body = {"model": "m", "messages": [{"role": "user", "content": "Why?"}]}
+    request = {"endpoint": "http://localhost/v1", "body": body, "attempt": 0}
+    assert ReplyStore(VERSION_1 / "replies").get(request) == Reply("Because.")
+
+
+def test_trees_round_trip_with_what_was_rejected(tmp_path):
+    forest = read_trees(STORIES, VERSION_1.parent / "conllu-cases/bad_cycle.conllu")
+    parquet.write_trees(tmp_path / "t.parquet", forest)
+    again = read_trees(tmp_path / "t.parquet")
+    assert (again.to_lists(), again.rejected) == (forest.to_lists(), forest.rejected)
+    for column in SENTENCE_COLUMNS:
+        assert list(getattr(again, column)) == list(getattr(forest, column))
+
+
+@pytest.mark.parametrize("name", READERS)
+@pytest.mark.parametrize("damage", ["cut off", "a byte changed", "empty"])
+def test_a_damaged_file_is_refused_with_a_remedy(tmp_path, name, damage):
+    data = bytearray((VERSION_1 / name).read_bytes())
+    if damage == "a byte changed":
+        if name.endswith("parquet"):
+            group = pq.read_metadata(VERSION_1 / name).row_group(0)
+            column = group.column(group.num_columns - 1)
+            start = column.dictionary_page_offset or column.data_page_offset
+            data[start + column.total_compressed_size - 1] ^= 1
+        else:
+            data[-10] ^= 1
+    (tmp_path / name).write_bytes({"cut off": data[:-100], "empty": b""}.get(damage, data))
+    with pytest.raises(UdshapeError, match=r"(?s)is damaged.*delete it"):
+        READERS[name](tmp_path / name)
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_a_newer_format_asks_for_an_upgrade(tmp_path, monkeypatch, name):
+    forest, model = read_trees(STORIES), load_model(VERSION_1 / "model.safetensors")
+    with monkeypatch.context() as future:
+        future.setattr(parquet, "FORMAT_VERSION", 99)
+        future.setattr(checkpoints, "FORMAT_VERSION", 99)
+        parquet.write_trees(tmp_path / "trees.parquet", forest)
+        embed_to_file({"x": [forest]}, model, tmp_path / "embeddings.parquet")
+        model.save(tmp_path / "model.safetensors")
+    with pytest.raises(UdshapeError, match=r"version 99.*Upgrade"):
+        READERS[name](tmp_path / name)
+
+
+@pytest.mark.parametrize("heads", [[0, 3, 2], [0, 9, 1], [0, 0, 1]])
+def test_parquet_with_no_tree_never_reaches_a_kernel(tmp_path, heads):
+    parquet.write_trees(
+        tmp_path / "t.parquet", Forest.from_arrays(np.int16(heads), np.array([0, 3]), "x")
+    )
+    with pytest.raises(UdshapeError, match="no tree"):
+        read_trees(tmp_path / "t.parquet")
+
+
+def test_formulas_stay_text_in_a_csv_and_numbers_stay_numbers():
+    table = pd.DataFrame(
+        {
+            "text": ["=1+1", "@x", "-a", 'a "b", c'],
+            "excess": [-0.5, 1, 2, 3],
+            "n": [1234567, None, 1, 2],
+        }
+    )
+    rows = list(csv.reader(io.StringIO(to_csv(table))))
+    assert rows[1] == ["'=1+1", "-0.5", "1234567"]
+    assert [row[0] for row in rows[2:]] == ["'@x", "'-a", 'a "b", c']

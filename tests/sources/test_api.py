@@ -1,0 +1,190 @@
+import subprocess
+import sys
+import threading
+
+import pytest
+from chat_server import chain_or_prose, chat_server, failure, reply
+
+from udshape import UdshapeError
+from udshape.sources import api as api_module
+from udshape.sources.answers import api_answers
+from udshape.sources.api import Api, request_for
+from udshape.sources.chat_parser import chat_parse
+from udshape.sources.replies import Budget, ReplyStore
+from udshape.sources.settings import Endpoint
+
+pytest.importorskip("openai")
+KEY = "sk-not-a-real-key"
+
+
+@pytest.fixture
+def connect(tmp_path, monkeypatch):
+    monkeypatch.setattr(api_module, "_FIRST_PAUSE", 0.01)
+    monkeypatch.setenv("OPENAI_API_KEY", KEY)
+
+    def api(url, max_requests=100, **settings):
+        defaults = {"kind": "openai", "model": "m", "paid": True, "api_key_env": "OPENAI_API_KEY"}
+        endpoint = Endpoint(**defaults | settings, base_url=url)
+        return Api(
+            endpoint, ReplyStore(tmp_path), where="corpora[X].generator", max_requests=max_requests
+        )
+
+    return api
+
+
+def ask(api, *prompts):
+    return api.map(api.ask, [request_for(api.endpoint, str(prompt)) for prompt in prompts])
+
+
+def test_nothing_is_bought_twice_and_the_key_is_in_no_file(connect, tmp_path):
+    with chat_server() as (url, asked):
+        first = ask(connect(url), "a", "b", "a", "a")
+        assert ask(connect(url, max_requests=0), "a", "b", "a", "a") == first
+        assert len(asked) == 2
+        ask(connect(url, model="other"), "a")
+        ask(connect(url, parameters={"top_k": 3}), "a")
+        ask(connect(url, api="completions"), "a")
+    assert [(r["model"], r.get("top_k"), r["path"]) for r in asked[2:]] == [
+        ("other", None, "/v1/chat/completions"),
+        ("m", 3, "/v1/chat/completions"),
+        ("m", None, "/v1/completions"),
+    ]
+    assert asked[0]["key"] == f"Bearer {KEY}"
+    assert not any(
+        KEY.encode() in file.read_bytes() for file in tmp_path.rglob("*") if file.is_file()
+    )
+
+
+def test_openais_key_goes_to_no_other_server_unasked(connect):
+    with chat_server() as (url, asked):
+        ask(connect(url, api_key_env=None), "a")
+    assert KEY not in asked[0]["key"]
+
+
+def test_paid_calls_need_a_cap_which_holds_across_runs(connect):
+    with chat_server() as (url, asked):
+        with pytest.raises(UdshapeError, match="allow_paid"):
+            connect(url, max_requests=None)
+        for _ in range(2):
+            with pytest.raises(UdshapeError, match=r"max_requests \(5\) is reached"):
+                ask(connect(url, max_requests=5), *range(20))
+            assert len(asked) == 5
+        ask(connect(url, max_requests=20), *range(20))
+        assert len(asked) == 20
+
+
+def test_rate_limits_are_waited_out_as_told_and_not_charged(connect, tmp_path, monkeypatch):
+    limited = failure(429, "rate_limit_exceeded", **{"Retry-After": "7"})
+    with chat_server(*[limited] * 6) as (url, asked):
+        api, pauses = connect(url, max_requests=1), []
+        monkeypatch.setattr(api._stop, "wait", pauses.append)
+        assert ask(api, "a")[0].text.startswith("The dog")
+    assert (len(asked), pauses, Budget(ReplyStore(tmp_path), 1).spent) == (7, [0] + [7] * 6, 1)
+
+
+@pytest.mark.parametrize(
+    ("answer", "message"),
+    [
+        (failure(429, "insufficient_quota"), "quota is exhausted"),
+        (
+            failure(401, "invalid_api_key", f"Bad key {KEY}"),
+            "refused the API key. Check OPENAI_API_KEY",
+        ),
+        (
+            failure(404, "model_not_found"),
+            r"corpora\[X\].generator.model: .*'m', which may be retired",
+        ),
+        (failure(400, None, f"No max_tokens for {KEY}"), "No max_tokens"),
+    ],
+)
+def test_hopeless_errors_stop_at_once(connect, answer, message):
+    with (
+        chat_server(then=answer) as (url, asked),
+        pytest.raises(UdshapeError, match=message) as error,
+    ):
+        ask(connect(url, concurrency=2), *range(50))
+    assert len(asked) <= 2
+    assert KEY not in str(error.value)
+
+
+def stall(_):
+    threading.Event().wait(2)
+    return reply("too late")
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        (failure(500), "HTTP 500"),
+        (stall, "timeout"),
+        ((200, {"Content-Type": "application/json"}, b"{"), "format"),
+    ],
+)
+def test_passing_errors_are_retried_a_few_times(connect, answer, cause):
+    timeout = 0.4 if answer is stall else 60
+    with chat_server(answer) as (url, _):
+        assert ask(connect(url, timeout=timeout), "a")[0].text.startswith("The dog")
+    with chat_server(then=answer) as (url, asked), pytest.raises(UdshapeError, match=cause):
+        ask(connect(url, timeout=timeout), "b")
+    assert len(asked) == api_module.MAX_FAILURES
+
+
+def test_requests_run_together_within_the_limit_and_only_as_needed(connect):
+    together = threading.Barrier(3, timeout=20)
+
+    def meet(body):
+        together.wait()
+        return chain_or_prose(body)
+
+    with chat_server(then=meet) as (url, asked):
+        answers = api_answers(connect(url, concurrency=3), [(str(n), f"q{n}") for n in range(30)])
+        assert [next(answers)[0] for _ in range(4)] == ["0", "1", "2", "3"]
+    assert len(asked) == 6
+
+
+@pytest.mark.parametrize(
+    ("bad", "reason"),
+    [
+        (reply('{"heads": [0, 1'), "malformed JSON"),
+        (reply('{"heads": [0, true, 1]}'), "malformed JSON"),
+        (reply('{"heads": [0, 1]}'), "wrong number of words"),
+        (reply('{"heads": [0, 0, 1]}'), "more than one root"),
+        (reply('{"heads": [0, 3, 2]}'), "cycle through word 2"),
+        (reply(None, refusal="No."), "reply refused"),
+        (reply("", "length"), "reply empty"),
+        (reply('{"heads"', "length"), "reply cut off"),
+    ],
+)
+def test_a_bad_tree_is_retried_then_failed_and_never_repaired(connect, bad, reason):
+    with chat_server(bad, bad, bad, bad) as (url, asked):
+        flaws = []
+        assert chat_parse(connect(url), ["a", "b", "c"], 2, flaws) == reason
+        assert (len(asked), len(flaws)) == (3, 3 * reason.startswith("reply"))
+        assert chat_parse(connect(url), ["d", "e", "f"], 2, []).heads == [0, 1, 2]
+
+
+JOB = """
+import sys
+from udshape.sources.api import Api, request_for
+from udshape.sources.replies import ReplyStore
+from udshape.sources.settings import Endpoint
+
+endpoint = Endpoint(kind="openai", model="m", base_url=sys.argv[1], concurrency=1)
+api = Api(endpoint, ReplyStore(sys.argv[2]), where="job")
+print(len(api.map(api.ask, [request_for(endpoint, str(n)) for n in range(20)])))
+"""
+
+
+def test_a_killed_job_loses_no_reply_and_asks_for_none_again(tmp_path):
+    def kill(body):
+        job.kill()
+        job.wait()
+        return chain_or_prose(body)
+
+    with chat_server(*[chain_or_prose] * 10, kill) as (url, asked):
+        command = [sys.executable, "-c", JOB, url, tmp_path]
+        job = subprocess.Popen(command)
+        assert job.wait() == -9
+        assert subprocess.check_output(command, text=True) == "20\n"
+    # Only the request that was under way is sent again.
+    assert [int(r["messages"][0]["content"]) for r in asked] == [*range(11), *range(10, 20)]

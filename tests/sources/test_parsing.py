@@ -1,0 +1,176 @@
+import gzip
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from chat_server import chain_or_prose, chat_server, reply
+from helpers import STORIES
+
+from udshape import UdshapeError, read_trees
+from udshape.formats.conllu import write_conllu
+from udshape.sources.answers import recorded_answers, squad_questions
+from udshape.sources.parsers import Parse, UDPipe
+from udshape.sources.parsing import parse_answers, parse_text
+from udshape.sources.prose import prose_of
+from udshape.sources.replies import Reply
+from udshape.study.config import Config
+from udshape.study.corpus import Corpus, store_corpus
+from udshape.study.parsed import make_reparsed
+from udshape.study.scoring import parser_scores
+from udshape.study.spending import estimate
+
+MARKDOWN = """\
+# Title
+A *fine* [day](http://example.org) with `ls`,
+wrapped.
+
+**Steps:**
+
+1. First item.
+   - Inner item.
+
+```python
+x = 1
+```
+| a | b |
+|---|---|
+| c | d |
+
+> Quoted.
+"""
+
+
+def test_prose_is_taken_and_the_rest_counted():
+    paragraphs, left_out, comes_last = prose_of(MARKDOWN)
+    assert paragraphs == ["A fine day with ls, wrapped.", "First item.", "Inner item.", "Quoted."]
+    assert (left_out, comes_last) == ({"headings": 2, "code_blocks": 1, "tables": 1}, True)
+
+
+class FullStops:
+    """A parser whose sentences the test can predict."""
+
+    def split(self, paragraph):
+        return [text.split() for text in paragraph.replace(".", " .|").split("|") if text.strip()]
+
+    def parse(self, words):
+        return Parse(words, list(range(len(words))))
+
+
+def test_a_cut_off_sentence_is_dropped_and_a_shortfall_reported():
+    replies = [
+        Reply("One. And then", "length"),
+        Reply("Two\n```\nx =", "length"),
+        Reply("Three.", "length"),
+        Reply("I cannot.", refused=True),
+        Reply(" "),
+        Reply("Four"),
+    ]
+    options = {"markdown": True, "name": "x"}
+    forest, counts = parse_answers(enumerate(replies), FullStops(), n_sentences=9, **options)
+    assert list(forest.words) == ["One\t.", "Two", "Three\t.", "Four"]
+    assert counts == {
+        "answers": 6,
+        "refused": 1,
+        "empty": 1,
+        "cut_off": 3,
+        "cut_off_sentences": 1,
+        "code_blocks": 1,
+        "shortfall": 5,
+    }
+    assert (
+        parse_answers(enumerate(replies), FullStops(), n_sentences=2, **options)[1]["answers"] == 2
+    )
+
+
+def test_recorded_answers_and_questions_as_they_are_saved(tmp_path):
+    lines = '\ufeff{"id": 7, "answer": "A."}\r\n\r\n{"answer": null}\r\n'
+    (tmp_path / "a.jsonl.gz").write_bytes(gzip.compress(lines.encode()))
+    assert dict(recorded_answers(tmp_path / "a.jsonl.gz", 0)) == {"7": Reply("A."), "3": Reply("")}
+    (tmp_path / "b.jsonl").write_text('{"answer": "A."}\n{"text": "B."}\n')
+    with pytest.raises(UdshapeError, match="line 2"):
+        recorded_answers(tmp_path / "b.jsonl", 0)
+    qas = [{"id": n, "question": "Why? "} for n in "ab"]
+    (tmp_path / "q.json").write_text(json.dumps({"data": [{"paragraphs": [{"qas": qas}]}]}))
+    assert squad_questions(tmp_path / "q.json", 0) == [("b", "Why?")]
+    with pytest.raises(UdshapeError, match="SQuAD"):
+        squad_questions(tmp_path / "b.jsonl", 0)
+
+
+def test_udpipe_parses_plain_text_however_it_is_wrapped(tmp_path, udpipe_model):
+    (tmp_path / "a.txt").write_text("The dog slept in the barn.\n\nStir well.")
+    (tmp_path / "b.txt").write_bytes(
+        "\ufeffThe dog slept\r\nin the barn.\r\n \r\nStir well.\r\n".encode()
+    )
+    a, b = (parse_text([tmp_path / name], UDPipe(udpipe_model)) for name in ("a.txt", "b.txt"))
+    assert "".join(a.words).replace("\t", "") == "Thedogsleptinthebarn.Stirwell."
+    assert (a.to_lists(), list(a.words)) == (b.to_lists(), list(b.words))
+    with pytest.raises(UdshapeError, match="not a UDPipe"):
+        UDPipe(tmp_path / "a.txt")
+
+
+@pytest.fixture
+def reparse(tmp_path):
+    """Reparse the stories, of which the last 20 count as the test split."""
+    gold = replace(
+        read_trees(STORIES), paths=np.array(["x-ud-dev"] * 40 + ["x-ud-test"] * 20, object)
+    )
+    store_corpus(tmp_path / "Gold.parquet", gold, seed=0, max_words=256)
+
+    def config(parser):
+        corpora = ["Gold", {"name": "New", "kind": "reparsed", "of": "Gold", "parser": parser}]
+        models = [{"name": "common", "train_on": ["Gold"]}]
+        return Config(
+            corpora=corpora,
+            reference="Gold",
+            models=models,
+            cache_dir=str(tmp_path),
+            allow_paid=True,
+            max_requests=99,
+        )
+
+    def make(parser, *model):
+        paths = tmp_path / "Gold.parquet", tmp_path / "New.parquet"
+        make_reparsed(config(parser).entries["New"], paths[0], model, paths[1], config(parser))
+        return map(Corpus.load, paths)
+
+    make.config = config
+    return make
+
+
+def test_uas_equals_the_official_scorers(tmp_path, reparse, udpipe_model):
+    from udtools.udeval import evaluate, load_conllu_file
+
+    gold, parsed = reparse("udpipe", udpipe_model)
+    np.testing.assert_array_equal(parsed.forest.sentence_keys(), gold.forest.sentence_keys())
+    np.testing.assert_array_equal(parsed.ranks, gold.ranks)
+    for column, part in (("uas", slice(60)), ("uas_test", slice(40, 60))):
+        for corpus in (gold, parsed):
+            write_conllu(tmp_path / corpus.name, corpus.forest[part])
+        official = evaluate(*(load_conllu_file(str(tmp_path / c.name)) for c in (gold, parsed)))[
+            "UAS"
+        ]
+        assert 0 < official.f1 < 1
+        assert parser_scores(gold, parsed)[column] == pytest.approx(100 * official.f1)
+
+
+def test_a_failed_sentence_is_counted_and_the_estimate_sees_what_is_stored(tmp_path, reparse):
+    def all_but_one(body):
+        return reply("{}") if "ferry" in body["messages"][0]["content"] else chain_or_prose(body)
+
+    with chat_server(then=all_but_one) as (url, asked):
+        parser = {"kind": "openai", "model": "m", "base_url": url, "paid": True}
+        sources = {"New": tmp_path / "Gold.parquet"}
+        before = estimate(reparse.config(parser), sources).iloc[0]
+        assert (before.requests, before.stored, before.most_requests, asked) == (60, 0, 180, [])
+        gold, parsed = reparse(parser)
+        after = estimate(reparse.config(parser), sources).iloc[0]
+    assert (len(asked), after.requests, after.stored, after.input_tokens) == (62, 0, 60, 0)
+    assert parsed.forest.to_lists() == [list(range(n)) for n in gold.forest.lengths[1:]]
+    np.testing.assert_array_equal(parsed.ranks, gold.ranks[1:])
+    right = (gold.forest[1:].heads == parsed.forest.heads).sum()
+    scores = parser_scores(gold, parsed)
+    assert (scores["failures"], scores["uas"]) == (
+        1,
+        pytest.approx(100 * right / len(gold.forest.heads)),
+    )

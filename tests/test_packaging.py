@@ -1,0 +1,47 @@
+import ast
+import subprocess
+import tomllib
+
+import pytest
+import yaml
+from helpers import ROOT
+
+PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+LAYERS = [
+    {"trees"},
+    {"formats"},
+    {"distances", "models", "sources"},
+    {"study"},
+    {"figures"},
+    {"cli"},
+]
+
+
+@pytest.mark.parametrize(("env", "extras"), [("core", []), ("parsing", ["parsers", "llm"])])
+def test_conda_environments_keep_step_with_pyproject(env, extras):
+    *conda, pip = yaml.safe_load((ROOT / f"envs/{env}.yaml").read_text())["dependencies"]
+    listed = {name.replace("pytorch", "torch").replace("-base", "") for name in conda + pip["pip"]}
+    wanted = PROJECT["dependencies"] + [
+        r for extra in extras for r in PROJECT["optional-dependencies"][extra]
+    ]
+    in_jobs = {name for name in wanted if not name.startswith(("snakemake", "typer"))}
+    assert listed - {"python=3.11", "pip"} == in_jobs
+
+
+def test_imports_point_one_way():
+    rank = {package: number for number, layer in enumerate(LAYERS) for package in layer}
+    for package, own in rank.items():
+        for path in (ROOT / "src/udshape" / package).rglob("*.py"):
+            for node in ast.walk(ast.parse(path.read_text())):
+                if isinstance(node, ast.ImportFrom) and node.module.startswith("udshape."):
+                    assert rank.get(node.module.split(".")[1], 0) <= own, (path, node.module)
+
+
+def test_the_slurm_check_never_overwrites_a_configuration(tmp_path):
+    (tmp_path / "slurm.conf").write_text("ours")
+    env = {"SLURM_CONF_DIR": str(tmp_path), "PATH": "/usr/bin:/bin"}
+    done = subprocess.run(
+        [ROOT / "scripts/slurm_check.sh"], env=env, capture_output=True, text=True
+    )
+    assert (done.returncode, (tmp_path / "slurm.conf").read_text()) == (1, "ours")
+    assert "never overwrites" in done.stderr
