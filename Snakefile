@@ -1,4 +1,4 @@
-"""udshape's workflow. results/README.md explains what it writes."""
+# udshape's workflow. results/README.md explains what it writes.
 
 from snakemake.utils import min_version
 
@@ -23,12 +23,12 @@ include: "rules/figures.smk"
 
 
 rule all:
+    default_target: True
     input:
         rules.table2.output,
         rules.distances.output,
         rules.pairwise.output,
         FIGURE.format(figure="figure5"),
-    default_target: True
     localrule: True
 
 

@@ -19,7 +19,7 @@ models:
     objective: ted
     K: 10000
     train_on: *languages
-    training: {epochs: 8, learning_rate: 2.0e-3}
+    training: {epochs: 12, learning_rate: 3.0e-3, weight_decay: 0.01}
 
 corpora:
   - {name: English-EWT, release: "2.15"}

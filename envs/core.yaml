@@ -15,7 +15,7 @@ dependencies:
   - pot>=0.9.5
   - pyarrow>=17
   - pydantic>=2.9
-  - pytorch>=2.6
+  - pytorch>=2.9
   - requests>=2.31
   - rich>=14.1
   - safetensors>=0.4

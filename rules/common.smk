@@ -1,4 +1,4 @@
-"""The checked config, and what every stage shares."""
+# The checked config, and what every stage shares.
 
 import os
 import re

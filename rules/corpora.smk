@@ -1,4 +1,4 @@
-"""Every corpus, whatever its origin, ends as one trees file."""
+# Every corpus, whatever its origin, ends as one trees file.
 
 
 def entry(wildcards):

@@ -1,4 +1,4 @@
-"""Distances between corpora. Each corpus is measured by jobs of its own, then tables are joined."""
+# Distances between corpora. Each corpus is measured by jobs of its own, then tables are joined.
 
 TABLE2_ROW = f"{RESULTS}/rows/table2/{{corpus}}.csv"
 DISTANCE_ROWS = f"{RESULTS}/rows/distances/{{corpus}}.csv"

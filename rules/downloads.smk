@@ -1,4 +1,4 @@
-"""Everything that needs the network. These rules run where Snakemake itself does."""
+# Everything that needs the network. These rules run where Snakemake itself does.
 
 
 rule download:

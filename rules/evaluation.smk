@@ -1,4 +1,4 @@
-"""Measurements of one trained model, which tables and figures then join."""
+# Measurements of one trained model, which tables and figures then join.
 
 ROWS = f"{RESULTS}/rows"
 

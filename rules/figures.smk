@@ -1,4 +1,4 @@
-"""Each figure is first a table of its data, and is then drawn from that table alone."""
+# Each figure is first a table of its data, and is then drawn from that table alone.
 
 from udshape.figures.palette import styles
 

@@ -1,4 +1,4 @@
-"""Training and embedding."""
+# Training and embedding.
 
 GPU = {"gpu": 1} if study.gpu else {}
 
@@ -23,9 +23,9 @@ rule train:
     # One thread, as the weights depend on the number: small batches gain little from more.
     threads: 1
     resources:
+        **GPU,
         mem_mb=memory(2500),
         runtime=minutes(240),
-        **GPU,
     params:
         run=plainly(run_settings),
     script:
@@ -42,9 +42,9 @@ rule embed:
         CORE_ENV
     threads: 1
     resources:
+        **GPU,
         mem_mb=memory(1500),
         runtime=minutes(15),
-        **GPU,
     params:
         run=plan.runs[COMMON].model_dump(),
     script:

@@ -1,4 +1,4 @@
-"""Corpora from parsers and language models. Those behind an API are made where Snakemake runs."""
+# Corpora from parsers and language models. Those behind an API are made where Snakemake runs.
 
 
 @plainly
@@ -82,9 +82,9 @@ rule generate:
         PARSING_ENV
     threads: 1
     resources:
+        **{key: lambda w: len(plan.inputs.language_model(w.corpus)) for key in GPU},
         mem_mb=memory(3000),
         runtime=minutes(120),
-        **{key: lambda w: len(plan.inputs.language_model(w.corpus)) for key in GPU},
     params:
         entry=plainly(entry),
         storing=STORING,

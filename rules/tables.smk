@@ -1,4 +1,4 @@
-"""Tables 3 to 6, and the paper's claims beside our figures."""
+# Tables 3 to 6, and the paper's claims beside our figures.
 
 METRIC_ROWS = f"{ROWS}/metrics/{{corpus}}.csv"
 LANGUAGES = plan.runs[COMMON].train_on
@@ -112,7 +112,10 @@ rule table6:
 
 rule reproduction:
     input:
-        tables=expand(f"{RESULTS}/{{name}}.csv", name=["table2", "table3", "table4", "table5", "table6", "distances", "pairwise"]),
+        tables=expand(
+            f"{RESULTS}/{{name}}.csv",
+            name=["table2", "table3", "table4", "table5", "table6", "distances", "pairwise"],
+        ),
         figures=expand(f"{RESULTS}/figures/figure{{number}}.csv", number=[4, 7, 8, 9]),
     output:
         table("reproduction"),

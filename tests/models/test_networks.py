@@ -9,14 +9,17 @@ from udshape import Forest, UdshapeError, load_model
 from udshape.models import ENCODERS
 from udshape.models.batches import FeatureStore
 from udshape.models.model import Model
-from udshape.models.network import Network
+from udshape.models.objectives import new_network
 from udshape.models.tree_transformer import path_lengths
 from udshape.trees.features import DEPTH, PARENT, POSITION
 
 
-def network(encoder="transformer"):
-    torch.manual_seed(0)
-    return Network(TINY.model_copy(update={"encoder": encoder}), 2).eval().requires_grad_(False)
+def network(encoder="transformer", objective="paper"):
+    return (
+        new_network(TINY.model_copy(update={"encoder": encoder, "objective": objective}), 2)
+        .eval()
+        .requires_grad_(False)
+    )
 
 
 def padded(forest):
@@ -24,11 +27,11 @@ def padded(forest):
     return store.batch(store.select([np.arange(len(forest))])[0])
 
 
-@pytest.mark.parametrize("encoder", ENCODERS)
+@pytest.mark.parametrize("kind", [*zip(ENCODERS), ("transformer", "ted")])
 @settings(max_examples=20)
 @given(forest=forests(14, 6))
-def test_a_vector_depends_on_neither_batch_nor_padding(encoder, forest):
-    model = Model(network(encoder), {})
+def test_a_vector_depends_on_neither_batch_nor_padding(kind, forest):
+    model = Model(network(*kind), {})
     alone = np.concatenate([model.embed(forest[i]) for i in range(len(forest))])
     np.testing.assert_allclose(model.embed(forest), alone, atol=1e-5)
     np.testing.assert_allclose(model.network(padded(forest)), alone, atol=1e-5)

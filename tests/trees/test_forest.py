@@ -2,12 +2,13 @@ from itertools import product
 
 import numpy as np
 import pytest
-from helpers import forests, trees
+from helpers import forests, nested, trees
 from hypothesis import given
 
 from udshape import Forest, UdshapeError
 from udshape.trees.features import node_features
 from udshape.trees.forest import Sentence, why_no_tree
+from udshape.trees.phrases import phrases
 from udshape.trees.punctuation import without_punctuation
 from udshape.trees.statistics import statistics
 
@@ -70,6 +71,15 @@ def test_non_projective_means_crossing_arcs(heads):
     arcs = [sorted(arc) for arc in enumerate(heads, 1)]
     crossing = any(a < c < b < d for a, b in arcs for c, d in arcs)
     assert statistics(Forest.from_heads([heads]))["non_projective"] == 100 * crossing
+
+
+@given(trees())
+def test_phrases_are_the_subtrees(heads):
+    def below(tree):
+        return [part for child in tree[1] for part in [child[1], *below(child)] if part]
+
+    found = [nested(phrase)[1] for phrase in phrases(Forest.from_heads([heads]), 2).to_lists()]
+    assert found == below(nested(heads))
 
 
 def test_statistics_of_a_worked_example():

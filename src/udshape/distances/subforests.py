@@ -15,6 +15,7 @@ from udshape.trees.features import (
     node_features,
 )
 from udshape.trees.forest import Forest, offsets_of
+from udshape.trees.phrases import subtree_sizes
 
 
 class Postorder(NamedTuple):
@@ -49,7 +50,7 @@ def both_directions(forest: Forest, *, signed: bool) -> tuple[Postorder, Postord
     features = node_features(forest)
     order, rank = features[:, ORDER], features[:, SIBLING_RANK]
     labels = (features[:, SIDE] * signed).astype(np.uint8)
-    sizes = _subtree_sizes(head_rows(features))
+    sizes = subtree_sizes(head_rows(features))
     rows = np.arange(len(features))
 
     forward = np.empty_like(rows)
@@ -66,15 +67,6 @@ def both_directions(forest: Forest, *, signed: bool) -> tuple[Postorder, Postord
 def subforests(trees: Postorder, chosen: slice) -> Subforests:
     offsets = trees.offsets[chosen.start : chosen.stop + 1]
     return Subforests(*_number(trees.labels, trees.sizes, trees.is_keyroot, offsets))
-
-
-@njit(cache=True, nogil=True)
-def _subtree_sizes(heads: np.ndarray) -> np.ndarray:
-    sizes = np.ones(len(heads), np.int32)
-    for row in range(len(heads) - 1, -1, -1):
-        if heads[row] != row:
-            sizes[heads[row]] += sizes[row]
-    return sizes
 
 
 @njit(cache=True, nogil=True)

@@ -17,6 +17,9 @@ MARGINAL_TOLERANCE = 1e-3  # the share of the mass that Sinkhorn's plan may misp
 MAX_SAMPLE_SIZE = 20_000
 _MAX_SINKHORN_STEPS = 5000
 
+# We check the plan ourselves. Set once, as catch_warnings is not safe in threads.
+warnings.filterwarnings("ignore", "Warning: numerical errors", module="ot.bregman")
+
 
 @dataclass(frozen=True)
 class Transport:
@@ -76,7 +79,7 @@ def transport(costs: np.ndarray, method: Method = "sinkhorn") -> Transport:
         # Taking a constant off a row or column keeps the plan, and keeps exp() from underflowing.
         reduced = costs - costs.min(axis=1, keepdims=True)
         reduced -= reduced.min(axis=0)
-        with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        with np.errstate(all="ignore"):
             plan = ot.sinkhorn(
                 a,
                 b,

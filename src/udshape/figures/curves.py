@@ -78,7 +78,12 @@ def settings(table: pd.DataFrame, _: Styles) -> Figure:
     for axes, (setting, rows) in zip(panels, table.groupby("setting", sort=False), strict=True):
         rows = rows.sort_values("value")
         for task, (label, colour, marker, line) in _TASKS.items():
-            style = {"color": colour, "marker": marker, "linestyle": line, "label": label}
+            style: dict[str, Any] = {
+                "color": colour,
+                "marker": marker,
+                "linestyle": line,
+                "label": label,
+            }
             axes.errorbar(rows.value, rows[f"{task}_mean"], rows[f"{task}_std"], capsize=2, **style)
         axes.set(xlabel=_SETTINGS[setting], xticks=rows.value, ylim=(0, 100))
         axes.set(ylabel="Held-out accuracy in percent (mean and deviation)")

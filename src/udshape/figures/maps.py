@@ -1,5 +1,7 @@
 """Maps of trees, with a labelled centroid for each group."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -61,7 +63,7 @@ def _draw_points(
             rasterized=True,
         )
     centroids = rows.groupby("group", sort=False)[["x", "y"]].mean()
-    cross = {
+    cross: dict[str, Any] = {
         "marker": "X",
         "markersize": _CENTROID_POINTS,
         "markeredgecolor": "black",
@@ -87,8 +89,10 @@ def _label(axes: Axes, centroids: pd.DataFrame) -> None:
     directions = np.column_stack([np.cos(angles), np.sin(angles)])
     box = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.9, "linewidth": 0}
     for (name, place), centre in zip(centroids.iterrows(), centres, strict=True):
-        text = axes.text(*place, name, ha="center", va="center", fontsize=9, bbox=box, zorder=6)
-        half = text.get_window_extent().size / 2 + 2.5 * points
+        text = axes.text(
+            place.x, place.y, name, ha="center", va="center", fontsize=9, bbox=box, zorder=6
+        )
+        half = np.array(text.get_window_extent().size) / 2 + 2.5 * points
         for gap in reach + 1 + points * np.arange(0, 300, 8):
             spots = centre + directions * (half + gap)
             boxes = [Bbox([spot - half, spot + half]) for spot in spots]
@@ -100,7 +104,7 @@ def _label(axes: Axes, centroids: pd.DataFrame) -> None:
             if free:
                 taken.append(free[0])
                 spot = axes.transData.inverted().transform(free[0].get_points().mean(axis=0))
-                text.set_position(spot)
+                text.set_position((spot[0], spot[1]))
                 axes.add_artist(
                     Line2D(
                         [place.x, spot[0]],

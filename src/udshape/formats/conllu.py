@@ -251,14 +251,11 @@ def write_conllu(path: PathLike, forest: Forest, comment: str | None = None) -> 
                 column[tree].split("\t") if column[tree] else ["_"] * len(heads)
                 for column in (forest.words, forest.tags, forest.relations)
             )
-            rows = enumerate(zip(words, tags, heads, relations, strict=True), 1)
-            sentence = TokenList(
-                [
-                    Token(id=id_, form=word, lemma=None, upos=tag, xpos=None, feats=None)
-                    | Token(head=head, deprel=relation, deps=None, misc=None)
-                    for id_, (word, tag, head, relation) in rows
-                ]
-            )
+            sentence = TokenList()
+            for i, head in enumerate(heads):
+                token = Token(id=i + 1, form=words[i], lemma=None, upos=tags[i], xpos=None)
+                token.update(feats=None, head=head, deprel=relations[i], deps=None, misc=None)
+                sentence.append(token)
             if comment and tree == 0:
                 sentence.metadata["note"] = comment
             sentence.metadata["sent_id"] = forest.ids[tree]

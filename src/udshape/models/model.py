@@ -13,6 +13,7 @@ from udshape.formats.files import PathLike, damaged
 from udshape.models.batches import FeatureStore, Selection, equal_lengths
 from udshape.models.checkpoints import checksum, read_checkpoint, write_checkpoint
 from udshape.models.network import Network
+from udshape.models.objectives import new_network
 from udshape.models.recipe import Recipe
 from udshape.progress import track
 from udshape.trees.forest import Forest
@@ -75,7 +76,7 @@ class Model:
         workers = threads if device.type == "cpu" else 1
         try:
             with ThreadPoolExecutor(
-                workers, initializer=torch.set_num_threads, initargs=[1]
+                workers, initializer=torch.set_num_threads, initargs=(1,)
             ) as pool:
                 list(track(pool.map(fill, batches), "Embedding", len(batches)))
         finally:
@@ -96,8 +97,7 @@ def load_model(name: PathLike, *, device: str | None = None) -> Model:
         )
     tensors, notes = read_checkpoint(path)
     try:
-        with torch.random.fork_rng(devices=[]):  # building a network draws its first weights
-            network = Network(Recipe.model_validate(notes["recipe"]), len(notes["classes"]))
+        network = new_network(Recipe.model_validate(notes["recipe"]), len(notes["classes"]))
         network.load_state_dict(tensors)
     except (KeyError, ValueError, RuntimeError) as error:
         raise damaged(path, "a trained model", error) from None

@@ -7,23 +7,56 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, linear
 
-from udshape.models.batches import FeatureStore, Selection, similar_lengths
+from udshape.errors import UdshapeError
+from udshape.models.batches import Batch, FeatureStore, Selection, similar_lengths
 from udshape.models.network import Network
-from udshape.trees.features import PARENT, POSITION
+from udshape.models.recipe import Recipe
+from udshape.trees.features import N_FEATURES, PARENT, POSITION
 from udshape.trees.forest import Forest
 
 # For each measure, its sum over a batch and the count that it is a sum over.
 Measures = dict[str, tuple[Tensor, Tensor]]
 
 
+class PaperNetwork(Network):
+    is_target: Tensor
+
+    def __init__(self, recipe: Recipe, n_classes: int) -> None:
+        super().__init__(recipe, N_FEATURES)
+        is_target = torch.tensor([feature in (POSITION, PARENT) for feature in range(N_FEATURES)])
+        self.register_buffer("is_target", is_target, persistent=False)
+        self.position_head = nn.Linear(recipe.H, recipe.max_words)
+        self.parent_head = nn.Linear(recipe.H, recipe.max_words)
+        self.class_head = nn.Linear(recipe.H, n_classes)
+
+    def node_states(self, batch: Batch, hide: Tensor | None = None) -> Tensor:
+        """trees x words x H. Where `hide` is true, position and parent are withheld."""
+        values = batch.features
+        if hide is not None:
+            values = values.masked_fill(hide[..., None] & self.is_target, self.hidden_value)
+        return self.encode(values, batch)
+
+    def pool(self, states: Tensor, batch: Batch) -> Tensor:
+        return self.sum(states, batch) / batch.is_word.sum(dim=1, keepdim=True)
+
+    def forward(self, batch: Batch) -> Tensor:
+        return self.pool(self.node_states(batch), batch)
+
+
 class Prediction:
     """loss = cross-entropy(position) + cross-entropy(parent) + alpha * cross-entropy(class)."""
 
     def __init__(self, network: Network, classes: Sequence[Forest], device: torch.device) -> None:
+        if not isinstance(network, PaperNetwork):
+            raise UdshapeError("Only a model with the paper's objective predicts anything")
         self.network = network
         self.store = FeatureStore(Forest.concatenate(classes), device)
         labels = np.repeat(np.arange(len(classes)), [len(forest) for forest in classes])
         self.labels = torch.from_numpy(labels).to(device)
+
+    def optimizers(self) -> list[torch.optim.Optimizer]:
+        decay = self.network.recipe.training.weight_decay
+        return [torch.optim.AdamW(self.network.parameters(), weight_decay=decay, fused=True)]
 
     def batches(self, rng: np.random.Generator) -> list[Selection]:
         size = self.network.recipe.training.batch_size

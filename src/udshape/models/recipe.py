@@ -39,7 +39,7 @@ class Training(Settings):
     learning_rate: PositiveFloat = 3e-4
     weight_decay: NonNegativeFloat = 1e-4
     clip_norm: PositiveFloat = 1.0
-    mask_rate: float = Field(0.3, gt=0, le=1)
+    mask_rate: float = Field(default=0.3, gt=0, le=1)
 
 
 class Recipe(Settings):

@@ -22,7 +22,7 @@ History = list[dict[str, float]]
 class ResumePoint:
     path: Path
     network: Network
-    optimizer: Optimizer
+    optimizers: list[Optimizer]
     classes: Mapping[str, Forest]
 
     def _fingerprint(self) -> str:
@@ -33,8 +33,9 @@ class ResumePoint:
 
     def save(self, history: History) -> None:
         tensors = {f"network/{name}": value for name, value in self.network.state_dict().items()}
-        for number, state in self.optimizer.state_dict()["state"].items():
-            tensors |= {f"{number}/{name}": value for name, value in state.items()}
+        for which, optimizer in enumerate(self.optimizers):
+            for number, state in optimizer.state_dict()["state"].items():
+                tensors |= {f"{which}.{number}/{name}": value for name, value in state.items()}
         write_checkpoint(
             self.path, tensors, {"fingerprint": self._fingerprint(), "history": history}
         )
@@ -55,7 +56,10 @@ class ResumePoint:
             group, name = key.split("/")
             groups[group][name] = value
         self.network.load_state_dict(groups.pop("network"))
-        state = {int(number): values for number, values in groups.items()}
-        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": state})
+        for which, optimizer in enumerate(self.optimizers):
+            n_weights = len(optimizer.param_groups[0]["params"])
+            state = {number: groups[f"{which}.{number}"] for number in range(n_weights)}
+            state = {number: values for number, values in state.items() if values}
+            optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
         console.print(f"Resuming after epoch {len(notes['history'])}")
         return notes["history"]

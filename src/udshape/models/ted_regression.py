@@ -1,33 +1,93 @@
-"""The objective of the "ted" model: distances between vectors should equal edit distances."""
+"""The "ted" model: distances between its vectors are trained to equal edit distances."""
 
 from collections.abc import Sequence
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch import Tensor, nn
+from torch.optim import Optimizer
 
 from udshape.distances.ted import ted_matrix
-from udshape.models.batches import FeatureStore, Selection, similar_lengths
+from udshape.models.batches import Batch, FeatureStore, Selection, similar_lengths
 from udshape.models.network import Network
 from udshape.models.prediction import Measures
+from udshape.models.recipe import Recipe
+from udshape.trees.features import DEPTH, LENGTH, N_FEATURES, N_SIBLINGS, ORDER, SIBLING_RANK
 from udshape.trees.forest import Forest
+from udshape.trees.phrases import phrases
 
-# A step takes this many groups. Pairs within a group have similar lengths, and teach shape;
-# pairs across groups teach length.
+_N_MORE_FEATURES = 5
+# Pairs within a group have similar lengths, and teach shape; pairs across groups teach length.
 _GROUPS_A_STEP = 2
+# Phrases add the kinds of tree that written sentences lack, such as those with no full stop.
+_SHORTEST_PHRASE = 8
+_PHRASE_SHARE = 0.3
+# Longer trees cost more and are told apart by length, so they are drawn less often.
+_LONG = 25
+
+
+class TedNetwork(Network):
+    def __init__(self, recipe: Recipe, _: int) -> None:
+        super().__init__(recipe, N_FEATURES + _N_MORE_FEATURES)
+        # Small first values, so that a rare length or position adds little noise.
+        nn.init.normal_(self.features.weight, std=0.02)
+        width = recipe.H
+        self.projection = nn.Linear(width, width, bias=False)
+        self.correction = nn.Sequential(
+            nn.LayerNorm(width), nn.Linear(width, 4 * width), nn.GELU(), nn.Linear(4 * width, width)
+        )
+
+    def forward(self, batch: Batch) -> Tensor:
+        values = torch.cat([batch.features, _from_the_right(batch)], dim=2)
+        total = self.sum(self.encode(values, batch), batch)  # a sum, as TED grows with length
+        return self.projection(total) / self.recipe.H**0.5 + self.correction(total)
+
+
+def _from_the_right(batch: Batch) -> Tensor:
+    """Subtree size, and places counted from the end: an alignment can start at either side."""
+    features = batch.features
+    depth, length, order = features[..., DEPTH], features[..., LENGTH], features[..., ORDER]
+    steps = torch.arange(depth.shape[1], device=depth.device)
+    is_outside = (steps > steps[:, None]) & (depth[:, None, :] <= depth[:, :, None])
+    end = torch.where(is_outside, steps, len(steps)).amin(dim=2)  # just past each subtree
+    later_siblings = features[..., N_SIBLINGS] - features[..., SIBLING_RANK]
+    columns = [end - order, length - order, length - end, later_siblings, end - depth]
+    return torch.stack(columns, dim=2) * batch.is_word[..., None]
 
 
 class TedRegression:
     """loss = mean over all pairs in a step of (|f(a) - f(b)| - TED)^2 / (TED + 2)."""
 
     def __init__(self, network: Network, classes: Sequence[Forest], device: torch.device) -> None:
-        self.network, self.forest = network, Forest.concatenate(classes)
+        parts = [*classes, *(phrases(forest, _SHORTEST_PHRASE) for forest in classes)]
+        self.network, self.forest = network, Forest.concatenate(parts)
         self.store = FeatureStore(self.forest, device)
+        self._part = np.repeat(np.arange(len(parts)), list(map(len, parts)))
+        share = np.where(self._part < len(classes), 1, _PHRASE_SHARE)
+        self._chance = share * np.minimum(1, (_LONG / self.forest.lengths) ** 1.5)
+
+    def optimizers(self) -> list[Optimizer]:
+        """Muon for the weight matrices: here it learns more in a given time than AdamW."""
+        decay = self.network.recipe.training.weight_decay
+        matrices = [m.weight for m in self.network.modules() if isinstance(m, nn.Linear)]
+        rest = [p for p in self.network.parameters() if all(p is not m for m in matrices)]
+        return [
+            torch.optim.Muon(matrices, weight_decay=decay, adjust_lr_fn="match_rms_adamw"),
+            torch.optim.AdamW(rest, weight_decay=decay, fused=True),
+        ]
 
     def batches(self, rng: np.random.Generator) -> list[list[Selection]]:
-        size = self.network.recipe.training.batch_size
-        groups = self.store.select(similar_lengths(self.store.lengths, size, rng, spread=0.08))
-        return [groups[i : i + _GROUPS_A_STEP] for i in range(0, len(groups), _GROUPS_A_STEP)]
+        size, lengths = self.network.recipe.training.batch_size, self.forest.lengths
+        drawn = np.flatnonzero(rng.random(len(lengths)) < self._chance)
+        # Half of the trees meet only their own corpus, where near pairs are most common.
+        pool = np.where(rng.random(len(drawn)) < 0.5, self._part[drawn], -1)
+        groups = [
+            trees[group]
+            for trees in (drawn[pool == number] for number in np.unique(pool))
+            for group in similar_lengths(lengths[trees], size, rng, spread=0.08)
+        ]
+        chosen = self.store.select([groups[i] for i in rng.permutation(len(groups))])
+        return [chosen[i : i + _GROUPS_A_STEP] for i in range(0, len(chosen), _GROUPS_A_STEP)]
 
     def __call__(self, groups: list[Selection], _: torch.Generator) -> tuple[Tensor, Measures]:
         vectors = torch.cat([self.network(self.store.batch(group)) for group in groups])

@@ -1,25 +1,21 @@
-"""The training loop: AdamW, cosine annealing and gradient clipping."""
+"""The training loop, with cosine annealing and gradient clipping."""
 
 import math
 import time
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import torch
 
 from udshape.errors import UdshapeError
 from udshape.models.model import Model, choose_device
-from udshape.models.network import Network
-from udshape.models.prediction import Prediction, Tally
+from udshape.models.objectives import OBJECTIVES, new_network
+from udshape.models.prediction import Tally
 from udshape.models.recipe import Recipe
 from udshape.models.resume import ResumePoint
-from udshape.models.ted_regression import TedRegression
 from udshape.progress import console, track
 from udshape.seeds import generator, seed_for
 from udshape.trees.forest import Forest
-
-_OBJECTIVES = {"paper": Prediction, "ted": TedRegression}
 
 
 def train(
@@ -34,14 +30,10 @@ def train(
         if not len(forest) or forest.lengths.max() > recipe.max_words:
             raise UdshapeError(f"{name}: training needs trees of up to {recipe.max_words} words")
     where, settings = choose_device(device), recipe.training
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(seed_for(recipe.seed, "weights"))
-        network = Network(recipe, len(classes)).to(where)
-    objective: Any = _OBJECTIVES[recipe.objective](network, list(classes.values()), where)
-    optimizer = torch.optim.AdamW(
-        network.parameters(), weight_decay=settings.weight_decay, fused=True
-    )
-    resume = ResumePoint(resume_path, network, optimizer, classes) if resume_path else None
+    network = new_network(recipe, len(classes)).to(where)
+    objective = OBJECTIVES[recipe.objective](network, list(classes.values()), where)
+    optimizers = objective.optimizers()
+    resume = ResumePoint(resume_path, network, optimizers, classes) if resume_path else None
     history = resume.restore() if resume else []
 
     for epoch in range(len(history), settings.epochs):
@@ -50,15 +42,16 @@ def train(
         noise = torch.Generator(where).manual_seed(seed_for(recipe.seed, "masks", epoch))
         title, tally, started = f"Epoch {epoch + 1} of {settings.epochs}", Tally(), time.monotonic()
         for step, chosen in enumerate(track(batches, title, len(batches))):
-            done = (epoch + step / len(batches)) / settings.epochs
-            optimizer.param_groups[0]["lr"] = (
-                settings.learning_rate * (1 + math.cos(math.pi * done)) / 2
-            )
             loss, measures = objective(chosen, noise)
-            optimizer.zero_grad()
+            network.zero_grad()
             loss.backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), settings.clip_norm, foreach=True)
-            optimizer.step()
+            done = (epoch + step / len(batches)) / settings.epochs
+            for optimizer in optimizers:
+                optimizer.param_groups[0]["lr"] = (
+                    settings.learning_rate * (1 + math.cos(math.pi * done)) / 2
+                )
+                optimizer.step()
             tally.add(measures)
 
         means = tally.means()

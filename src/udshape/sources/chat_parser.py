@@ -55,10 +55,12 @@ def heads_in(reply: Reply, n_words: int) -> list[int] | str:
 
 def chat_parse(api: Api, words: Sequence[str], retries: int, flaws: list[str]) -> Parse | str:
     """A tree, or why the last attempt gave none. Each reply's flaw, if any, goes to `flaws`."""
+    reason = ""
     for attempt in range(retries + 1):
         reply = api.ask(parse_request(api.endpoint, words, attempt))
         flaws += filter(None, [reply.flaw])
         heads = heads_in(reply, len(words))
         if isinstance(heads, list):
             return Parse(words, heads)
-    return heads
+        reason = heads
+    return reason

@@ -1,7 +1,7 @@
 """UDPipe and spaCy, given either words or plain text."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
@@ -98,7 +98,7 @@ class Spacy:
 
 
 def load_parser(kind: str, model: PathLike | None) -> Parser:
-    parsers = {"udpipe": UDPipe, "spacy": Spacy}
+    parsers: dict[str, Callable[[PathLike | None], Parser]] = {"udpipe": UDPipe, "spacy": Spacy}
     if kind not in parsers:
         raise UdshapeError(unknown("parser", kind, parsers))
     return parsers[kind](model)

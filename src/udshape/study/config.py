@@ -27,20 +27,20 @@ LONG_NAMES = {"train_size": "K", "sample_size": "S", "trials": "I", "width": "H"
 
 
 class Distances(Settings):
-    metrics: list[MetricName] = Field(["embedding", "ted"], min_length=1)
-    lengths: list[Lengths] = Field(["all", "10-20", "matched"], min_length=1)
+    metrics: list[MetricName] = Field(default=["embedding", "ted"], min_length=1)
+    lengths: list[Lengths] = Field(default=["all", "10-20", "matched"], min_length=1)
 
 
 class Sweeps(Settings):
-    K: list[PositiveInt] = Field([500, 1500, *range(2000, 12_001, 1000)], min_length=1)
-    S: list[SampleSize] = Field(list(range(250, 2001, 250)), min_length=1)
-    H: list[PositiveInt] = Field([64, 96, 128, 192, 256], min_length=1)
-    alpha: list[NonNegativeFloat] = Field([0, 0.1, 0.3, 0.5, 0.6, 0.8, 1], min_length=1)
+    K: list[PositiveInt] = Field(default=[500, 1500, *range(2000, 12_001, 1000)], min_length=1)
+    S: list[SampleSize] = Field(default=list(range(250, 2001, 250)), min_length=1)
+    H: list[PositiveInt] = Field(default=[64, 96, 128, 192, 256], min_length=1)
+    alpha: list[NonNegativeFloat] = Field(default=[0, 0.1, 0.3, 0.5, 0.6, 0.8, 1], min_length=1)
 
 
 class Config(Settings):
-    results_dir: str = Field("results", min_length=1)
-    cache_dir: str = Field("resources", min_length=1)
+    results_dir: str = Field(default="results", min_length=1)
+    cache_dir: str = Field(default="resources", min_length=1)
     seed: int = 0
 
     ud_dir: str | None = None
@@ -64,7 +64,7 @@ class Config(Settings):
     K: PositiveInt = 10_000
     H: PositiveInt = 128
     alpha: NonNegativeFloat = 0.8
-    holdout: int = Field(2000, ge=4)
+    holdout: int = Field(default=2000, ge=4)
     layers: Layers = Layers()
     training: Training = Training()
     gpu: bool = False

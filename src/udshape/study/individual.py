@@ -20,7 +20,7 @@ def train_individual(
     corpora: Mapping[str, Forest], recipe: Recipe, most_trees: int, output: Path
 ) -> tuple[Model, dict[str, float]]:
     """Save a model with one class a corpus; return it, and its accuracies on a held-out tenth."""
-    trained, held_out = {}, []
+    trained, held_out = {}, list[Forest]()
     for name, whole in corpora.items():
         forest = whole.up_to(recipe.max_words)
         report_skipped(name, [], len(whole) - len(forest), recipe.max_words)

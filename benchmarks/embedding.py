@@ -1,0 +1,31 @@
+"""From CoNLL-U to embeddings in Parquet, against the conllu library only parsing it."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import conllu
+import pyarrow.parquet as pq
+from xopen import xopen
+
+from benchmarks.tools import Row, process, seconds
+from udshape.formats.files import tree_files
+
+
+def _parse(folders: list[Path]) -> None:
+    for path in (path for folder in folders for path in tree_files(folder)):
+        with xopen(path, encoding="utf-8", threads=0) as file:
+            for _ in conllu.parse_incr(file):
+                pass
+
+
+def rows(ud_dir: Path, scratch: Path) -> Iterator[Row]:
+    folders, output = sorted(ud_dir.glob("UD_*")), scratch / "vectors.parquet"
+    process("-m", "udshape", "embed", folders[0], "-o", output)  # compiles the kernels
+    ours, _ = process("-m", "udshape", "embed", *folders, "-o", output)
+    theirs, n_trees = seconds(_parse, folders), pq.read_metadata(output).num_rows
+    yield Row(
+        f"`udshape embed`, {n_trees:,} real trees",
+        f"{ours:.1f} s",
+        f"conllu parses them in {theirs:.1f} s",
+        theirs / ours,
+    )

@@ -1,0 +1,24 @@
+"""Reading EWT's training split, against Udapi."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from udapi.core.document import Document
+from xopen import xopen
+
+from benchmarks.tools import Row, seconds
+from udshape import read_trees
+
+
+def rows(ud_dir: Path, scratch: Path) -> Iterator[Row]:
+    plain = scratch / "train.conllu"
+    with xopen(next(ud_dir.glob("UD_English-EWT/*train*")), "rb") as file:
+        plain.write_bytes(file.read())
+    n_trees = len(read_trees(plain))
+    ours, theirs = seconds(read_trees, plain, repeats=5), seconds(Document, str(plain), repeats=5)
+    yield Row(
+        "Reading EWT train, sentences a second",
+        f"{n_trees / ours:,.0f}",
+        f"Udapi {n_trees / theirs:,.0f}",
+        theirs / ours,
+    )

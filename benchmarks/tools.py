@@ -1,0 +1,55 @@
+"""Timing, and the rows of the table."""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from udshape import Forest
+
+
+class Row(NamedTuple):
+    measure: str
+    ours: str
+    peer: str = ""
+    ratio: float | None = None
+
+
+def seconds(
+    task: Callable[..., object], *arguments: object, repeats: int = 1, **options: object
+) -> float:
+    """The best of `repeats`."""
+    times = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        task(*arguments, **options)
+        times.append(time.perf_counter() - started)
+    return min(times)
+
+
+# A process inherits its parent's peak memory, so a small one in between does the measuring.
+_MEASURE = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def process(*arguments: object) -> tuple[float, float]:
+    """The seconds and peak gigabytes of a new Python, start-up included."""
+    command, started = (
+        [sys.executable, "-c", _MEASURE, sys.executable, *map(str, arguments)],
+        time.perf_counter(),
+    )
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return time.perf_counter() - started, int(done.stdout) * 1024 / 1e9
+
+
+def two_samples(forest: Forest, size: int, seed: int = 0) -> tuple[Forest, Forest]:
+    order = np.random.default_rng(seed).permutation(len(forest))
+    return forest[order[:size]], forest[order[size : 2 * size]]

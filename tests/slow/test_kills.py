@@ -1,0 +1,85 @@
+"""kill -9 of the whole workflow in each stage, and then the same command again."""
+
+import io
+import os
+import signal
+import subprocess
+import tarfile
+import time
+
+import psutil
+from helpers import serving, synthetic, udshape_command
+from studies import snakemake, write_study
+
+from udshape.formats.conllu import write_conllu
+
+# Loaded by every job. When a file is about to take its final name, this can hold the job there.
+PAUSE = """
+import os, pathlib, time
+replace = pathlib.Path.replace
+def pausing(scratch, final):
+    if os.environ["PAUSE_AT"] in str(final) and ("resume" not in str(final) or final.exists()):
+        os.truncate(scratch, scratch.stat().st_size // 2)
+        open("paused", "w").close()
+        time.sleep(600)
+    return replace(scratch, final)
+pathlib.Path.replace = pausing
+"""
+STAGES = [
+    "downloads/ud.tgz",
+    "trees/B.parquet",
+    "common.resume",
+    "embeddings/B.parquet",
+    "rows/table2/B.csv",
+]
+
+
+def release(folder):
+    data = io.BytesIO()
+    with tarfile.open(fileobj=data, mode="w:gz") as tar:
+        for name, language in (("A", "English"), ("B", "Korean")):
+            write_conllu(folder / "x.conllu", synthetic(language, 200))
+            tar.add(folder / "x.conllu", f"ud/UD_{name}/x-ud-train.conllu")
+    return data.getvalue()
+
+
+def kill_at(stage, folder, hooks):
+    command = udshape_command(
+        "run", "results/table2.csv", "--cores", 2, "--configfile", "study.yaml"
+    )
+    env = os.environ | {"PAUSE_AT": stage, "PYTHONPATH": str(hooks)}
+    with (folder / "log").open("a") as log:
+        job = subprocess.Popen(
+            command, cwd=folder, env=env, stdout=log, stderr=log, start_new_session=True
+        )
+    try:
+        deadline = time.monotonic() + 300
+        while not (folder / "paused").exists():
+            assert job.poll() is None and time.monotonic() < deadline, (folder / "log").read_text()
+            time.sleep(0.05)
+    finally:
+        if job.poll() is None:
+            children = psutil.Process(job.pid).children(recursive=True)
+            os.killpg(job.pid, signal.SIGKILL)
+            job.wait()
+            psutil.wait_procs(children, timeout=5)
+    (folder / "paused").unlink()
+    snakemake(folder, "--unlock")
+
+
+def test_the_table_equals_an_unbroken_runs(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(PAUSE)
+    archive, folders = release(tmp_path), [tmp_path / "broken", tmp_path / "unbroken"]
+    with serving(lambda _: (200, {}, archive)) as url:
+        for folder in folders:
+            write_study(
+                folder, corpora=["A", "B"], downloads={"ud": {"url": url}}, training={"epochs": 3}
+            )
+        for stage in STAGES:
+            kill_at(stage, folders[0], tmp_path)
+        for folder in folders:
+            snakemake(folder, "results/table2.csv")
+    broken, unbroken = ((folder / "results/table2.csv").read_text() for folder in folders)
+    assert broken == unbroken
+    assert "Resuming after epoch 1" in (folders[0] / "log").read_text()
+    assert not list(folders[0].rglob(".partial.*"))
