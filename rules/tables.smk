@@ -21,7 +21,7 @@ rule table3:
         table("table3"),
     conda:
         CORE_ENV
-    threads: min(workflow.cores or 1, 8)
+    threads: 8
     resources:
         mem_mb=memory(1000),
         runtime=minutes(15),

@@ -22,7 +22,7 @@ def failure(status, code=None, message="No.", **headers):
 def chain_or_prose(body):
     """A chain where a tree is asked for, and otherwise two sentences and some code."""
     if "response_format" not in body:
-        return reply("The dog slept in the barn. Stir well.\n\n```\nx = 1\n```")
+        return reply("The dog slept in the old barn. Stir well.\n\n```\nx = 1\n```")
     n_words = body["response_format"]["json_schema"]["schema"]["properties"]["heads"]["maxItems"]
     return reply(json.dumps({"heads": list(range(n_words))}))
 

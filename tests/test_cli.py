@@ -133,3 +133,9 @@ def test_standard_input_and_the_exit_status():
     assert "trees: 60" in run("inspect", "-", input=STORIES.read_text()).stdout
     failed = run("inspect", "-", input="", check=False)
     assert (failed.returncode, failed.stderr) == (1, "Error: - has no sentences\n")
+
+
+def test_a_terminal_without_the_sentences_letters_is_no_error():
+    sentence = conllu([0]).replace("w1", "猫")
+    done = run("neighbors", "-", STORIES, "--exact", input=sentence, env={"PYTHONIOENCODING": "ascii"})
+    assert done.stdout.startswith("1: \\u732b")

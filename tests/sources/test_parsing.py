@@ -100,7 +100,7 @@ def test_recorded_answers_and_questions_as_they_are_saved(tmp_path):
 def test_udpipe_parses_plain_text_however_it_is_wrapped(tmp_path, udpipe_model):
     (tmp_path / "a.txt").write_text("The dog slept in the barn.\n\nStir well.")
     (tmp_path / "b.txt").write_bytes(
-        "\ufeffThe dog slept\r\nin the barn.\r\n \r\nStir well.\r\n".encode()
+        "\ufeffThe dog slept\r\nin the barn.\r\n \r\n\x1b[32mStir\x1b[0m well.\r\n".encode()
     )
     a, b = (parse_text([tmp_path / name], UDPipe(udpipe_model)) for name in ("a.txt", "b.txt"))
     assert "".join(a.words).replace("\t", "") == "Thedogsleptinthebarn.Stirwell."

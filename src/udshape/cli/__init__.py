@@ -1,6 +1,8 @@
 """The command line. Each command imports what it needs, so that --help is quick."""
 
 import sys
+from io import TextIOWrapper
+from typing import cast
 
 import typer
 
@@ -34,6 +36,8 @@ def _options(version: bool = typer.Option(False, "--version", help="Print the ve
 
 
 def main() -> None:
+    # Sentences may hold letters that the terminal's encoding lacks.
+    cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     try:
         app(prog_name="udshape")
     except UdshapeError as error:

@@ -22,7 +22,9 @@ def snakemake_command(arguments: list[str]) -> list[str]:
         return argument
 
     # The user's arguments come last, so that they win over these.
-    defaults = ["--cores", "all", "--snakefile", str(WORKFLOW / "Snakefile")]
+    defaults = ["--snakefile", str(WORKFLOW / "Snakefile")]
+    if not any(argument.startswith("--profile") for argument in arguments):
+        defaults += ["--cores", "all"]
     return [sys.executable, "-m", "snakemake", *defaults, *map(located, arguments)]
 
 

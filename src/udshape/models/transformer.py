@@ -6,6 +6,7 @@ from functools import partial
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
+from udshape.models import onednn
 from udshape.models.batches import Batch
 from udshape.models.recipe import Recipe
 
@@ -49,6 +50,8 @@ class Transformer(nn.Module):
 
     def forward(self, states: Tensor, batch: Batch) -> Tensor:
         attend = self.attention(batch)
+        if onednn.applies(states):
+            return self.norm(onednn.run_layers(self.layers, states, attend))
         for layer in self.layers:
             states = layer(states, attend)
         return self.norm(states)

@@ -106,4 +106,5 @@ def load_parser(kind: str, model: PathLike | None) -> Parser:
 
 def one_line(text: str) -> str:
     """Parsers take a line break or a control character for a word, or for the end of the text."""
+    text = re.sub(r"\x1b\[[0-9;]*m", "", text)  # colours, in text saved from a terminal
     return re.sub(r"[\s\x00-\x1f\ufeff\ud800-\udfff]+", " ", text).strip()
