@@ -16,7 +16,7 @@ from udshape.progress import track
 from udshape.study.measuring import in_parallel, usable_cores
 from udshape.trees.forest import Forest
 
-CANDIDATES = 500
+CANDIDATES = 300
 _QUERIES_A_BLOCK = 1000
 _TREES_A_BLOCK = 20_000
 _VECTORS_A_BLOCK = 2048
