@@ -13,6 +13,6 @@ corpora:
       base_url: http://127.0.0.1:18091/v1
       concurrency: 4
       parameters: {max_tokens: 100}
-  - {name: SmolLM2, kind: generated, generator: *server, sentences: 50}
+  - {name: SmolLM2, kind: generated, generator: *server, sentences: 20}
 models:
   - {name: common, train_on: [Recipes]}

@@ -11,7 +11,6 @@ from helpers import RECIPES, ROOT, STORIES, conllu, run
 
 import udshape
 from udshape.cli import main
-from udshape.formats import reading
 
 BAD = ROOT / "tests/data/conllu-cases/bad_cycle.conllu"
 
@@ -58,8 +57,7 @@ def test_rows_that_are_read_together_share_one_sample_size(cli, tmp_path):
     assert [row["sample_size"] for row in rows] == [12, 12]
 
 
-def test_embed_streams_in_input_order_and_counts_what_it_leaves_out(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr(reading, "CHUNK_TREES", 7)
+def test_embed_streams_in_input_order_and_counts_what_it_leaves_out(cli, tmp_path):
     (tmp_path / "long.conllu").write_text(conllu([0] + [1] * 300, [0]))
     code, _, notices = cli("embed", STORIES, BAD, "long.conllu", "-o", "out.parquet")
     table, forest = (
@@ -137,5 +135,7 @@ def test_standard_input_and_the_exit_status():
 
 def test_a_terminal_without_the_sentences_letters_is_no_error():
     sentence = conllu([0]).replace("w1", "猫")
-    done = run("neighbors", "-", STORIES, "--exact", input=sentence, env={"PYTHONIOENCODING": "ascii"})
+    done = run(
+        "neighbors", "-", STORIES, "--exact", input=sentence, env={"PYTHONIOENCODING": "ascii"}
+    )
     assert done.stdout.startswith("1: \\u732b")

@@ -11,7 +11,7 @@ import pytest
 from helpers import STORIES
 
 from udshape import Forest, UdshapeError, load_model, read_trees
-from udshape.formats import parquet
+from udshape.formats import parquet, reading
 from udshape.formats.embeddings import read_embeddings
 from udshape.formats.tables import to_csv
 from udshape.models import checkpoints
@@ -51,6 +51,16 @@ def test_trees_round_trip_with_what_was_rejected(tmp_path):
     assert (again.to_lists(), again.rejected) == (forest.to_lists(), forest.rejected)
     for column in SENTENCE_COLUMNS:
         assert list(getattr(again, column)) == list(getattr(forest, column))
+
+
+def test_embedding_in_pieces_gives_the_file_of_the_whole(tmp_path, monkeypatch):
+    model = load_model(VERSION_1 / "model.safetensors")
+    embed_to_file({"x": [read_trees(STORIES)]}, model, tmp_path / "whole")
+    monkeypatch.setattr(reading, "CHUNK_TREES", 7)
+    embed_to_file({"x": reading.stream([STORIES])}, model, tmp_path / "pieces")
+    whole, pieces = (read_embeddings(tmp_path / name) for name in ("whole", "pieces"))
+    assert (pieces.shapes, list(pieces.keys)) == (whole.shapes, list(whole.keys))
+    np.testing.assert_allclose(pieces.vectors, whole.vectors, atol=1e-5)
 
 
 @pytest.mark.parametrize("name", READERS)

@@ -69,9 +69,13 @@ def test_a_construction_planted_in_a_tenth_comes_out_on_top():
 
 @needs_treebanks
 def test_japanese_is_head_final_against_english():
-    why = udshape.explain(SHARED / "ud/UD_English-EWT/en_ewt-ud-dev.conllu.gz", SHARED / "ud/UD_Japanese-GSD")
+    why = udshape.explain(
+        SHARED / "ud/UD_English-EWT/en_ewt-ud-dev.conllu.gz", SHARED / "ud/UD_Japanese-GSD"
+    )
     assert all(shape.before > shape.after for shape in why.overused[:2])
-    assert why.statistics["head_final_phrases"] > 50 > why.reference_statistics["head_final_phrases"]
+    assert (
+        why.statistics["head_final_phrases"] > 50 > why.reference_statistics["head_final_phrases"]
+    )
 
 
 def test_a_broken_tree_is_least_like_the_reference():

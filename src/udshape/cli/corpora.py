@@ -15,7 +15,6 @@ from udshape.cli.inputs import (
     Seed,
     Strict,
     check_output,
-    corpus_names,
 )
 from udshape.errors import UdshapeError
 
@@ -48,12 +47,13 @@ def embed(
 ) -> None:
     """Write each tree's vector to Parquet, in input order."""
     check_output(output, [*files, model])
-    from udshape.models.model import load_model
-    from udshape.study.embedding import embed_to_file
-
     reader = Reader(encoding, strict, parser, parser_model)
-    corpora = dict(zip(corpus_names(files), map(reader.chunks, files), strict=True))
-    print(f"Wrote {embed_to_file(corpora, load_model(model), output):,} vectors to {output}")
+    with reader.streams(files) as corpora:
+        from udshape.models.model import load_model
+        from udshape.study.embedding import embed_to_file
+
+        n_trees = embed_to_file(corpora, load_model(model), output)
+    print(f"Wrote {n_trees:,} vectors to {output}")
 
 
 def train(

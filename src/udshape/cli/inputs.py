@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from udshape.cli.ahead import reading_ahead
 from udshape.errors import UdshapeError
 from udshape.formats.files import holds_trees
 from udshape.progress import report_skipped, track
@@ -68,6 +70,14 @@ def check_output(output: Path, inputs: Sequence[str]) -> None:
         raise UdshapeError(f"Cannot write {output}. Choose a folder that you can write to.")
 
 
+def _reported(path: str, chunks: Iterable[Forest]) -> Iterator[Forest]:
+    rejected = []
+    for chunk in track(chunks, f"Pieces read of {path}"):
+        rejected += chunk.rejected
+        yield chunk
+    report_skipped(path, rejected)
+
+
 @dataclass
 class Reader:
     encoding: str
@@ -81,24 +91,32 @@ class Reader:
 
         return load_parser(self.parser or "", self.parser_model)
 
-    def chunks(self, path: str) -> Iterator[Forest]:
+    def _read(self, path: str) -> Iterator[Forest]:
         from udshape.formats.reading import checked, stream
-        from udshape.sources.parsing import parse_text
 
         if self.parser and not holds_trees(path):
-            chunks = checked([parse_text([path], self._parser, self.encoding)], strict=self.strict)
-        else:
-            chunks = stream([path], encoding=self.encoding, strict=self.strict)
-        rejected = []
-        for chunk in track(chunks, f"Pieces read of {path}"):
-            rejected += chunk.rejected
-            yield chunk
-        report_skipped(path, rejected)
+            from udshape.sources.parsing import parse_text
+
+            return checked([parse_text([path], self._parser, self.encoding)], strict=self.strict)
+        return stream([path], encoding=self.encoding, strict=self.strict)
+
+    @contextmanager
+    def streams(self, paths: list[str]) -> Iterator[dict[str, Iterator[Forest]]]:
+        """Each corpus in pieces. Ordinary files are read while earlier pieces are in use."""
+        are_files = all(Path(path).is_file() or Path(path).is_dir() for path in paths)
+        # Pipes, such as standard input, belong to this process.
+        ahead = are_files and not any(path.startswith("/dev/") for path in paths)
+        with (
+            reading_ahead(self._read, paths)
+            if ahead
+            else nullcontext(map(self._read, paths)) as read
+        ):
+            yield dict(zip(corpus_names(paths), map(_reported, paths, read), strict=True))
 
     def forest(self, path: str) -> Forest:
         from udshape.trees.forest import Forest
 
-        return Forest.concatenate(list(self.chunks(path)))
+        return Forest.concatenate(list(_reported(path, self._read(path))))
 
     def corpora(self, paths: Sequence[str]) -> dict[str, Forest]:
         return dict(zip(corpus_names(paths), map(self.forest, paths), strict=True))

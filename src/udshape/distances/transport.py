@@ -16,6 +16,7 @@ EPSILON_SHARE = 0.01  # of the mean cost
 MARGINAL_TOLERANCE = 1e-3  # the share of the mass that Sinkhorn's plan may misplace
 MAX_SAMPLE_SIZE = 20_000
 _MAX_SINKHORN_STEPS = 5000
+_OVERSHOOT = 0.9
 
 # We check the plan ourselves. Set once, as catch_warnings is not safe in threads.
 warnings.filterwarnings("ignore", "Warning: numerical errors", module="ot.bregman")
@@ -79,12 +80,14 @@ def transport(costs: np.ndarray, method: Method = "sinkhorn") -> Transport:
         # Taking a constant off a row or column keeps the plan, and keeps exp() from underflowing.
         reduced = costs - costs.min(axis=1, keepdims=True)
         reduced -= reduced.min(axis=0)
+        epsilon = EPSILON_SHARE * costs.mean()
         with np.errstate(all="ignore"):
             plan = ot.sinkhorn(
                 a,
                 b,
                 reduced,
-                EPSILON_SHARE * costs.mean(),
+                epsilon,
+                warmstart=_warm_start(np.exp(reduced / -epsilon), a, b),
                 numItermax=_MAX_SINKHORN_STEPS,
                 stopThr=MARGINAL_TOLERANCE / np.sqrt(len(b)),  # POT measures an L2 norm
                 warn=False,
@@ -96,3 +99,17 @@ def transport(costs: np.ndarray, method: Method = "sinkhorn") -> Transport:
     if log["warning"]:
         raise UdshapeError(f"The exact transport solver failed: {log['warning']}")
     return Transport(float(log["cost"]), "exact", misplaced(plan))
+
+
+def _warm_start(kernel: np.ndarray, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Log scalings from over-relaxed Sinkhorn: the same fixed point, in far fewer steps."""
+    u, v = np.ones(len(a)), np.ones(len(b))
+    for _ in range(_MAX_SINKHORN_STEPS):
+        # Overshooting is safe only for scalings that are already about right.
+        rows = a / (u * (kernel @ v))
+        u *= rows * rows.clip(0.5, 2) ** _OVERSHOOT
+        columns = b / (v * (u @ kernel))
+        v *= columns * columns.clip(0.5, 2) ** _OVERSHOOT
+        if not np.abs(b / columns - b).sum() > MARGINAL_TOLERANCE:  # NaN ends it too
+            break
+    return np.log(u), np.log(v)

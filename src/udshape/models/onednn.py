@@ -11,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad
 
-_ROW_MULTIPLE = 128
+_ROW_MULTIPLE = 64
 # What torch's own compiler calls. It is not public, so it may go.
 _product: Any = getattr(torch.ops.mkldnn, "_linear_pointwise", None)
 
