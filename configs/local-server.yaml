@@ -1,5 +1,5 @@
 # Chat parsing and generation through a server on this machine; see docs/parsers-and-models.md.
-results_dir: results/local
+results_dir: results/local-server
 
 reference: Recipes
 corpora:
