@@ -63,6 +63,22 @@ def test_embedding_in_pieces_gives_the_file_of_the_whole(tmp_path, monkeypatch):
     np.testing.assert_allclose(pieces.vectors, whole.vectors, atol=1e-5)
 
 
+@pytest.mark.parametrize("at_a_time", [1, 12, 1000])
+def test_corpora_embedded_together_keep_their_own_rows(tmp_path, monkeypatch, at_a_time):
+    monkeypatch.setattr("udshape.study.embedding.TREES_AT_A_TIME", at_a_time)
+    model, forest = load_model(VERSION_1 / "model.safetensors"), read_trees(STORIES)
+    corpora = {
+        "a": [forest[:5]],
+        "b": [forest[5:15], forest[:0], forest[15:20]],
+        "c": [forest[20:]],
+    }
+    assert embed_to_file(corpora, model, tmp_path / "v") == len(forest)
+    rows = pq.read_table(tmp_path / "v").to_pydict()
+    assert rows["corpus"] == ["a"] * 5 + ["b"] * 15 + ["c"] * (len(forest) - 20)
+    assert rows["sentence_id"] == list(forest.ids)
+    np.testing.assert_allclose(rows["vector"], model.embed(forest), atol=1e-5)
+
+
 @pytest.mark.parametrize("name", READERS)
 @pytest.mark.parametrize("damage", ["cut off", "a byte changed", "empty"])
 def test_a_damaged_file_is_refused_with_a_remedy(tmp_path, name, damage):

@@ -1,5 +1,6 @@
 """The command line. Each command imports what it needs, so that --help is quick."""
 
+import gc
 import sys
 from io import TextIOWrapper
 from typing import cast
@@ -42,3 +43,5 @@ def main() -> None:
         app(prog_name="udshape")
     except UdshapeError as error:
         sys.exit(f"Error: {error}")
+    finally:
+        gc.freeze()  # or Python spends a second collecting torch's modules as it exits

@@ -13,7 +13,8 @@ from udshape.errors import UdshapeError
 
 T = TypeVar("T")
 
-_MOST_WAITING = 8
+# Enough to read on while torch loads, or while a batch of files is embedded.
+_MOST_WAITING = 48
 
 
 def _end_with_parent() -> None:

@@ -10,7 +10,7 @@ from udshape.formats.files import PathLike, tree_files
 from udshape.progress import report_skipped
 from udshape.trees.forest import Forest
 
-CHUNK_TREES = 50_000
+CHUNK_TREES = 5000
 
 
 def read_trees(

@@ -20,7 +20,7 @@ from udshape.trees.forest import Forest
 
 SHIPPED = Path(__file__).parents[1] / "data" / "models"
 # On a CPU a batch should stay in the cache; a GPU needs far more to be busy.
-_TOKENS_A_BATCH = {"cpu": 512, "cuda": 65_536}
+_TOKENS_A_BATCH = {"cpu": 1024, "cuda": 65_536}
 
 
 def choose_device(name: str | None = None) -> torch.device:

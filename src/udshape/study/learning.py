@@ -8,12 +8,12 @@ import pandas as pd
 
 from udshape.formats.embeddings import embeddings_writer
 from udshape.formats.files import PathLike
-from udshape.formats.reading import CHUNK_TREES
 from udshape.formats.tables import write_csv
 from udshape.models.gpus import own_device
 from udshape.models.model import load_model
 from udshape.models.training import train
 from udshape.study.corpus import Corpus, classes_of
+from udshape.study.embedding import TREES_AT_A_TIME
 from udshape.study.runs import Run
 
 
@@ -34,6 +34,7 @@ def embed_corpus(run: Run, checkpoint: PathLike, trees: PathLike, output: PathLi
     with own_device() as device:
         model = load_model(checkpoint, device=device)
         with embeddings_writer(output, model=model.hash, width=model.width) as append:
-            for start in range(0, len(splits), CHUNK_TREES):
-                chunk = corpus.forest[start : start + CHUNK_TREES]
-                append(corpus.name, chunk, model.embed(chunk), splits[start : start + CHUNK_TREES])
+            for start in range(0, len(splits), TREES_AT_A_TIME):
+                part = slice(start, start + TREES_AT_A_TIME)
+                chunk = corpus.forest[part]
+                append(corpus.name, chunk, model.embed(chunk), splits[part])
