@@ -22,10 +22,10 @@ def _tree(axes: Axes, excess: pd.DataFrame) -> list[str]:
     return list(excess.index[drawn["leaves"]])
 
 
-def heatmap(table: pd.DataFrame, _: Styles) -> Figure:
+def heatmap(figure: Figure, table: pd.DataFrame, _: Styles) -> None:
     excess = excess_matrix(table)
     side = 4.5 + 0.19 * len(excess)
-    figure = Figure(figsize=(side + 2.5, side), layout="constrained")
+    figure.set_size_inches((side + 2.5, side))
     left, axes = figure.subplots(1, 2, width_ratios=[1, 6])
     names = _tree(left, excess)
     left.set_xlabel("Mean excess")
@@ -34,12 +34,11 @@ def heatmap(table: pd.DataFrame, _: Styles) -> Figure:
     axes.set_yticks(range(len(names)), names, fontsize=9)
     axes.yaxis.tick_right()
     figure.colorbar(image, label=_EXCESS, shrink=0.6)
-    return figure
 
 
-def language_tree(table: pd.DataFrame, styles: Styles) -> Figure:
+def language_tree(figure: Figure, table: pd.DataFrame, styles: Styles) -> None:
     excess = excess_matrix(table)
-    figure = Figure(figsize=(8, 2 + 0.25 * len(excess)), layout="constrained")
+    figure.set_size_inches((8, 2 + 0.25 * len(excess)))
     axes = figure.subplots()
     names = _tree(axes, excess)
     for place, name in enumerate(names):
@@ -47,4 +46,3 @@ def language_tree(table: pd.DataFrame, styles: Styles) -> Figure:
     axes.set_yticks(range(len(names)), names)
     axes.tick_params(axis="y", left=False, labelleft=False, labelright=True)
     axes.set_xlabel(f"{_EXCESS} (average linkage)")
-    return figure

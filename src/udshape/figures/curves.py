@@ -17,13 +17,13 @@ _TASKS = {
 _SETTINGS = {"H": "Width of the vectors, H", "alpha": "Weight of the class loss, alpha"}
 
 
-def _panels(n: int) -> tuple[Figure, list[Axes]]:
-    figure = Figure(figsize=(3 + 4.5 * n, 5), layout="constrained")
+def _panels(figure: Figure, n: int) -> list[Axes]:
+    figure.set_size_inches((3 + 4.5 * n, 5))
     panels = list(figure.subplots(1, n, squeeze=False)[0])
     for axes in panels:
         axes.grid(color="#e5e5e5")
         axes.set_axisbelow(True)
-    return figure, panels
+    return panels
 
 
 def _curves(axes: Axes, rows: pd.DataFrame, by: str, x: str, y: str, styles: Styles) -> list[Any]:
@@ -48,33 +48,30 @@ def draw_diameters(axes: Axes, rows: pd.DataFrame, styles: Styles) -> list[Any]:
     return lines
 
 
-def lengths(table: pd.DataFrame, _: Styles) -> Figure:
-    figure, [axes] = _panels(1)
+def lengths(figure: Figure, table: pd.DataFrame, _: Styles) -> None:
+    [axes] = _panels(figure, 1)
     axes.bar(table.length, table.sentences, width=1, color="#777777")
     axes.set(xlabel="Sentence length (words)", ylabel="Sentences", xlim=(0, None))
-    return figure
 
 
-def training_sizes(table: pd.DataFrame, styles: Styles) -> Figure:
-    figure, panels = _panels(table.panel.nunique())
+def training_sizes(figure: Figure, table: pd.DataFrame, styles: Styles) -> None:
+    panels = _panels(figure, table.panel.nunique())
     for axes, (title, rows) in zip(panels, table.groupby("panel", sort=False), strict=True):
         _curves(axes, rows, "corpus", "K", "distance", styles)
         axes.set(title=title, xlabel="Training trees a corpus, K (fewer where a corpus is smaller)")
         axes.set(ylabel=_DISTANCE.format(rows.reference.iloc[0]))
         _legend_below(axes, 2)
-    return figure
 
 
-def sample_sizes(table: pd.DataFrame, styles: Styles) -> Figure:
-    figure, [axes] = _panels(1)
+def sample_sizes(figure: Figure, table: pd.DataFrame, styles: Styles) -> None:
+    [axes] = _panels(figure, 1)
     _curves(axes, table, "corpus", "S", "distance", styles)
     axes.set(xlabel="Trees in a sample, S", ylabel=_DISTANCE.format(table.reference.iloc[0]))
     _legend_below(axes, 2)
-    return figure
 
 
-def settings(table: pd.DataFrame, _: Styles) -> Figure:
-    figure, panels = _panels(table.setting.nunique())
+def settings(figure: Figure, table: pd.DataFrame, _: Styles) -> None:
+    panels = _panels(figure, table.setting.nunique())
     for axes, (setting, rows) in zip(panels, table.groupby("setting", sort=False), strict=True):
         rows = rows.sort_values("value")
         for task, (label, colour, marker, line) in _TASKS.items():
@@ -88,4 +85,3 @@ def settings(table: pd.DataFrame, _: Styles) -> Figure:
         axes.set(xlabel=_SETTINGS[setting], xticks=rows.value, ylim=(0, 100))
         axes.set(ylabel="Held-out accuracy in percent (mean and deviation)")
         _legend_below(axes, 3)
-    return figure

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import matplotlib
 import pandas as pd
+from matplotlib.figure import Figure
 
 from udshape.figures import clusters, curves, maps, sentence
 from udshape.figures.captions import CAPTIONS
@@ -22,14 +23,18 @@ _NOT_MAPS = {
 }
 
 
+def make_figure(name: str, table: pd.DataFrame, styles: Styles, *, synthetic: bool) -> Figure:
+    figure = Figure(layout="constrained")
+    figure.suptitle(CAPTIONS[name].title + " (synthetic corpora)" * synthetic, fontweight="bold")
+    _NOT_MAPS.get(name, maps.maps)(figure, table, styles)
+    return figure
+
+
 def draw(
     name: str, table: pd.DataFrame, styles: Styles, paths: Iterable[PathLike], *, synthetic: bool
 ) -> None:
     with matplotlib.rc_context({"pdf.fonttype": 42, "savefig.dpi": 130, "text.parse_math": False}):
-        figure = _NOT_MAPS.get(name, maps.maps)(table, styles)
-        figure.suptitle(
-            CAPTIONS[name].title + " (synthetic corpora)" * synthetic, fontweight="bold"
-        )
+        figure = make_figure(name, table, styles, synthetic=synthetic)
         for path in map(Path, paths):
             with atomic(path) as scratch:
                 figure.savefig(

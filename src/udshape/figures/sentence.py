@@ -26,24 +26,16 @@ def _tree(axes: Axes, table: pd.DataFrame, x: pd.Series, labels: pd.Series, titl
     for row, word in table.iterrows():
         axes.text(x[row], -word.depth, labels[row], ha="center", va="center", bbox=box)
         if head := word["head"]:
-            axes.plot(
-                [x[head - 1], x[row]], [1 - word.depth, -word.depth], color="#333333", linewidth=1
-            )
-            axes.text(
-                x[row],
-                -word.depth - 0.22,
-                word.sibling,
-                ha="center",
-                va="top",
-                style="italic",
-                color="#555555",
-            )
+            # From the foot of one box to the top of the next, so that no edge passes behind a word.
+            ends = [x[head - 1], x[row]], [0.89 - word.depth, 0.11 - word.depth]
+            axes.plot(*ends, color="#333333", linewidth=1)
+            axes.text(x[row] + 0.2, -word.depth - 0.16, word.sibling, va="top", style="italic")
     axes.set(title=title, ylim=(-table.depth.max() - 0.6, 0.4), xlim=(x.min() - 0.7, x.max() + 0.7))
     axes.axis("off")
 
 
-def three_forms(table: pd.DataFrame, _: Styles) -> Figure:
-    figure = Figure(figsize=(13, 3.8), layout="constrained")
+def three_forms(figure: Figure, table: pd.DataFrame, _: Styles) -> None:
+    figure.set_size_inches((13, 3.8))
     words, ordered, signed = figure.subplots(1, 3, width_ratios=[3, 2, 2])
     # Without word order, leaves are evenly spaced and a head is above the middle of its children.
     is_leaf = ~table.id.isin(table["head"])
@@ -58,4 +50,3 @@ def three_forms(table: pd.DataFrame, _: Styles) -> Figure:
     figure.supxlabel(
         "Italics: order among siblings.  -1: before its head.  +1: after its head.", fontsize=10
     )
-    return figure
