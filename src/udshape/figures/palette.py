@@ -11,6 +11,9 @@ REFERENCE_COLOUR = "#D55E00"
 COLOURS = ("#0072B2", "#009E73", "#E69F00", "#882255", "#56B4E9", "#CC79A7", "#999933", "#332288")
 MARKERS = ("o", "^", "s", "D", "v", "P")
 
+# Kinds that share a figure start from different markers.
+_FIRST_MARKER = {"reparsed": "^", "generated": "s", "random": "D", "context_free": "v"}
+
 Styles = dict[str, list[str]]
 
 
@@ -19,14 +22,14 @@ def nth_style(n: int) -> list[str]:
 
 
 def styles(config: Config) -> Styles:
-    """Corpora of one kind share figures, so each kind counts through the styles afresh."""
+    """Corpora of one kind share figures, so each kind counts through the colours afresh."""
     found = {
         config.reference: [REFERENCE_COLOUR, "o"],
         ALL_LANGUAGES: ["#999999", "o"],
         ALL_CONTEXT_FREE: [COLOURS[-1], "^"],
         ALL_RANDOM: ["#000000", "s"],
     }
-    seen = Counter[str]()
+    seen = Counter({kind: len(COLOURS) * MARKERS.index(m) for kind, m in _FIRST_MARKER.items()})
     for name, entry in config.entries.items():
         if name not in found:
             kind = "natural" if entry.block in ("natural", "synthetic") else entry.kind
