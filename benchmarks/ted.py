@@ -49,7 +49,7 @@ def rows(ud_dir: Path, _: Path) -> Iterator[Row]:
         a, b = two_samples(forest, 1000)
         peers = _peer_rates(a, b, ted_matrix(a, b))
         one, two = np.min(
-            [[seconds(ted_matrix, a, b, threads=n) for n in (1, 2)] for _ in range(7)], axis=0
+            [[seconds(ted_matrix, a, b, threads=n) for n in (1, 2)] for _ in range(25)], axis=0
         )
         beside = ", ".join(f"{peer} {rate:,.0f}" for peer, rate in peers.items())
         yield Row(

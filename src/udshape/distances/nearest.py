@@ -1,7 +1,9 @@
-"""Keeping the k smallest entries of each row of a matrix that comes in blocks."""
+"""The k smallest entries in each row of a distance matrix that is never held whole."""
 
 import numpy as np
 from numba import njit
+
+_VECTORS_A_SHELL = 2048
 
 
 class Nearest:
@@ -11,9 +13,12 @@ class Nearest:
         self._values = np.full((n_rows, k), np.inf, np.float32)
         self._columns = np.full((n_rows, k), -1, np.int64)
 
-    def offer(self, block: np.ndarray, columns: np.ndarray, first_row: int = 0) -> None:
-        rows = slice(first_row, first_row + len(block))
-        _offer(self._values[rows], self._columns[rows], np.asarray(block, np.float32, "C"), columns)
+    @property
+    def worst(self) -> np.ndarray:
+        return self._values[:, 0]
+
+    def offer(self, block: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> None:
+        _offer(self._values, self._columns, np.asarray(block, np.float32, "C"), rows, columns)
 
     def result(self) -> tuple[np.ndarray, np.ndarray]:
         """Columns and values, nearest first."""
@@ -23,11 +28,48 @@ class Nearest:
         )
 
 
+class Shells:
+    """Vectors in order of their distance from a centre, for exact nearest-vector search.
+
+    Two vectors are at least as far apart as their radii, so a query visits only the shells near
+    its own. With the smallest tree at the centre, those hold the trees of similar length.
+    """
+
+    def __init__(self, vectors: np.ndarray, centre: np.ndarray) -> None:
+        self._vectors, self._centre = vectors, centre
+        self._norms = np.einsum("ij,ij->i", vectors, vectors)
+        radii = np.sqrt((self._norms - 2 * (vectors @ centre) + centre @ centre).clip(0))
+        cuts = np.arange(_VECTORS_A_SHELL, len(vectors), _VECTORS_A_SHELL)
+        shells = np.split(np.argsort(radii, kind="stable"), cuts)
+        self._shells = [(np.sort(shell), radii[shell[0]], radii[shell[-1]]) for shell in shells]
+
+    def nearest(self, queries: np.ndarray, k: int) -> np.ndarray:
+        """For each query, the places of its `k` nearest vectors."""
+        found = Nearest(len(queries), k)
+        norms = np.einsum("ij,ij->i", queries, queries)
+        radii = np.linalg.norm(queries - self._centre, axis=1)
+        # Each query goes outward from its own shell and then inward, so near shells come first.
+        for outward in (True, False):
+            for members, inner, outer in self._shells[:: 1 if outward else -1]:
+                gaps = np.maximum(inner - radii, radii - outer).clip(0)
+                rows = np.flatnonzero(
+                    ((radii <= outer) == outward) & (gaps**2 - norms < found.worst)
+                )
+                if len(rows):
+                    # The squared distance less the query's own norm, which keeps the order.
+                    block = (-2 * queries[rows]) @ self._vectors[members].T
+                    block += self._norms[members]
+                    found.offer(block, rows, members)
+        return found.result()[0]
+
+
 @njit(cache=True, nogil=True)
-def _offer(values: np.ndarray, held: np.ndarray, block: np.ndarray, columns: np.ndarray) -> None:
+def _offer(
+    values: np.ndarray, held: np.ndarray, block: np.ndarray, rows: np.ndarray, columns: np.ndarray
+) -> None:
     k = values.shape[1]
-    for row in range(len(block)):
-        heap, members, offered = values[row], held[row], block[row]
+    for i, row in enumerate(rows):
+        heap, members, offered = values[row], held[row], block[i]
         worst = heap[0]
         for j in range(len(offered)):
             if offered[j] < worst:

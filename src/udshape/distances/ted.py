@@ -28,7 +28,7 @@ from udshape.trees.forest import Forest
 
 # Tile sizes, in subforests with repeats. Larger tiles share more, but outgrow the cache.
 _ROWS_A_TILE = 100_000
-_COLUMNS_A_TILE = 16_000
+_COLUMNS_A_TILE = 8000
 
 
 def ted_matrix(
@@ -56,18 +56,24 @@ def ted_matrix(
     )
     row_tiles = [(down, subforests(rows, down)) for down in _tiles(rows, _ROWS_A_TILE, 1)]
 
-    def fill(across: slice) -> None:
-        theirs = lay_out(subforests(columns, across))
-        for down, ours in row_tiles:
-            sizes = a.lengths[down, None] + b.lengths[across]
-            target[down, across] = sizes - _tree_scores(ours, theirs)
+    column_tiles = iter(_tiles(columns, _COLUMNS_A_TILE, threads))
 
-    column_tiles = _tiles(columns, _COLUMNS_A_TILE, threads)
-    if threads == 1:
-        list(map(fill, column_tiles))
-    else:
-        with ThreadPoolExecutor(threads) as pool:
-            list(pool.map(fill, column_tiles))
+    def fill() -> None:
+        for across in column_tiles:
+            theirs = lay_out(subforests(columns, across))
+            for down, ours in row_tiles:
+                sizes = a.lengths[down, None] + b.lengths[across]
+                target[down, across] = sizes - _tree_scores(ours, theirs)
+
+    # The caller takes tiles too. If it only waited, new threads would often start on one core.
+    with ThreadPoolExecutor(threads) as pool:
+        helpers = [pool.submit(fill) for _ in range(threads - 1)]
+        try:
+            fill()
+        finally:
+            list(column_tiles)  # after an interrupt, leave the others nothing to start
+        for helper in helpers:
+            helper.result()
     return distances
 
 

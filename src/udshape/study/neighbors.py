@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from udshape.distances.nearest import Nearest
+from udshape.distances.nearest import Nearest, Shells
 from udshape.distances.ted import ted_matrix
 from udshape.errors import UdshapeError
 from udshape.formats.embeddings import ShapeDigest, read_embeddings
@@ -19,7 +19,6 @@ from udshape.trees.forest import Forest
 CANDIDATES = 300
 _QUERIES_A_BLOCK = 1000
 _TREES_A_BLOCK = 20_000
-_VECTORS_A_BLOCK = 2048
 
 
 @dataclass(frozen=True)
@@ -63,16 +62,19 @@ def neighbors(
 
     loaded = load_model(model)
     short = corpus.up_to(loaded.max_words)
+    if not len(short):
+        return _exhaustive(queries, corpus, k, threads)
     if embeddings is None:
         vectors = loaded.embed(short)
     else:
         if not Path(embeddings).exists():
             embed_to_file({name: [short]}, loaded, embeddings)
         vectors = _stored_vectors(embeddings, short, loaded.hash)
+    shells = Shells(vectors, vectors[short.lengths.argmin()])
 
     # Trees that are too long to embed are few, and are compared exactly.
     fits = corpus.lengths <= loaded.max_words
-    embeddable = (queries.lengths <= loaded.max_words) & (len(short) > 0)
+    embeddable = queries.lengths <= loaded.max_words
     indices, distances = np.empty((2, len(queries), k), np.int64)
     found = _exhaustive(queries[~embeddable], corpus, k, threads)
     indices[~embeddable], distances[~embeddable] = found.indices, found.distances
@@ -80,7 +82,7 @@ def neighbors(
     for rows in track(_blocks(np.flatnonzero(embeddable), _QUERIES_A_BLOCK), "Searching"):
         n_candidates = min(max(candidates or CANDIDATES, 5 * k), len(short))
         proposed = places[
-            _nearest_vectors(loaded.embed(queries[rows]), vectors, n_candidates, threads)
+            _nearest_vectors(loaded.embed(queries[rows]), shells, n_candidates, threads)
         ]
         found = _reranked(queries[rows], corpus, proposed, too_long, k, threads)
         indices[rows], distances[rows] = found.indices, found.distances
@@ -118,28 +120,15 @@ def _exhaustive(queries: Forest, corpus: Forest, k: int, threads: int) -> Neighb
     blocks = _blocks(np.arange(len(corpus)), _TREES_A_BLOCK) if len(queries) else []
     for columns in track(blocks, "Comparing every pair", len(blocks)):
         trees = corpus[columns]
-        for start in range(0, len(queries), _QUERIES_A_BLOCK):
-            block = ted_matrix(queries[start : start + _QUERIES_A_BLOCK], trees, threads=threads)
-            nearest.offer(block, columns, start)
+        for rows in _blocks(np.arange(len(queries)), _QUERIES_A_BLOCK):
+            nearest.offer(ted_matrix(queries[rows], trees, threads=threads), rows, columns)
     indices, distances = nearest.result()
     return Neighbors(indices, distances.astype(np.int64))
 
 
-def _nearest_vectors(queries: np.ndarray, vectors: np.ndarray, k: int, threads: int) -> np.ndarray:
-    parts = np.array_split(-2 * queries, min(threads, len(queries)))
-    norms = np.einsum("ij,ij->i", vectors, vectors)
-
-    def search(part: int) -> np.ndarray:
-        nearest = Nearest(len(parts[part]), k)
-        for start in range(0, len(vectors), _VECTORS_A_BLOCK):
-            span = slice(start, start + _VECTORS_A_BLOCK)
-            # The squared distance, less the query's own norm, which does not change the order.
-            block = parts[part] @ vectors[span].T
-            block += norms[span]
-            nearest.offer(block, np.arange(start, start + block.shape[1]))
-        return nearest.result()[0]
-
-    return np.concatenate(in_parallel(search, len(parts), threads))
+def _nearest_vectors(queries: np.ndarray, shells: Shells, k: int, threads: int) -> np.ndarray:
+    parts = np.array_split(queries, min(threads, len(queries)))
+    return np.concatenate(in_parallel(lambda i: shells.nearest(parts[i], k), len(parts), threads))
 
 
 def _reranked(
