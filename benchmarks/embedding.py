@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import conllu
+import numpy as np
 import pyarrow.parquet as pq
 from xopen import xopen
 
@@ -21,8 +22,9 @@ def _parse(folders: list[Path]) -> None:
 def rows(ud_dir: Path, scratch: Path) -> Iterator[Row]:
     folders, output = sorted(ud_dir.glob("UD_*")), scratch / "vectors.parquet"
     process("-m", "udshape", "embed", folders[0], "-o", output)  # compiles the kernels
-    ours, _ = process("-m", "udshape", "embed", *folders, "-o", output)
-    theirs, n_trees = seconds(_parse, folders), pq.read_metadata(output).num_rows
+    command = "-m", "udshape", "embed", *folders, "-o", output
+    ours, theirs = np.min([[process(*command)[0], seconds(_parse, folders)] for _ in range(3)], 0)
+    n_trees = pq.read_metadata(output).num_rows
     yield Row(
         f"`udshape embed`, {n_trees:,} real trees",
         f"{ours:.1f} s",
