@@ -1,14 +1,14 @@
 """From CoNLL-U to embeddings in Parquet, against the conllu library only parsing it."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import conllu
-import numpy as np
 import pyarrow.parquet as pq
 from xopen import xopen
 
-from benchmarks.tools import Row, process, seconds
+from benchmarks.tools import Row, best_seconds, process
 from udshape.formats.files import tree_files
 
 
@@ -22,8 +22,8 @@ def _parse(folders: list[Path]) -> None:
 def rows(ud_dir: Path, scratch: Path) -> Iterator[Row]:
     folders, output = sorted(ud_dir.glob("UD_*")), scratch / "vectors.parquet"
     process("-m", "udshape", "embed", folders[0], "-o", output)  # compiles the kernels
-    command = "-m", "udshape", "embed", *folders, "-o", output
-    ours, theirs = np.min([[process(*command)[0], seconds(_parse, folders)] for _ in range(3)], 0)
+    embed = partial(process, "-m", "udshape", "embed", *folders, "-o", output)
+    ours, theirs = best_seconds(embed, partial(_parse, folders), repeats=3)
     n_trees = pq.read_metadata(output).num_rows
     yield Row(
         f"`udshape embed`, {n_trees:,} real trees",

@@ -1,12 +1,13 @@
 """Reading EWT's training split, against Udapi."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from udapi.core.document import Document
 from xopen import xopen
 
-from benchmarks.tools import Row, seconds
+from benchmarks.tools import Row, best_seconds
 from udshape import read_trees
 
 
@@ -15,7 +16,9 @@ def rows(ud_dir: Path, scratch: Path) -> Iterator[Row]:
     with xopen(next(ud_dir.glob("UD_English-EWT/*train*")), "rb") as file:
         plain.write_bytes(file.read())
     n_trees = len(read_trees(plain))
-    ours, theirs = seconds(read_trees, plain, repeats=5), seconds(Document, str(plain), repeats=5)
+    ours, theirs = best_seconds(
+        partial(read_trees, plain), partial(Document, str(plain)), repeats=5
+    )
     yield Row(
         "Reading EWT train, sentences a second",
         f"{n_trees / ours:,.0f}",

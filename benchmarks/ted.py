@@ -2,13 +2,14 @@
 
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from edist.ted import standard_ted
 from xted import x_ted_compute
 
-from benchmarks.tools import Row, process, seconds, two_samples
+from benchmarks.tools import Row, best_seconds, process, two_samples
 from udshape import Forest, read_trees, ted_matrix
 from udshape.trees.features import PARENT, SIDE, node_features
 from udshape.trees.random import random_forest
@@ -48,9 +49,7 @@ def rows(ud_dir: Path, _: Path) -> Iterator[Row]:
     for name, forest in corpora.items():
         a, b = two_samples(forest, 1000)
         peers = _peer_rates(a, b, ted_matrix(a, b))
-        one, two = np.min(
-            [[seconds(ted_matrix, a, b, threads=n) for n in (1, 2)] for _ in range(25)], axis=0
-        )
+        one, two = best_seconds(*(partial(ted_matrix, a, b, threads=n) for n in (1, 2)), repeats=25)
         beside = ", ".join(f"{peer} {rate:,.0f}" for peer, rate in peers.items())
         yield Row(
             f"TED, {name}, pairs a second",

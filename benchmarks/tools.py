@@ -18,16 +18,14 @@ class Row(NamedTuple):
     ratio: float | None = None
 
 
-def seconds(
-    task: Callable[..., object], *arguments: object, repeats: int = 1, **options: object
-) -> float:
-    """The best of `repeats`."""
-    times = []
-    for _ in range(repeats):
+def best_seconds(*tasks: Callable[[], object], repeats: int) -> list[float]:
+    """Each task's best time. They take turns, so that a slow spell of the machine hits them all."""
+    times = np.empty((repeats, len(tasks)))
+    for repeat, task in np.ndindex(times.shape):
         started = time.perf_counter()
-        task(*arguments, **options)
-        times.append(time.perf_counter() - started)
-    return min(times)
+        tasks[task]()
+        times[repeat, task] = time.perf_counter() - started
+    return times.min(axis=0).tolist()
 
 
 # A process inherits its parent's peak memory, so a small one in between does the measuring.

@@ -2,12 +2,13 @@
 
 import warnings
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import ot
 from threadpoolctl import threadpool_limits
 
-from benchmarks.tools import Row, seconds, two_samples
+from benchmarks.tools import Row, best_seconds, two_samples
 from udshape import load_model, read_trees, wasserstein
 from udshape.distances.transport import EPSILON_SHARE
 from udshape.study.pairwise import pairwise_row
@@ -27,7 +28,7 @@ def rows(ud_dir: Path, _: Path) -> Iterator[Row]:
         return ot.sinkhorn2(ot.unif(len(x)), ot.unif(len(y)), costs, EPSILON_SHARE * costs.mean())
 
     with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
-        ours, theirs = seconds(wasserstein, x, y, repeats=3), seconds(plain, repeats=3)
+        ours, theirs = best_seconds(partial(wasserstein, x, y), plain, repeats=3)
         above = wasserstein(x, y).distance / wasserstein(x, y, "exact").distance - 1
     yield Row(
         "Sinkhorn, 1,000 a side",
@@ -37,7 +38,8 @@ def rows(ud_dir: Path, _: Path) -> Iterator[Row]:
     )
 
     protocol = Protocol(sample_size=1000, transport="sinkhorn")
-    one, two = (seconds(pairwise_row, pools[0], pools[1:], protocol, threads) for threads in (1, 2))
+    row = partial(pairwise_row, pools[0], pools[1:], protocol)
+    one, two = best_seconds(partial(row, 1), partial(row, 2), repeats=3)
     yield Row(
         "Three pairs of corpora, ten trials, two threads",
         f"{two:.1f} s",
