@@ -41,7 +41,7 @@ def label(axes: Axes, places: pd.DataFrame, mark_size: float) -> None:
                 line = Path([centre + way * 0.8 * reach / np.hypot(*way), centre + way])
                 crossed = sum(line.intersects_bbox(other, filled=False) for other in obstacles)
                 crossed += sum(other.intersects_bbox(box, filled=False) for other in lines)
-                if (cost := gap + _CROSSING * crossed) < least:
+                if (cost := float(gap + _CROSSING * crossed)) < least:
                     best, least = (spot, box, line), cost
         if best:
             spot, box, line = best
