@@ -2,6 +2,7 @@
 
 from udshape.figures.palette import styles
 
+STYLES = styles(study)
 FIGURE = f"{RESULTS}/figures/{{figure}}.png"
 FIGURE_DATA = f"{RESULTS}/figures/{{figure}}.csv"
 
@@ -22,7 +23,7 @@ rule figure:
         mem_mb=memory(1000),
         runtime=minutes(5),
     params:
-        styles=styles(study),
+        styles=lambda w: {name: STYLES[name] for name in targets.coloured(w.figure)},
         synthetic=study.entries[study.reference].block == "synthetic",
         caption=lambda w: tuple(CAPTIONS[w.figure]),
     script:
@@ -114,6 +115,6 @@ rule html_report:
     params:
         run=plan.runs[COMMON].model_dump(),
         options={"sample_size": study.S, "trials": study.I, "seed": study.seed},
-        styles=styles(study),
+        styles=STYLES,
     script:
         f"{SCRIPTS}/report.py"

@@ -22,6 +22,8 @@ _MAP_FIGURES = {
         "Common model": "common.context_free",
     },
 }
+# The other figures with a colour for each corpus, and the models whose corpora they show.
+_MODEL_FIGURES = {"figure7": ("halves", "far"), "figure8": ("far",), "language_tree": ("common",)}
 _SCENARIOS = {"S1": "halves", "S2": "far", "S3": "common"}
 
 
@@ -108,6 +110,13 @@ class Targets:
             ALL_RANDOM: [n for names in merged.values() for n in names],
         }
         return {group: names for group, names in groups.items() if names} | {n: [n] for n in alone}
+
+    def coloured(self, figure: str) -> list[str]:
+        """The corpora and groups that a figure colours. No other corpus causes a redraw."""
+        maps = _MAP_FIGURES.get(figure, {}).values()
+        names = [group for map_ in maps for group in self.map_groups(map_.split(".")[1])]
+        names += [n for model in _MODEL_FIGURES.get(figure, ()) for n in self._runs[model].train_on]
+        return [*names, *self.diameter_groups] if figure == "figure4" else names
 
     @property
     def figures(self) -> list[str]:
