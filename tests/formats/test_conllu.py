@@ -4,6 +4,7 @@ import io
 import json
 import lzma
 from pathlib import Path
+from unittest.mock import patch
 
 import conllu as reference_reader
 import pytest
@@ -12,7 +13,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from udshape import UdshapeError, read_trees
-from udshape.formats.conllu import write_conllu
+from udshape.formats import paragraphs
+from udshape.formats.conllu import read_conllu, write_conllu
 from udshape.trees.forest import why_no_tree
 
 CASES = Path(__file__).parents[1] / "data/conllu-cases"
@@ -142,6 +144,30 @@ def test_what_is_written_is_read(tmp_path_factory, forest):
     path = tmp_path_factory.getbasetemp() / "written.conllu"
     write_conllu(path, forest)
     assert read_trees(path).to_lists() == forest.to_lists()
+
+
+def test_a_broken_sentence_does_not_take_the_next_with_it(read):
+    forest = read(
+        "1\tx\t_\tX\t_\t_\t0\troot\t_\t_\n2\ty\n\n1-2 al _ _ _ _ _ _ _ _\n" + conllu([0, 1])
+    )
+    assert (forest.to_lists(), len(forest.rejected)) == ([[0, 1]], 1)
+
+
+SLIPS = st.sampled_from(["", "\t", "\n", "\n\n", "1", "#", "# sent_id = b\n", "\n1-2\t", " ", '"'])
+
+
+@given(st.lists(st.tuples(st.integers(0, 3 * len(CLEAN)), st.integers(0, 2), SLIPS), max_size=3))
+def test_the_shortcut_for_regular_sentences_changes_nothing(tmp_path_factory, slips):
+    text, path = 4 * CLEAN, tmp_path_factory.mktemp("slips") / "x.conllu"
+    for place, n_lost, inserted in slips:
+        text = text[:place] + inserted + text[place + n_lost :]
+    path.write_text(CLEAN + text, encoding="utf-8")
+    with patch.object(paragraphs, "_regular", return_value=None) as shortcut:
+        line_by_line = list(read_conllu(path))
+    assert shortcut.called
+    assert list(read_conllu(path)) == line_by_line
+    with patch.object(paragraphs, "_READ_CHARACTERS", 50):
+        assert list(read_conllu(path)) == line_by_line
 
 
 @given(st.integers(0, len(CLEAN)), st.integers(0, 30), st.text('\t\n #"_-.0123', max_size=4))

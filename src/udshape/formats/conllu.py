@@ -6,17 +6,18 @@ list is in docs/formats.md.
 
 import re
 from collections.abc import Iterator, Sequence
-from functools import partial
+from io import StringIO
 from typing import NamedTuple, TextIO
 
 from udshape.errors import UdshapeError
 from udshape.formats.files import PathLike, atomic, open_text
+from udshape.formats.paragraphs import paragraphs
 from udshape.trees.forest import MAX_SENTENCE_WORDS, Forest, Rejected, Sentence, why_no_tree
 
 MAX_LINE_CHARACTERS = 1_000_000
 _MAX_ROWS = 3 * MAX_SENTENCE_WORDS  # leaves room for multiword ranges and empty nodes
 
-_IDS = tuple(str(number) for number in range(1, MAX_SENTENCE_WORDS + 1))
+_IDS = [str(number) for number in range(1, MAX_SENTENCE_WORDS + 1)]
 _NUMBERS = {str(number): number for number in range(MAX_SENTENCE_WORDS + 1)}
 _SENT_ID = re.compile(r"#\s*sent_id\s*[=\s]\s*(.*)")
 _GLOBAL_COLUMNS = re.compile(r"#\s*global\.columns\s*=(.*)")
@@ -37,6 +38,7 @@ class Layout(NamedTuple):
 
 
 _CONLLU = Layout(10)
+_REGULAR = Layout(5, upos=2, head=3, deprel=4)
 _CORENLP = Layout(7, head=5, deprel=6)
 
 
@@ -45,6 +47,7 @@ class _Block(NamedTuple):
     sent_id: str
     rows: list[list[str]]
     declared: Layout | None
+    columns: Sequence[list[str]] = ()  # in place of rows, for a regular sentence
 
 
 class _NoTree(Exception):
@@ -70,46 +73,52 @@ def _blocks(file: TextIO, path: str) -> Iterator[_Block]:
     """Split a file at blank lines, and its word lines into cells."""
     rows: list[list[str]] = []
     start, sent_id, declared = 0, "", None
-    for number, line in enumerate(iter(partial(file.readline, MAX_LINE_CHARACTERS + 2), ""), 1):
-        if len(line) > MAX_LINE_CHARACTERS + 1:
-            raise UdshapeError(
-                f"{path}, line {number}: over the limit of {MAX_LINE_CHARACTERS:,} characters "
-                "a line. Is this CoNLL-U?"
-            )
-        cells = line.split("\t")
-        if cells[0] not in _NUMBERS or len(cells) < 7:
-            # Byte order marks also turn up inside files that were joined with `cat`.
-            text = line.lstrip("\ufeff").strip().strip("\x1a")
-            if not text.strip('"\t'):
-                if rows:
-                    yield _Block(start, sent_id, rows, declared)
-                    rows, sent_id = [], ""
-                if not sent_id:
-                    start = 0
-                continue
-            if text.startswith(("#", '"#')):
-                comment = _unquoted(text.split("\t")[0]) if text[0] == '"' else text
-                if found := _SENT_ID.match(comment):
-                    if sent_id and not rows:
-                        yield _Block(start, sent_id, [], declared)
+    n_lines = 0
+    for paragraph, regular in paragraphs(file, MAX_LINE_CHARACTERS):
+        first, n_lines = n_lines + 1, n_lines + paragraph.count("\n")
+        if regular and not start and not declared:
+            yield _Block(first, regular.sent_id, [], None, regular.columns)
+            continue
+        for number, line in enumerate(StringIO(paragraph), first):
+            if len(line) > MAX_LINE_CHARACTERS + 1:
+                raise UdshapeError(
+                    f"{path}, line {number}: over the limit of {MAX_LINE_CHARACTERS:,} characters "
+                    "a line. Is this CoNLL-U?"
+                )
+            cells = line.split("\t")
+            if cells[0] not in _NUMBERS or len(cells) < 7:
+                # Byte order marks also turn up inside files that were joined with `cat`.
+                text = line.lstrip("\ufeff").strip().strip("\x1a")
+                if not text.strip('"\t'):
+                    if rows:
+                        yield _Block(start, sent_id, rows, declared)
+                        rows, sent_id = [], ""
+                    if not sent_id:
                         start = 0
-                    sent_id = sent_id if rows else found[1]
-                elif found := _GLOBAL_COLUMNS.match(comment):
-                    declared = _declared_layout(found[1].split(), path, number)
                     continue
-                start = start or number
-                continue
-            cells = line.lstrip("\ufeff").split("\t") if "\t" in text else text.split()
-            if not rows and not cells[0].strip('" ').isdigit():
-                names = [cell.strip('" \n').upper() for cell in cells]
-                if "ID" in names and "HEAD" in names:
-                    declared = _declared_layout([name for name in names if name], path, number)
+                if text.startswith(("#", '"#')):
+                    comment = _unquoted(text.split("\t")[0]) if text[0] == '"' else text
+                    if found := _SENT_ID.match(comment):
+                        if sent_id and not rows:
+                            yield _Block(start, sent_id, [], declared)
+                            start = 0
+                        sent_id = sent_id if rows else found[1]
+                    elif found := _GLOBAL_COLUMNS.match(comment):
+                        declared = _declared_layout(found[1].split(), path, number)
+                        continue
+                    start = start or number
                     continue
-        rows.append(cells)
-        start = start or number
-        if len(rows) > _MAX_ROWS:
-            _refuse_other_formats(_Block(start, sent_id, rows, declared), path)
-            raise _too_long(path, start)
+                cells = line.lstrip("\ufeff").split("\t") if "\t" in text else text.split()
+                if not rows and not cells[0].strip('" ').isdigit():
+                    names = [cell.strip('" \n').upper() for cell in cells]
+                    if "ID" in names and "HEAD" in names:
+                        declared = _declared_layout([name for name in names if name], path, number)
+                        continue
+            rows.append(cells)
+            start = start or number
+            if len(rows) > _MAX_ROWS:
+                _refuse_other_formats(_Block(start, sent_id, rows, declared), path)
+                raise _too_long(path, start)
     if rows or sent_id:
         yield _Block(start, sent_id, rows, declared)
 
@@ -123,7 +132,8 @@ def _rejoined(blocks: Iterator[_Block]) -> Iterator[_Block]:
             if last and following == last + 1:
                 held.rows.extend([[], *block.rows])
                 continue
-            if following is None and len(held.rows[-1]) < 7:  # a word that is a line break
+            begins = following is not None or block.rows[0][0].startswith("1-")
+            if not begins and len(held.rows[-1]) < 7:  # a word that is a line break
                 held.rows.extend(block.rows)
                 continue
         if held:
@@ -165,37 +175,35 @@ def _too_long(path: str, line: int) -> UdshapeError:
 
 
 def _sentence(block: _Block, sent_id: str, path: str) -> Sentence:
+    layout, columns = (_REGULAR, block.columns) if block.columns else _columns(block)
+    ids, head_cells = columns[layout.id], columns[layout.head]
+    if ids != _IDS[: len(ids)]:
+        for row in reversed([row for row, id_ in enumerate(ids) if id_ not in _NUMBERS]):
+            if not _is_word(ids[row], head_cells[row]):
+                for column in columns:
+                    del column[row]
+        if not ids:
+            raise _NoTree("no words")
+        if len(ids) > MAX_SENTENCE_WORDS:
+            raise _too_long(path, block.line)
+        if _numbers(ids, "ID") != list(range(1, len(ids) + 1)):
+            raise _NoTree("word IDs out of sequence (is a word or a blank line missing?)")
+    heads = _numbers(head_cells, "HEAD")
+    if reason := why_no_tree(heads):
+        raise _NoTree(reason)
+    words = _joined(columns, layout.form)
+    tags, relations = _joined(columns, layout.upos), _joined(columns, layout.deprel)
+    if '"' in words:
+        all_quoted = relations.startswith('"')
+        words, tags, relations = (_unquoted_all(t, all_quoted) for t in (words, tags, relations))
+    return Sentence(heads, sent_id, words, tags, relations, path, block.line)
+
+
+def _columns(block: _Block) -> tuple[Layout, list[list[str]]]:
     layout, rows = block.declared or _CONLLU, block.rows
     if set(map(len, rows)) != {layout.width}:
         layout, rows = _fitted(rows, block.declared)
-    columns = list(zip(*rows, strict=False))
-    if columns[layout.id] != _IDS[: len(rows)]:
-        rows = [row for row in rows if row[layout.id] in _NUMBERS or _is_word(row, layout)]
-        if not rows:
-            raise _NoTree("no words")
-        if len(rows) > MAX_SENTENCE_WORDS:
-            raise _too_long(path, block.line)
-        columns = list(zip(*rows, strict=False))
-        if _numbers(columns[layout.id], "ID") != list(range(1, len(rows) + 1)):
-            raise _NoTree("word IDs out of sequence (is a word or a blank line missing?)")
-    heads = _numbers(columns[layout.head], "HEAD")
-    if reason := why_no_tree(heads):
-        raise _NoTree(reason)
-    words, tags, relations = (
-        "" if column is None else "\t".join(columns[column]).replace("\n", "")
-        for column in (layout.form, layout.upos, layout.deprel)
-    )
-    if '"' in words:
-        # A spreadsheet quotes either all text or the cells that hold a quote or a comma.
-        all_quoted = relations.startswith('"')
-        words, tags, relations = (
-            "\t".join(
-                _unquoted(cell) if all_quoted or '""' in cell[1:-1] or "," in cell else cell
-                for cell in text.split("\t")
-            )
-            for text in (words, tags, relations)
-        )
-    return Sentence(heads, sent_id, words, tags, relations, path, block.line)
+    return layout, list(map(list, zip(*rows, strict=False)))
 
 
 def _fitted(rows: list[list[str]], declared: Layout | None) -> tuple[Layout, list[list[str]]]:
@@ -218,8 +226,8 @@ def _fitted(rows: list[list[str]], declared: Layout | None) -> tuple[Layout, lis
     raise _NoTree(f"wrong number of columns: {found}, where {expected} are expected")
 
 
-def _is_word(row: list[str], layout: Layout) -> bool:
-    id_, head = row[layout.id].strip('" '), row[layout.head].strip('" \n')
+def _is_word(id_: str, head: str) -> bool:
+    id_, head = id_.strip('" '), head.strip('" \n')
     return bool(_WHOLE_NUMBER.fullmatch(id_)) or not (
         _RANGE_OR_EMPTY_NODE.fullmatch(id_) and (head in ("_", "") or "-" in id_)
     )
@@ -235,6 +243,20 @@ def _numbers(cells: Sequence[str], column: str) -> list[int]:
                 raise _NoTree(f"{column} is not a number: {cell.strip()[:30]!r}") from None
             numbers.append(int(found[1]))
         return numbers
+
+
+def _joined(columns: Sequence[list[str]], column: int | None) -> str:
+    return "" if column is None else "\t".join(columns[column]).replace("\n", "")
+
+
+def _unquoted_all(text: str, all_quoted: bool) -> str:
+    """A spreadsheet quotes either all text or the cells that hold a quote or a comma."""
+    if '"' not in text:
+        return text
+    return "\t".join(
+        _unquoted(cell) if all_quoted or '""' in cell[1:-1] or "," in cell else cell
+        for cell in text.split("\t")
+    )
 
 
 def _unquoted(cell: str) -> str:
