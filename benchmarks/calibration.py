@@ -7,12 +7,12 @@ import numpy as np
 
 from benchmarks.tools import Row
 from udshape import compare, load_model, read_trees
+from udshape.analysis.measuring import usable_cores
+from udshape.analysis.metrics import embedded
+from udshape.analysis.protocols import Protocol
+from udshape.analysis.sampling import Pool
+from udshape.analysis.significance import permutation_test
 from udshape.distances.transport import euclidean
-from udshape.study.measuring import usable_cores
-from udshape.study.metrics import embedded
-from udshape.study.protocols import Protocol
-from udshape.study.sampling import Pool
-from udshape.study.significance import permutation_test
 
 HALVINGS = 200
 SPACY = Path("results/small/trees/English-EWT-Spacy.parquet")  # from configs/small.yaml

@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks.tools import Row, two_samples
 from udshape import Forest, load_model, neighbors, read_trees, ted_matrix
 from udshape.distances.transport import euclidean
-from udshape.study.table5 import correlation
+from udshape.paper.table5 import correlation
 
 
 def rows(ud_dir: Path, _: Path) -> Iterator[Row]:

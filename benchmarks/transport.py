@@ -10,10 +10,10 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.tools import Row, best_seconds, two_samples
 from udshape import load_model, read_trees, wasserstein
+from udshape.analysis.protocols import Protocol
+from udshape.analysis.sampling import Pool
 from udshape.distances.transport import EPSILON_SHARE
 from udshape.study.pairwise import pairwise_row
-from udshape.study.protocols import Protocol
-from udshape.study.sampling import Pool
 
 
 def rows(ud_dir: Path, _: Path) -> Iterator[Row]:

@@ -9,7 +9,7 @@ from udshape import UdshapeError
 from udshape.figures.captions import CAPTIONS
 from udshape.study.entries import NAME_PATTERN
 from udshape.study.plan import Plan
-from udshape.study.targets import Targets
+from udshape.paper.targets import Targets
 
 
 def plainly(function):

@@ -7,13 +7,10 @@ import yaml
 from helpers import ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+SOURCE = ROOT / "src/udshape"
 LAYERS = [
-    {"trees"},
-    {"formats"},
-    {"distances", "models", "sources"},
-    {"study"},
-    {"figures"},
-    {"cli"},
+    *("trees", "formats", "distances", "models", "sources", "analysis"),
+    *("study", "paper", "figures", "report", "cli"),
 ]
 
 
@@ -28,13 +25,22 @@ def test_conda_environments_keep_step_with_pyproject(env, extras):
     assert listed - {"python=3.11", "pip"} == in_jobs
 
 
+def imports(folder):
+    """Each file under a folder, with the full name of each thing that it imports."""
+    for path in folder.rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom):
+                yield from ((path, f"{node.module}.{alias.name}") for alias in node.names)
+            elif isinstance(node, ast.Import):
+                yield from ((path, alias.name) for alias in node.names)
+
+
 def test_imports_point_one_way():
-    rank = {package: number for number, layer in enumerate(LAYERS) for package in layer}
-    for package, own in rank.items():
-        for path in (ROOT / "src/udshape" / package).rglob("*.py"):
-            for node in ast.walk(ast.parse(path.read_text())):
-                if isinstance(node, ast.ImportFrom) and node.module.startswith("udshape."):
-                    assert rank.get(node.module.split(".")[1], 0) <= own, (path, node.module)
+    assert {path.parent.name for path in SOURCE.glob("*/__init__.py")} == set(LAYERS)
+    for place, layer in enumerate(LAYERS):
+        later = tuple(f"udshape.{name}." for name in LAYERS[place + 1 :])
+        for path, name in imports(SOURCE / layer):
+            assert not f"{name}.".startswith((*later, "snakemake.")), (path, name)
 
 
 def test_the_slurm_check_never_overwrites_a_configuration(tmp_path):

@@ -1,8 +1,8 @@
 import job
 
+from udshape.analysis.protocols import Protocol
 from udshape.formats.tables import write_csv
-from udshape.study.evaluation import Trained, diameters
-from udshape.study.protocols import Protocol
+from udshape.paper.evaluation import Trained, diameters
 from udshape.study.runs import Run
 
 inputs, outputs, params = job.start(snakemake)

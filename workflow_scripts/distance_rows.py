@@ -1,9 +1,9 @@
 import job
 
+from udshape.analysis.metrics import study_pools
+from udshape.analysis.protocols import Protocol
 from udshape.formats.tables import write_csv
 from udshape.study.distances import distance_rows
-from udshape.study.metrics import study_pools
-from udshape.study.protocols import Protocol
 
 inputs, outputs, params = job.start(snakemake)
 protocols = {metric: Protocol(**protocol) for metric, protocol in params.protocols.items()}

@@ -1,8 +1,8 @@
 import job
 
 from udshape.formats.tables import write_csv
-from udshape.study.evaluation import Trained
-from udshape.study.maps import map_points
+from udshape.paper.evaluation import Trained
+from udshape.paper.maps import map_points
 from udshape.study.runs import Run
 
 inputs, outputs, params = job.start(snakemake)

@@ -1,8 +1,8 @@
 import job
 
+from udshape.analysis.protocols import Protocol
 from udshape.formats.tables import write_csv
-from udshape.study.protocols import Protocol
-from udshape.study.table5 import metric_rows
+from udshape.paper.table5 import metric_rows
 
 inputs, outputs, params = job.start(snakemake)
 protocol = Protocol(**params.protocol)

@@ -1,9 +1,9 @@
 import job
 
+from udshape.analysis.protocols import Protocol
+from udshape.analysis.sampling import Pool
 from udshape.formats.tables import write_csv
 from udshape.study.pairwise import pairwise_row
-from udshape.study.protocols import Protocol
-from udshape.study.sampling import Pool
 
 inputs, outputs, params = job.start(snakemake)
 pool, earlier = Pool.of_embeddings(inputs.embeddings), map(Pool.of_embeddings, inputs.earlier)

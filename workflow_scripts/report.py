@@ -1,7 +1,7 @@
 import job
 
-from udshape.figures.report import write_study_report
-from udshape.study.comparison import Options
+from udshape.analysis.comparison import Options
+from udshape.report import write_study_report
 from udshape.study.runs import Run
 
 inputs, outputs, params = job.start(snakemake)

@@ -1,9 +1,9 @@
 import job
 
+from udshape.analysis.protocols import Protocol
+from udshape.analysis.sampling import Pool
 from udshape.formats.tables import write_csv
-from udshape.study.protocols import Protocol
-from udshape.study.sampling import Pool
-from udshape.study.table2 import table2_row
+from udshape.paper.table2 import table2_row
 
 inputs, outputs, params = job.start(snakemake)
 trees = [Pool.of_trees(path) for path in inputs.trees]

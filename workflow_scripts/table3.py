@@ -2,7 +2,7 @@ import job
 
 from udshape import load_model, read_trees
 from udshape.formats.tables import write_csv
-from udshape.study.table3 import table3
+from udshape.paper.table3 import table3
 
 inputs, outputs, params = job.start(snakemake)
 model = load_model(inputs.model, device="cpu")

@@ -1,7 +1,7 @@
 import job
 
 from udshape.formats.tables import read_csvs, write_csv
-from udshape.study.table5 import pair_correlations, table5
+from udshape.paper.table5 import pair_correlations, table5
 
 inputs, outputs, params = job.start(snakemake)
 pairs = pair_correlations(inputs.trees, inputs.embeddings, params.seed)

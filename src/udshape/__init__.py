@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 from udshape.errors import UdshapeError
 
 if TYPE_CHECKING:
+    from udshape.analysis.comparison import compare, explain
+    from udshape.analysis.neighbors import neighbors
     from udshape.distances.ted import ted_matrix
     from udshape.distances.transport import wasserstein
     from udshape.formats.reading import read_trees
     from udshape.models.model import load_model
-    from udshape.study.comparison import compare, explain
-    from udshape.study.neighbors import neighbors
     from udshape.trees.forest import Forest
 
 __version__ = "0.1.0"
@@ -30,10 +30,10 @@ __all__ = [
 # Imported on first use: torch, Numba and POT take seconds to load.
 _HOMES = {
     "Forest": "trees.forest",
-    "compare": "study.comparison",
-    "explain": "study.comparison",
+    "compare": "analysis.comparison",
+    "explain": "analysis.comparison",
     "load_model": "models.model",
-    "neighbors": "study.neighbors",
+    "neighbors": "analysis.neighbors",
     "read_trees": "formats.reading",
     "ted_matrix": "distances.ted",
     "wasserstein": "distances.transport",

@@ -6,11 +6,12 @@ import pytest
 import yaml
 from helpers import ROOT
 
+from udshape.analysis.maps import layout
 from udshape.figures.drawing import make_figure
 from udshape.figures.palette import styles
-from udshape.study.maps import layout, without_outliers
+from udshape.paper.maps import without_outliers
+from udshape.paper.targets import Targets
 from udshape.study.plan import Plan
-from udshape.study.targets import Targets
 
 PLAN = Plan(
     yaml.safe_load((ROOT / "configs/small.yaml").read_text())

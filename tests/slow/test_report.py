@@ -7,8 +7,8 @@ import pytest
 from helpers import RECIPES, STORIES, run, synthetic
 from playwright.sync_api import expect, sync_playwright
 
-from udshape.figures import report
-from udshape.study.comparison import Comparer, Options
+from udshape import report
+from udshape.analysis.comparison import Comparer, Options
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
 MARKUP = "</script><img src=x onerror=alert(1)>"

@@ -8,10 +8,10 @@ import yaml
 from helpers import ROOT, STORIES
 
 from udshape import UdshapeError, errors
+from udshape.paper.evidence import published_table2
+from udshape.paper.targets import Targets
 from udshape.study.config import Config
-from udshape.study.evidence import published_table2
 from udshape.study.plan import Plan
-from udshape.study.targets import Targets
 
 
 def config(name="config.yaml", **changes):
@@ -96,7 +96,7 @@ def test_every_key_is_documented():
 
 def test_planning_and_help_load_nothing_heavy():
     code = (
-        "import sys, udshape.cli, udshape.figures.palette, udshape.study.targets;"
+        "import sys, udshape.cli, udshape.figures.palette, udshape.paper.targets;"
         "print({'torch', 'spacy', 'numba', 'pandas'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

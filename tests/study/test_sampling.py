@@ -8,17 +8,17 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from udshape import UdshapeError
+from udshape.analysis.measuring import measure
+from udshape.analysis.protocols import Protocol
+from udshape.analysis.sampling import Pool, Sampler
+from udshape.analysis.significance import permutation_test
 from udshape.distances.transport import euclidean
+from udshape.paper.table2 import independent_trials, table2_row
 from udshape.study import pairwise as pairwise_module
 from udshape.study.corpus import Corpus, classes_of, store_corpus
 from udshape.study.distances import distance_rows
-from udshape.study.measuring import measure
 from udshape.study.pairwise import pairwise, pairwise_row
-from udshape.study.protocols import Protocol
 from udshape.study.runs import Run
-from udshape.study.sampling import Pool, Sampler
-from udshape.study.significance import permutation_test
-from udshape.study.table2 import independent_trials, table2_row
 
 
 def pool(name, keys, shift=0.0):

@@ -33,7 +33,7 @@ Model = Annotated[
 
 
 def _comparer(files: list[str], reader: Reader, given: dict[str, Any]) -> Any:
-    from udshape.study.comparison import Comparer, Options
+    from udshape.analysis.comparison import Comparer, Options
 
     options = Options.checked({key: given[key] for key in Options.model_fields if key in given})
     return Comparer(reader.corpora(files), options)
@@ -103,7 +103,7 @@ def report(
     """One offline page with distances, explanations and a map. The first file is the reference."""
     check_output(output, files)
     comparer = _comparer(files, Reader(encoding, strict, parser, parser_model), locals())
-    from udshape.figures.report import write_report
+    from udshape.report import write_report
 
     write_report(comparer, output, points=points)
     print(f"Wrote {output}")

@@ -24,8 +24,8 @@ Model = Annotated[str, typer.Option(help="common, ted, or the path of a checkpoi
 
 def inspect(files: Files, encoding: Encoding = "utf-8", strict: Strict = False) -> None:
     """Print each corpus's counts, lengths and rejected sentences."""
+    from udshape.analysis.inspection import Inspection
     from udshape.formats.reading import chunks_of
-    from udshape.study.inspection import Inspection
 
     for path in files:
         found = Inspection.of(chunks_of([path], encoding))
@@ -49,8 +49,8 @@ def embed(
     check_output(output, [*files, model])
     reader = Reader(encoding, strict, parser, parser_model)
     with reader.streams(files) as corpora:
+        from udshape.analysis.embedding import embed_to_file
         from udshape.models.model import load_model
-        from udshape.study.embedding import embed_to_file
 
         n_trees = embed_to_file(corpora, load_model(model), output)
     print(f"Wrote {n_trees:,} vectors to {output}")
@@ -73,8 +73,8 @@ def train(
 ) -> None:
     """Train an individual model, with one class for each corpus. A broken run resumes."""
     check_output(output, files)
+    from udshape.analysis.training import train_individual
     from udshape.models.recipe import Recipe
-    from udshape.study.individual import train_individual
 
     recipe = Recipe.checked(
         {"H": width, "alpha": alpha, "seed": seed, "training": {"epochs": epochs}}
@@ -109,9 +109,9 @@ def neighbors(
     if as_json and as_csv:
         raise UdshapeError("Choose one of --json and --csv")
     import udshape
+    from udshape.analysis.neighbors import neighbor_table
     from udshape.figures.terminal import print_neighbors
     from udshape.formats.tables import to_csv
-    from udshape.study.neighbors import neighbor_table
 
     asked, searched = (
         Reader(encoding, strict, parser, parser_model).corpora([queries, corpus]).values()

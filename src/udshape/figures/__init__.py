@@ -1,1 +1,1 @@
-"""Plots and the HTML report."""
+"""Plots, and text for the terminal."""

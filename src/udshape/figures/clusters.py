@@ -5,8 +5,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from scipy.cluster.hierarchy import dendrogram
 
+from udshape.analysis.clusters import cluster, excess_matrix
 from udshape.figures.palette import Styles
-from udshape.study.clusters import cluster, excess_matrix
 
 _EXCESS = "Excess of the Wasserstein distance over its floor"
 

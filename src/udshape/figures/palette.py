@@ -2,8 +2,8 @@
 
 from collections import Counter
 
+from udshape.paper.targets import ALL_CONTEXT_FREE, ALL_LANGUAGES, ALL_RANDOM
 from udshape.study.config import Config
-from udshape.study.targets import ALL_CONTEXT_FREE, ALL_LANGUAGES, ALL_RANDOM
 
 # From Okabe and Ito's and Tol's palettes for colour-blind readers. Where there are more
 # corpora than colours, the marker differs too.

@@ -13,8 +13,8 @@ from udshape.trees.statistics import LABELS
 if TYPE_CHECKING:
     import pandas as pd
 
-    from udshape.study.comparison import Comparison
-    from udshape.study.explanations import Explanation
+    from udshape.analysis.comparison import Comparison
+    from udshape.analysis.explanations import Explanation
 
 _N_SHAPES = 4
 _N_OUTLIERS = 3

@@ -1,1 +1,1 @@
-"""Configuration, splits, sampling protocols, statistics and explanations."""
+"""A configured study: its config, its corpora and their splits, and its training runs."""

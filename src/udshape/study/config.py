@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
 
+from udshape.analysis.protocols import Lengths, MetricName, SampleSize, Solver
 from udshape.errors import unknown
 from udshape.models.recipe import Layers, MaxWords, Training
 from udshape.settings import Settings
@@ -20,7 +21,6 @@ from udshape.study.entries import (
     Random,
     Reparsed,
 )
-from udshape.study.protocols import Lengths, MetricName, SampleSize, Solver
 
 # Snakemake's --config takes no key of one letter.
 LONG_NAMES = {"train_size": "K", "sample_size": "S", "trials": "I", "width": "H"}

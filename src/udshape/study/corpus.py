@@ -6,13 +6,14 @@ out too. So one stored order serves every K.
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from udshape.analysis.sampling import Pool
 from udshape.errors import UdshapeError
 from udshape.formats.files import PathLike, sha256
 from udshape.formats.parquet import read_ranks, write_trees
@@ -81,3 +82,12 @@ def classes_of(corpora: Iterable[Corpus], run: Run, *, trained: bool) -> dict[st
         else:
             classes[corpus.name] = corpus.forest[chosen]
     return classes
+
+
+def require_held_out(pools: Sequence[Pool], needed: int, purpose: str) -> None:
+    for pool in pools:
+        if len(pool) < needed:
+            raise UdshapeError(
+                f"{pool.name} has {len(pool):,} held-out trees, and {purpose} needs {needed:,}. "
+                "Lower S, or hold out more trees (holdout, K)."
+            )

@@ -5,9 +5,9 @@ from dataclasses import asdict, fields
 
 import pandas as pd
 
-from udshape.study.measuring import Measurement, costs_for, measure
-from udshape.study.protocols import Protocol
-from udshape.study.sampling import Pool, TooFewTrees
+from udshape.analysis.measuring import Measurement, costs_for, measure
+from udshape.analysis.protocols import Protocol
+from udshape.analysis.sampling import Pool, TooFewTrees
 
 COLUMNS = [
     *("reference", "corpus", "metric", "lengths"),

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from udshape.analysis.embedding import TREES_AT_A_TIME
 from udshape.formats.embeddings import embeddings_writer
 from udshape.formats.files import PathLike
 from udshape.formats.tables import write_csv
@@ -13,7 +14,6 @@ from udshape.models.gpus import own_device
 from udshape.models.model import load_model
 from udshape.models.training import train
 from udshape.study.corpus import Corpus, classes_of
-from udshape.study.embedding import TREES_AT_A_TIME
 from udshape.study.runs import Run
 
 

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
+from udshape.analysis.measuring import in_parallel, mean_and_std
+from udshape.analysis.protocols import Protocol
+from udshape.analysis.sampling import Pool
 from udshape.distances.transport import euclidean, transport
 from udshape.seeds import generator
-from udshape.study.measuring import in_parallel, mean_and_std
-from udshape.study.protocols import Protocol
-from udshape.study.sampling import Pool
-from udshape.study.table2 import require_held_out
+from udshape.study.corpus import require_held_out
 
 
 class _Shuffled:

@@ -3,13 +3,13 @@
 from pathlib import Path
 from typing import Any, get_args
 
+from udshape.analysis.protocols import Protocol
 from udshape.distances import TREE_DISTANCES
 from udshape.errors import UdshapeError, require, unknown
 from udshape.sources.settings import RecordedAnswers
 from udshape.study.config import Config
 from udshape.study.entries import AnyEntry, Block, Generated
 from udshape.study.inputs import Inputs
-from udshape.study.protocols import Protocol
 from udshape.study.runs import Runs
 
 _MODULES = {"udpipe": "ufal", "spacy": "spacy", "openai": "openai", "transformers": "transformers"}

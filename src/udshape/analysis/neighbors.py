@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from udshape.analysis.measuring import in_parallel, usable_cores
 from udshape.distances.nearest import Nearest, Shells
 from udshape.distances.ted import ted_matrix
 from udshape.errors import UdshapeError
@@ -13,7 +14,6 @@ from udshape.formats.embeddings import ShapeDigest, read_embeddings
 from udshape.formats.files import PathLike
 from udshape.formats.reading import as_forest
 from udshape.progress import track
-from udshape.study.measuring import in_parallel, usable_cores
 from udshape.trees.forest import Forest
 
 CANDIDATES = 300
@@ -57,8 +57,8 @@ def neighbors(
     if exact:
         return _exhaustive(queries, corpus, k, threads)
 
+    from udshape.analysis.embedding import embed_to_file
     from udshape.models.model import load_model
-    from udshape.study.embedding import embed_to_file
 
     loaded = load_model(model)
     short = corpus.up_to(loaded.max_words)

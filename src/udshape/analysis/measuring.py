@@ -9,10 +9,10 @@ from typing import Any, TypeVar
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from udshape.analysis.protocols import Protocol
+from udshape.analysis.sampling import Pool, Sampler
 from udshape.distances import TREE_DISTANCES, tree_distance
 from udshape.distances.transport import euclidean, transport
-from udshape.study.protocols import Protocol
-from udshape.study.sampling import Pool, Sampler
 
 T = TypeVar("T")
 # From two samples of a pool's items to the matrix of their distances.

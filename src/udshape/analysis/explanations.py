@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
+from udshape.analysis.local_shapes import Shape, local_shapes
+from udshape.analysis.sampling import Pool
 from udshape.errors import UdshapeError
 from udshape.seeds import generator
-from udshape.study.local_shapes import Shape, local_shapes
-from udshape.study.sampling import Pool
 from udshape.trees.statistics import statistics
 
 N_OUTLIERS = 10

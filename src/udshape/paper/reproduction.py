@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import pandas as pd
 
-from udshape.study.claims import CLAIMS
-from udshape.study.evidence import NotTestable, Results
+from udshape.paper.claims import CLAIMS
+from udshape.paper.evidence import NotTestable, Results
 
 
 def reproduction(results: Results) -> pd.DataFrame:

@@ -2,8 +2,8 @@
 
 import pandas as pd
 
-from udshape.study.claims import CLAIMS
-from udshape.study.evidence import Results, published_table2
+from udshape.paper.claims import CLAIMS
+from udshape.paper.evidence import Results, published_table2
 
 
 def verdicts(table):

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from udshape.analysis.measuring import costs_for
+from udshape.analysis.metrics import pools_for
+from udshape.analysis.protocols import METRICS, Protocol
+from udshape.analysis.sampling import Pool
 from udshape.formats.embeddings import read_embeddings
 from udshape.formats.files import PathLike
 from udshape.seeds import generator
 from udshape.study.distances import distance_rows
-from udshape.study.measuring import costs_for
-from udshape.study.metrics import pools_for
-from udshape.study.protocols import METRICS, Protocol
-from udshape.study.sampling import Pool
 from udshape.trees.forest import Forest
 
 _TREES_A_SIDE = 500

@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from udshape.analysis.measuring import Costs, in_parallel
+from udshape.analysis.protocols import Protocol
+from udshape.analysis.sampling import Pool, Sampler
 from udshape.distances.transport import transport
 from udshape.seeds import generator
-from udshape.study.measuring import Costs, in_parallel
-from udshape.study.protocols import Protocol
-from udshape.study.sampling import Pool, Sampler
 from udshape.trees.forest import Forest
 
 MAX_TEST_SIZE = 300

@@ -9,12 +9,12 @@ import pandas as pd
 import torch
 from threadpoolctl import threadpool_limits
 
+from udshape.analysis.measuring import mean_and_std
 from udshape.distances import TREE_DISTANCES, tree_distance
 from udshape.distances.reference import zss_distance
 from udshape.distances.transport import euclidean
 from udshape.models.model import Model
 from udshape.seeds import generator
-from udshape.study.measuring import mean_and_std
 from udshape.trees.forest import Forest
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from udshape.study.clusters import excess_matrix
-from udshape.study.evidence import NotTestable, Results, published_table2
-from udshape.study.targets import ALL_LANGUAGES, ALL_RANDOM
+from udshape.analysis.clusters import excess_matrix
+from udshape.paper.evidence import NotTestable, Results, published_table2
+from udshape.paper.targets import ALL_LANGUAGES, ALL_RANDOM
 
 Finding = tuple[bool, str]  # whether the claim holds, and the figures
 

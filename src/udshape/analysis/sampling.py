@@ -7,12 +7,12 @@ from pathlib import Path
 
 import numpy as np
 
+from udshape.analysis.protocols import Protocol, length_window
 from udshape.errors import UdshapeError
 from udshape.formats.embeddings import read_embeddings
 from udshape.formats.files import PathLike
 from udshape.formats.reading import read_trees
 from udshape.seeds import generator
-from udshape.study.protocols import Protocol, length_window
 from udshape.trees.forest import MAX_SENTENCE_WORDS, Forest
 
 _N_STRATA = MAX_SENTENCE_WORDS + 1

@@ -3,7 +3,7 @@ import pytest
 from helpers import synthetic
 
 from udshape import Forest, UdshapeError, neighbors, ted_matrix
-from udshape.study import neighbors as module
+from udshape.analysis import neighbors as module
 
 LONG = Forest.from_heads([[0] + [1] * 255, [0] + [1] * 256, [0] + [1] * 299])
 

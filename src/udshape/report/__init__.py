@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from udshape.analysis.comparison import Comparer, Options
+from udshape.analysis.maps import layout
 from udshape.errors import UdshapeError
 from udshape.figures.palette import REFERENCE_COLOUR, Styles, nth_style
 from udshape.formats.files import PathLike, write_text
+from udshape.paper.evaluation import sample
 from udshape.progress import console
 from udshape.seeds import generator
-from udshape.study.comparison import Comparer, Options
 from udshape.study.corpus import Corpus
-from udshape.study.evaluation import sample
-from udshape.study.maps import layout
 from udshape.study.runs import Run
 from udshape.trees.statistics import LABELS
 

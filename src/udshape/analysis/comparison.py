@@ -7,17 +7,17 @@ from functools import cached_property
 
 from pydantic import PositiveInt
 
+from udshape.analysis.explanations import Explanation, explain_pools
+from udshape.analysis.measuring import Measurement, costs_for, measure, usable_cores
+from udshape.analysis.metrics import embedded, load
+from udshape.analysis.protocols import SHIPPED_EMBEDDINGS, Lengths, MetricName, Protocol, SampleSize
+from udshape.analysis.sampling import Pool, Sampler
+from udshape.analysis.significance import permutation_test
 from udshape.errors import UdshapeError
 from udshape.formats.files import PathLike
 from udshape.formats.reading import as_forest
 from udshape.progress import report_skipped, track
 from udshape.settings import Settings
-from udshape.study.explanations import Explanation, explain_pools
-from udshape.study.measuring import Measurement, costs_for, measure, usable_cores
-from udshape.study.metrics import embedded, load
-from udshape.study.protocols import SHIPPED_EMBEDDINGS, Lengths, MetricName, Protocol, SampleSize
-from udshape.study.sampling import Pool, Sampler
-from udshape.study.significance import permutation_test
 from udshape.trees.forest import Forest
 from udshape.trees.punctuation import without_punctuation
 

@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from udshape.analysis.protocols import SHIPPED_EMBEDDINGS
+from udshape.analysis.sampling import Pool
 from udshape.distances import TREE_DISTANCES
 from udshape.formats.files import PathLike
-from udshape.study.protocols import SHIPPED_EMBEDDINGS
-from udshape.study.sampling import Pool
 
 if TYPE_CHECKING:
     from udshape.models.model import Model

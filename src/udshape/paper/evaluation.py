@@ -7,18 +7,18 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from udshape.analysis.measuring import mean_and_std
+from udshape.analysis.protocols import Protocol
+from udshape.analysis.sampling import Pool
 from udshape.distances.diameter import diameter
 from udshape.distances.transport import euclidean
 from udshape.formats.files import PathLike
 from udshape.models.model import Model, load_model
 from udshape.models.prediction import evaluate
+from udshape.paper.table2 import independent_trials
 from udshape.seeds import generator, seed_for
-from udshape.study.corpus import Corpus, classes_of
-from udshape.study.measuring import mean_and_std
-from udshape.study.protocols import Protocol
+from udshape.study.corpus import Corpus, classes_of, require_held_out
 from udshape.study.runs import Run
-from udshape.study.sampling import Pool
-from udshape.study.table2 import independent_trials, require_held_out
 from udshape.trees.forest import Forest
 
 TASKS = ("position", "parent", "class")

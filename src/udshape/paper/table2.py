@@ -6,13 +6,13 @@ from typing import Any
 
 import pandas as pd
 
+from udshape.analysis.measuring import Costs, in_parallel, mean_and_std
+from udshape.analysis.protocols import Protocol
+from udshape.analysis.sampling import Pool
 from udshape.distances.ted import ted_matrix
 from udshape.distances.transport import euclidean, transport
-from udshape.errors import UdshapeError
 from udshape.seeds import generator
-from udshape.study.measuring import Costs, in_parallel, mean_and_std
-from udshape.study.protocols import Protocol
-from udshape.study.sampling import Pool
+from udshape.study.corpus import require_held_out
 
 COLUMNS = [
     *("block", "corpus", "trees", "ted_mean", "ted_std", "embedding_mean", "embedding_std"),
@@ -37,15 +37,6 @@ def independent_trials(
         return transport(costs(*samples), protocol.transport).distance
 
     return *mean_and_std(in_parallel(trial, protocol.trials, threads)), size
-
-
-def require_held_out(pools: Sequence[Pool], needed: int, purpose: str) -> None:
-    for pool in pools:
-        if len(pool) < needed:
-            raise UdshapeError(
-                f"{pool.name} has {len(pool):,} held-out trees, and {purpose} needs {needed:,}. "
-                "Lower S, or hold out more trees (holdout, K)."
-            )
 
 
 def table2_row(

@@ -6,8 +6,8 @@ from helpers import RECIPES, SHARED, STORIES, needs_treebanks, synthetic
 
 import udshape
 from udshape import Forest, UdshapeError
-from udshape.study.local_shapes import local_shapes
-from udshape.study.protocols import METRICS
+from udshape.analysis.local_shapes import local_shapes
+from udshape.analysis.protocols import METRICS
 
 
 @pytest.mark.parametrize("metric", METRICS)

@@ -1,0 +1,1 @@
+"""The paper's tables, the data of its figures, and its claims."""
