@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from udshape import Forest
 from udshape.models.recipe import Layers, Recipe, Training
-from udshape.study.making import shipped_grammar
+from udshape.study.tree_corpora import shipped_grammar
 
 ROOT = Path(__file__).parents[1]
 STORIES, RECIPES = (ROOT / f"examples/{name}.conllu" for name in ("stories", "recipes"))

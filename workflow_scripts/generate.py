@@ -1,7 +1,7 @@
 import job
 
 from udshape.study.config import Config
-from udshape.study.parsed import make_generated
+from udshape.study.parser_corpora import make_generated
 
 inputs, outputs, _ = job.start(snakemake)
 config = Config.checked(snakemake.config)

@@ -1,6 +1,6 @@
 import job
 
-from udshape.study.making import ingest
+from udshape.study.tree_corpora import ingest
 
 inputs, outputs, params = job.start(snakemake)
 splits, encoding = params.entry.get("splits"), params.entry.get("encoding", "utf-8")

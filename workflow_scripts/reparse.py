@@ -1,7 +1,7 @@
 import job
 
 from udshape.study.config import Config
-from udshape.study.parsed import make_reparsed
+from udshape.study.parser_corpora import make_reparsed
 
 inputs, outputs, _ = job.start(snakemake)
 config = Config.checked(snakemake.config)

@@ -16,7 +16,7 @@ from udshape.sources.prose import prose_of
 from udshape.sources.replies import Reply
 from udshape.study.config import Config
 from udshape.study.corpus import Corpus, store_corpus
-from udshape.study.parsed import make_reparsed
+from udshape.study.parser_corpora import make_reparsed
 from udshape.study.scoring import parser_scores
 from udshape.study.spending import estimate
 
