@@ -12,8 +12,8 @@ from udshape.study.plan import Plan
 from udshape.paper.targets import Targets
 
 
-def plainly(function):
-    """Stop with the message alone on a user's error. This is for building the DAG."""
+def without_traceback(function):
+    """Wrap a function that runs before any job, so that a user's error prints only its message."""
 
     @wraps(function)
     def wrapped(wildcards):
@@ -27,7 +27,7 @@ def plainly(function):
     return wrapped
 
 
-plan = plainly(Plan)(config)
+plan = without_traceback(Plan)(config)
 study = plan.config
 targets = Targets(plan)
 RESULTS = plan.results
@@ -36,6 +36,7 @@ TREES = f"{RESULTS}/trees/{{corpus}}.parquet"
 MODEL = f"{RESULTS}/models/{{run}}.safetensors"
 EMBEDDINGS = f"{RESULTS}/embeddings/{{corpus}}.parquet"
 COMMON = plan.runs.name("common")
+LOGS = f"{RESULTS}/logs"
 SCRIPTS = f"{workflow.basedir}/workflow_scripts"
 CORE_ENV = f"{workflow.basedir}/envs/core.yaml"
 PARSING_ENV = f"{workflow.basedir}/envs/parsing.yaml"
@@ -47,14 +48,16 @@ wildcard_constraints:
 
 
 def one_of(names):
+    """A wildcard constraint that matches these names, or nothing if there are none."""
     return "|".join(map(re.escape, names)) or "(?!)"
 
 
-def each(pattern, corpora):
+def for_corpora(pattern, corpora):
     return [pattern.format(corpus=name) for name in corpora]
 
 
 def with_reference(pattern):
+    """The reference's file, then that of the job's own corpus."""
     return [pattern.format(corpus=study.reference), pattern]
 
 
@@ -75,4 +78,5 @@ def memory(megabytes, per_input_mb=0):
 
 
 def minutes(first_try):
+    """A job's time limit, which grows by as much again on each retry."""
     return lambda wildcards, attempt: first_try * attempt

@@ -1,7 +1,7 @@
 # Every corpus, whatever its origin, ends as one trees file.
 
 
-def entry(wildcards):
+def entry_settings(wildcards):
     """A corpus's settings, with the study's sizes filled in."""
     recipe = plan.entry(wildcards.corpus).recipe()
     sizes = {"trees": study.random_trees, "sentences": study.generated_sentences}
@@ -9,21 +9,23 @@ def entry(wildcards):
 
 
 def made_from(wildcards):
-    return each(TREES, study.made_from(wildcards.corpus))
+    return for_corpora(TREES, study.made_from(wildcards.corpus))
 
 
 def fingerprint(wildcards):
     return plan.inputs.fingerprint(wildcards.corpus)
 
 
-STORING = {"seed": study.seed, "max_words": study.max_words}
+SEED_AND_MAX_WORDS = {"seed": study.seed, "max_words": study.max_words}
 
 
 rule ingest:
     input:
-        files=plainly(lambda w: plan.inputs.trees(w.corpus)),
+        files=without_traceback(lambda w: plan.inputs.trees(w.corpus)),
     output:
         TREES,
+    log:
+        f"{LOGS}/ingest/{{corpus}}.log",
     wildcard_constraints:
         corpus=one_of(plan.of_kind("treebank", "files", "synthetic")),
     conda:
@@ -33,16 +35,18 @@ rule ingest:
         mem_mb=memory(1500),
         runtime=minutes(10),
     params:
-        entry=plainly(entry),
-        storing=STORING,
-        fingerprint=plainly(fingerprint),
+        entry=without_traceback(entry_settings),
+        storing=SEED_AND_MAX_WORDS,
+        fingerprint=without_traceback(fingerprint),
     script:
-        f"{SCRIPTS}/ingest.py"
+        f"{SCRIPTS}/corpora/ingest.py"
 
 
 rule synthetic_conllu:
     output:
         f"{RESULTS}/synthetic/{{corpus}}.conllu",
+    log:
+        f"{LOGS}/synthetic_conllu/{{corpus}}.log",
     wildcard_constraints:
         corpus=one_of(plan.of_kind("synthetic")),
     localrule: True
@@ -53,10 +57,10 @@ rule synthetic_conllu:
         mem_mb=memory(1000),
         runtime=minutes(10),
     params:
-        entry=plainly(entry),
-        storing=STORING,
+        entry=without_traceback(entry_settings),
+        storing=SEED_AND_MAX_WORDS,
     script:
-        f"{SCRIPTS}/synthetic_conllu.py"
+        f"{SCRIPTS}/corpora/synthetic_conllu.py"
 
 
 rule random_trees:
@@ -64,6 +68,8 @@ rule random_trees:
         lengths_from=made_from,
     output:
         TREES,
+    log:
+        f"{LOGS}/random_trees/{{corpus}}.log",
     wildcard_constraints:
         corpus=one_of(plan.of_kind("random")),
     conda:
@@ -73,10 +79,10 @@ rule random_trees:
         mem_mb=memory(1500),
         runtime=minutes(5),
     params:
-        entry=plainly(entry),
-        storing=STORING,
+        entry=without_traceback(entry_settings),
+        storing=SEED_AND_MAX_WORDS,
     script:
-        f"{SCRIPTS}/random_trees.py"
+        f"{SCRIPTS}/corpora/random_trees.py"
 
 
 rule context_free_trees:
@@ -84,6 +90,8 @@ rule context_free_trees:
         source=made_from,
     output:
         TREES,
+    log:
+        f"{LOGS}/context_free_trees/{{corpus}}.log",
     wildcard_constraints:
         corpus=one_of(plan.of_kind("context_free")),
     conda:
@@ -93,7 +101,7 @@ rule context_free_trees:
         mem_mb=memory(2000),
         runtime=minutes(5),
     params:
-        entry=plainly(entry),
-        storing=STORING,
+        entry=without_traceback(entry_settings),
+        storing=SEED_AND_MAX_WORDS,
     script:
-        f"{SCRIPTS}/context_free_trees.py"
+        f"{SCRIPTS}/corpora/context_free_trees.py"

@@ -11,6 +11,8 @@ rule table2_row:
         embeddings=with_reference(EMBEDDINGS),
     output:
         TABLE2_ROW,
+    log:
+        f"{LOGS}/table2_row/{{corpus}}.log",
     conda:
         CORE_ENV
     threads: 1
@@ -21,15 +23,17 @@ rule table2_row:
         ted=plan.protocol("ted", lengths=str(study.ted_words)),
         embedding=plan.protocol("embedding"),
     script:
-        f"{SCRIPTS}/table2_row.py"
+        f"{SCRIPTS}/distances/table2_row.py"
 
 
 rule table2:
     input:
-        rows=each(TABLE2_ROW, plan.on(plan.table2)),
+        rows=for_corpora(TABLE2_ROW, plan.on(plan.table2)),
         provenance=rules.provenance.output.record,
     output:
         table("table2"),
+    log:
+        f"{LOGS}/table2.log",
     localrule: True
     conda:
         CORE_ENV
@@ -41,7 +45,7 @@ rule table2:
         rows=plan.rows(plan.table2),
         caption=tuple(CAPTIONS["table2"]),
     script:
-        f"{SCRIPTS}/table2.py"
+        f"{SCRIPTS}/distances/table2.py"
 
 
 rule distance_rows:
@@ -50,6 +54,8 @@ rule distance_rows:
         embeddings=with_reference(EMBEDDINGS) if "embedding" in study.distances.metrics else [],
     output:
         DISTANCE_ROWS,
+    log:
+        f"{LOGS}/distance_rows/{{corpus}}.log",
     conda:
         CORE_ENV
     threads: 1
@@ -60,14 +66,16 @@ rule distance_rows:
         protocols={metric: plan.protocol(metric) for metric in study.distances.metrics},
         lengths=study.distances.lengths,
     script:
-        f"{SCRIPTS}/distance_rows.py"
+        f"{SCRIPTS}/distances/distance_rows.py"
 
 
 rule distances:
     input:
-        rows=each(DISTANCE_ROWS, plan.corpora),
+        rows=for_corpora(DISTANCE_ROWS, plan.corpora),
     output:
         table("distances"),
+    log:
+        f"{LOGS}/distances.log",
     localrule: True
     conda:
         CORE_ENV
@@ -78,15 +86,17 @@ rule distances:
     params:
         caption=tuple(CAPTIONS["distances"]),
     script:
-        f"{SCRIPTS}/join_rows.py"
+        f"{SCRIPTS}/distances/distances.py"
 
 
 rule pairwise_row:
     input:
         embeddings=EMBEDDINGS,
-        earlier=lambda w: each(EMBEDDINGS, plan.corpora[: plan.corpora.index(w.corpus)]),
+        earlier=lambda w: for_corpora(EMBEDDINGS, plan.corpora[: plan.corpora.index(w.corpus)]),
     output:
         PAIRWISE_ROW,
+    log:
+        f"{LOGS}/pairwise_row/{{corpus}}.log",
     conda:
         CORE_ENV
     threads: 1
@@ -96,14 +106,16 @@ rule pairwise_row:
     params:
         protocol=plan.protocol("embedding", sample_size=plan.pairwise_size),
     script:
-        f"{SCRIPTS}/pairwise_row.py"
+        f"{SCRIPTS}/distances/pairwise_row.py"
 
 
 rule pairwise:
     input:
-        rows=each(PAIRWISE_ROW, plan.corpora),
+        rows=for_corpora(PAIRWISE_ROW, plan.corpora),
     output:
         table("pairwise"),
+    log:
+        f"{LOGS}/pairwise.log",
     localrule: True
     conda:
         CORE_ENV
@@ -114,4 +126,4 @@ rule pairwise:
     params:
         caption=tuple(CAPTIONS["pairwise"]),
     script:
-        f"{SCRIPTS}/pairwise.py"
+        f"{SCRIPTS}/distances/pairwise.py"

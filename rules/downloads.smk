@@ -4,6 +4,8 @@
 rule download:
     output:
         f"{CACHE}/downloads/{{file}}",
+    log:
+        f"{LOGS}/download/{{file}}.log",
     localrule: True
     conda:
         CORE_ENV
@@ -12,9 +14,9 @@ rule download:
         mem_mb=memory(500),
         runtime=minutes(60),
     params:
-        source=plainly(lambda w: plan.inputs.download(w.file).model_dump()),
+        source=without_traceback(lambda w: plan.inputs.download(w.file).model_dump()),
     script:
-        f"{SCRIPTS}/download.py"
+        f"{SCRIPTS}/downloads/download.py"
 
 
 rule unpack_treebank:
@@ -22,6 +24,8 @@ rule unpack_treebank:
         archive=lambda w: plan.inputs.archive(w.release, f"UD_{w.treebank}"),
     output:
         directory(f"{CACHE}/ud/{{release,[^/]+}}/UD_{{treebank,[^/]+}}"),
+    log:
+        f"{LOGS}/unpack_treebank/{{release}}.{{treebank}}.log",
     localrule: True
     conda:
         CORE_ENV
@@ -30,7 +34,7 @@ rule unpack_treebank:
         mem_mb=memory(500),
         runtime=minutes(10),
     script:
-        f"{SCRIPTS}/unpack_treebank.py"
+        f"{SCRIPTS}/downloads/unpack_treebank.py"
 
 
 rule unpack_spacy_model:
@@ -38,6 +42,8 @@ rule unpack_spacy_model:
         wheel=f"{CACHE}/downloads/spacy.whl",
     output:
         directory(f"{CACHE}/spacy"),
+    log:
+        f"{LOGS}/unpack_spacy_model.log",
     localrule: True
     conda:
         CORE_ENV
@@ -46,12 +52,14 @@ rule unpack_spacy_model:
         mem_mb=memory(500),
         runtime=minutes(5),
     script:
-        f"{SCRIPTS}/unpack_spacy_model.py"
+        f"{SCRIPTS}/downloads/unpack_spacy_model.py"
 
 
 rule download_language_model:
     output:
         directory(f"{CACHE}/huggingface/{{model}}"),
+    log:
+        f"{LOGS}/download_language_model/{{model}}.log",
     wildcard_constraints:
         model=one_of(plan.inputs.hub_models),
     localrule: True
@@ -64,12 +72,14 @@ rule download_language_model:
     params:
         where=lambda w: plan.inputs.hub_models[w.model],
     script:
-        f"{SCRIPTS}/download_language_model.py"
+        f"{SCRIPTS}/downloads/download_language_model.py"
 
 
 rule fetch:
     """All that needs the network, so that the rest can run on nodes without one."""
     input:
-        plainly(lambda w: [path for name in plan.corpora for path in plan.inputs.outside(name)]),
-        each(TREES, plan.on(plan.behind_api)),
+        without_traceback(
+            lambda w: [path for name in plan.corpora for path in plan.inputs.outside(name)]
+        ),
+        for_corpora(TREES, plan.on(plan.behind_api)),
     localrule: True

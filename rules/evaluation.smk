@@ -3,16 +3,18 @@
 ROWS = f"{RESULTS}/rows"
 
 
-def members(groups):
-    return each(TREES, dict.fromkeys(name for names in groups.values() for name in names))
+def trees_of_groups(groups):
+    return for_corpora(TREES, dict.fromkeys(name for names in groups.values() for name in names))
 
 
 rule accuracy:
     input:
         model=MODEL,
-        trees=plainly(training_trees),
+        trees=without_traceback(training_trees),
     output:
         f"{ROWS}/accuracy/{{run}}.csv",
+    log:
+        f"{LOGS}/accuracy/{{run}}.log",
     conda:
         CORE_ENV
     threads: 1
@@ -20,18 +22,20 @@ rule accuracy:
         mem_mb=memory(2000),
         runtime=minutes(30),
     params:
-        run=plainly(run_settings),
+        run=without_traceback(run_settings),
         protocol=plan.protocol("embedding"),
     script:
-        f"{SCRIPTS}/accuracy.py"
+        f"{SCRIPTS}/evaluation/accuracy.py"
 
 
 rule class_distances:
     input:
         model=MODEL,
-        trees=plainly(training_trees),
+        trees=without_traceback(training_trees),
     output:
         f"{ROWS}/class_distances/{{run}}.csv",
+    log:
+        f"{LOGS}/class_distances/{{run}}.log",
     conda:
         CORE_ENV
     threads: 1
@@ -39,28 +43,32 @@ rule class_distances:
         mem_mb=memory(1500),
         runtime=minutes(15),
     params:
-        run=plainly(run_settings),
+        run=without_traceback(run_settings),
         protocol=plan.protocol("embedding"),
         sizes=[study.S],
     script:
-        f"{SCRIPTS}/class_distances.py"
+        f"{SCRIPTS}/evaluation/class_distances.py"
 
 
 use rule class_distances as sample_sizes with:
     output:
         f"{ROWS}/sample_sizes/{{run}}.csv",
+    log:
+        f"{LOGS}/sample_sizes/{{run}}.log",
     params:
-        run=plainly(run_settings),
+        run=without_traceback(run_settings),
         protocol=plan.protocol("embedding"),
         sizes=study.sweeps.S,
 
 
 rule map_points:
     input:
-        model=plainly(lambda w: MODEL.format(run=plan.runs.name(w.model))),
-        trees=plainly(lambda w: members(targets.map_groups(w.subject))),
+        model=without_traceback(lambda w: MODEL.format(run=plan.runs.name(w.model))),
+        trees=without_traceback(lambda w: trees_of_groups(targets.map_groups(w.subject))),
     output:
         f"{ROWS}/maps/{{model,[^./]+}}.{{subject,[^./]+}}.csv",
+    log:
+        f"{LOGS}/map_points/{{model}}.{{subject}}.log",
     conda:
         CORE_ENV
     threads: 1
@@ -72,15 +80,17 @@ rule map_points:
         groups=lambda w: targets.map_groups(w.subject),
         n_trees=lambda w: targets.map_size(w.subject),
     script:
-        f"{SCRIPTS}/map_points.py"
+        f"{SCRIPTS}/evaluation/map_points.py"
 
 
 rule diameters:
     input:
         model=MODEL.format(run=COMMON),
-        trees=plainly(lambda w: members(targets.diameter_groups)),
+        trees=without_traceback(lambda w: trees_of_groups(targets.diameter_groups)),
     output:
         f"{ROWS}/diameters.csv",
+    log:
+        f"{LOGS}/diameters.log",
     conda:
         CORE_ENV
     threads: 1
@@ -92,4 +102,4 @@ rule diameters:
         groups=lambda w: targets.diameter_groups,
         protocol=plan.protocol("embedding"),
     script:
-        f"{SCRIPTS}/diameters.py"
+        f"{SCRIPTS}/evaluation/diameters.py"

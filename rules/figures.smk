@@ -13,6 +13,8 @@ rule figure:
     output:
         reported(FIGURE, "Figures"),
         f"{RESULTS}/figures/{{figure}}.pdf",
+    log:
+        f"{LOGS}/figure/{{figure}}.log",
     wildcard_constraints:
         figure=one_of(CAPTIONS),
     localrule: True
@@ -27,14 +29,16 @@ rule figure:
         synthetic=study.entries[study.reference].block == "synthetic",
         caption=lambda w: tuple(CAPTIONS[w.figure]),
     script:
-        f"{SCRIPTS}/figure.py"
+        f"{SCRIPTS}/figures/figure.py"
 
 
 rule joined_figure_data:
     input:
-        rows=plainly(lambda w: part_files(w.figure)),
+        rows=without_traceback(lambda w: part_files(w.figure)),
     output:
         FIGURE_DATA,
+    log:
+        f"{LOGS}/joined_figure_data/{{figure}}.log",
     wildcard_constraints:
         figure=one_of(targets.JOINED_FIGURES),
     localrule: True
@@ -47,12 +51,14 @@ rule joined_figure_data:
     params:
         labels=lambda w: part_labels(w.figure),
     script:
-        f"{SCRIPTS}/join_rows.py"
+        f"{SCRIPTS}/figures/joined_figure_data.py"
 
 
 rule figure1_data:
     output:
         FIGURE_DATA.format(figure="figure1"),
+    log:
+        f"{LOGS}/figure1_data.log",
     localrule: True
     conda:
         CORE_ENV
@@ -61,14 +67,16 @@ rule figure1_data:
         mem_mb=memory(500),
         runtime=minutes(5),
     script:
-        f"{SCRIPTS}/figure1_data.py"
+        f"{SCRIPTS}/figures/figure1_data.py"
 
 
 rule figure6_data:
     input:
-        trees=each(TREES, study.lengths_from or LANGUAGES),
+        trees=for_corpora(TREES, study.lengths_from or LANGUAGES),
     output:
         FIGURE_DATA.format(figure="figure6"),
+    log:
+        f"{LOGS}/figure6_data.log",
     localrule: True
     conda:
         CORE_ENV
@@ -77,7 +85,7 @@ rule figure6_data:
         mem_mb=memory(1000),
         runtime=minutes(5),
     script:
-        f"{SCRIPTS}/figure6_data.py"
+        f"{SCRIPTS}/figures/figure6_data.py"
 
 
 rule pairwise_figure_data:
@@ -85,6 +93,8 @@ rule pairwise_figure_data:
         pairwise=rules.pairwise.output[0],
     output:
         FIGURE_DATA,
+    log:
+        f"{LOGS}/pairwise_figure_data/{{figure}}.log",
     wildcard_constraints:
         figure="heatmap|language_tree",
     localrule: True
@@ -97,15 +107,17 @@ rule pairwise_figure_data:
     params:
         corpora=lambda w: plan.corpora if w.figure == "heatmap" else LANGUAGES,
     script:
-        f"{SCRIPTS}/pairwise_figure_data.py"
+        f"{SCRIPTS}/figures/pairwise_figure_data.py"
 
 
 rule html_report:
     input:
         model=MODEL.format(run=COMMON),
-        trees=each(TREES, dict.fromkeys([study.reference, *plan.corpora])),
+        trees=for_corpora(TREES, dict.fromkeys([study.reference, *plan.corpora])),
     output:
         f"{RESULTS}/report.html",
+    log:
+        f"{LOGS}/html_report.log",
     conda:
         CORE_ENV
     threads: 2
@@ -117,4 +129,4 @@ rule html_report:
         options={"sample_size": study.S, "trials": study.I, "seed": study.seed},
         styles=STYLES,
     script:
-        f"{SCRIPTS}/report.py"
+        f"{SCRIPTS}/figures/html_report.py"

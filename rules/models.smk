@@ -8,15 +8,17 @@ def run_settings(wildcards):
 
 
 def training_trees(wildcards):
-    return each(TREES, plan.runs[wildcards.run].train_on)
+    return for_corpora(TREES, plan.runs[wildcards.run].train_on)
 
 
 rule train:
     input:
-        trees=plainly(training_trees),
+        trees=without_traceback(training_trees),
     output:
         model=MODEL,
         log=f"{RESULTS}/models/{{run}}.epochs.csv",
+    log:
+        f"{LOGS}/train/{{run}}.log",
     priority: 1
     conda:
         CORE_ENV
@@ -27,9 +29,9 @@ rule train:
         mem_mb=memory(2500),
         runtime=minutes(240),
     params:
-        run=plainly(run_settings),
+        run=without_traceback(run_settings),
     script:
-        f"{SCRIPTS}/train.py"
+        f"{SCRIPTS}/models/train.py"
 
 
 rule embed:
@@ -38,6 +40,8 @@ rule embed:
         trees=TREES,
     output:
         EMBEDDINGS,
+    log:
+        f"{LOGS}/embed/{{corpus}}.log",
     conda:
         CORE_ENV
     threads: 1
@@ -48,16 +52,18 @@ rule embed:
     params:
         run=plan.runs[COMMON].model_dump(),
     script:
-        f"{SCRIPTS}/embed.py"
+        f"{SCRIPTS}/models/embed.py"
 
 
 rule provenance:
     input:
         model=MODEL.format(run=COMMON),
-        trees=each(TREES, plan.on(plan.table2)),
+        trees=for_corpora(TREES, plan.on(plan.table2)),
     output:
         record=f"{RESULTS}/provenance.json",
         rejected=f"{RESULTS}/rejected.csv",
+    log:
+        f"{LOGS}/provenance.log",
     localrule: True
     conda:
         CORE_ENV
@@ -68,4 +74,4 @@ rule provenance:
     params:
         config=study.model_dump(mode="json"),
     script:
-        f"{SCRIPTS}/provenance.py"
+        f"{SCRIPTS}/models/provenance.py"

@@ -13,12 +13,14 @@ def part_labels(target):
 
 
 rule table3:
-    """It times one thread, and takes more so that little runs beside it."""
+    """Times one thread. It reserves more, so that other jobs do not disturb the timing."""
     input:
         model=MODEL.format(run=COMMON),
         trees=TREES.format(corpus=study.reference),
     output:
         table("table3"),
+    log:
+        f"{LOGS}/table3.log",
     conda:
         CORE_ENV
     threads: 8
@@ -29,14 +31,16 @@ rule table3:
         timing={"pairs": study.timed_pairs, "trials": study.I, "seed": study.seed},
         caption=tuple(CAPTIONS["table3"]),
     script:
-        f"{SCRIPTS}/table3.py"
+        f"{SCRIPTS}/tables/table3.py"
 
 
 rule table4:
     input:
-        rows=plainly(lambda w: part_files("table4")),
+        rows=without_traceback(lambda w: part_files("table4")),
     output:
         table("table4"),
+    log:
+        f"{LOGS}/table4.log",
     localrule: True
     conda:
         CORE_ENV
@@ -48,7 +52,7 @@ rule table4:
         labels=lambda w: part_labels("table4"),
         caption=tuple(CAPTIONS["table4"]),
     script:
-        f"{SCRIPTS}/join_rows.py"
+        f"{SCRIPTS}/tables/table4.py"
 
 
 rule metric_rows:
@@ -57,6 +61,8 @@ rule metric_rows:
         embeddings=with_reference(EMBEDDINGS),
     output:
         METRIC_ROWS,
+    log:
+        f"{LOGS}/metric_rows/{{corpus}}.log",
     conda:
         CORE_ENV
     threads: 1
@@ -67,17 +73,19 @@ rule metric_rows:
         protocol=plan.protocol("ted"),
         words=study.ted_words,
     script:
-        f"{SCRIPTS}/metric_rows.py"
+        f"{SCRIPTS}/tables/metric_rows.py"
 
 
 rule table5:
     input:
-        rows=each(METRIC_ROWS, plan.on(plan.table2)),
-        table2=each(TABLE2_ROW, plan.on(plan.table2)),
-        trees=each(TREES, LANGUAGES),
-        embeddings=each(EMBEDDINGS, LANGUAGES),
+        rows=for_corpora(METRIC_ROWS, plan.on(plan.table2)),
+        table2=for_corpora(TABLE2_ROW, plan.on(plan.table2)),
+        trees=for_corpora(TREES, LANGUAGES),
+        embeddings=for_corpora(EMBEDDINGS, LANGUAGES),
     output:
         table("table5"),
+    log:
+        f"{LOGS}/table5.log",
     conda:
         CORE_ENV
     threads: 1
@@ -88,14 +96,16 @@ rule table5:
         seed=study.seed,
         caption=tuple(CAPTIONS["table5"]),
     script:
-        f"{SCRIPTS}/table5.py"
+        f"{SCRIPTS}/tables/table5.py"
 
 
 rule table6:
     input:
-        rows=plainly(lambda w: each(TABLE2_ROW, targets.varieties)),
+        rows=without_traceback(lambda w: for_corpora(TABLE2_ROW, targets.varieties)),
     output:
         table("table6"),
+    log:
+        f"{LOGS}/table6.log",
     localrule: True
     conda:
         CORE_ENV
@@ -107,7 +117,7 @@ rule table6:
         rows=plan.rows(study.varieties),
         caption=tuple(CAPTIONS["table6"]),
     script:
-        f"{SCRIPTS}/table2.py"
+        f"{SCRIPTS}/tables/table6.py"
 
 
 rule reproduction:
@@ -119,6 +129,8 @@ rule reproduction:
         figures=expand(f"{RESULTS}/figures/figure{{number}}.csv", number=[4, 7, 8, 9]),
     output:
         table("reproduction"),
+    log:
+        f"{LOGS}/reproduction.log",
     localrule: True
     conda:
         CORE_ENV
@@ -129,4 +141,4 @@ rule reproduction:
     params:
         caption=tuple(CAPTIONS["reproduction"]),
     script:
-        f"{SCRIPTS}/reproduction.py"
+        f"{SCRIPTS}/tables/reproduction.py"

@@ -64,3 +64,12 @@ def test_a_short_run_on_real_treebanks(tmp_path):
     printed = pd.read_csv(ROOT / "src/udshape/data/published_table2.csv", index_col="corpus")
     assert table.ted_mean.to_dict() == pytest.approx(printed.ted_mean[names].to_dict(), abs=0.5)
     assert table.embedding_mean.is_monotonic_increasing
+
+
+def test_a_failed_job_leaves_its_reason_in_its_log(tmp_path):
+    (tmp_path / "a.conllu").write_bytes(b"\xff\xfe")
+    write_study(tmp_path, corpora=[{"name": name, "paths": "a.conllu"} for name in "AB"])
+    failed = snakemake(tmp_path, "results/trees/A.parquet", check=False)
+    reason = (tmp_path / "results/logs/ingest/A.log").read_text()
+    assert reason.startswith("Error: ") and "a.conllu" in reason
+    assert reason in failed.stderr

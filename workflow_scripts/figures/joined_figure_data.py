@@ -3,4 +3,4 @@ import job
 from udshape.formats.tables import read_csvs, write_csv
 
 inputs, outputs, params = job.start(snakemake)
-write_csv(outputs[0], read_csvs(inputs.rows, params.get("labels", [])))
+write_csv(outputs[0], read_csvs(inputs.rows, params.labels))
