@@ -20,7 +20,7 @@ def rows(ud_dir: Path, scratch: Path) -> Iterator[Row]:
         partial(read_trees, plain), partial(Document, str(plain)), repeats=5
     )
     yield Row(
-        "Reading EWT train, sentences a second",
+        "Reading EWT train, with labels, documents and comments, sentences a second",
         f"{n_trees / ours:,.0f}",
         f"Udapi {n_trees / theirs:,.0f}",
         theirs / ours,

@@ -48,6 +48,14 @@ def nested(heads, word=None):
     return label, tuple(nested(heads, i) for i, h in enumerate(heads, 1) if h == word)
 
 
+def contents(forest):
+    """All that a forest holds, in a form that compares."""
+    columns = ("ids", "words", "tags", "relations", "documents", "paths", "lines")
+    found = {name: list(getattr(forest, name)) for name in columns}
+    found |= {f"# {key}": list(values) for key, values in forest.comments.items() if any(values)}
+    return found | {"heads": forest.to_lists(), "rejected": forest.rejected}
+
+
 def synthetic(language, n_trees, seed=0, max_words=30):
     rng, name = np.random.default_rng(seed), f"{language}{seed}"
     return shipped_grammar(language).sample(n_trees, rng, name=name, max_words=max_words)[0]

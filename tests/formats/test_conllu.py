@@ -8,14 +8,13 @@ from unittest.mock import patch
 
 import conllu as reference_reader
 import pytest
-from helpers import RECIPES, SHARED, conllu, forests, needs_treebanks
+from helpers import RECIPES, SHARED, conllu, contents, forests, needs_treebanks
 from hypothesis import given
 from hypothesis import strategies as st
 
 from udshape import UdshapeError, read_trees
-from udshape.formats import paragraphs
-from udshape.formats.conllu import read_conllu, write_conllu
-from udshape.trees.forest import why_no_tree
+from udshape.formats.conllu import lines, read_conllu, write_conllu
+from udshape.trees.heads import why_no_tree
 
 CASES = Path(__file__).parents[1] / "data/conllu-cases"
 EXPECTED = json.loads((CASES / "expected.json").read_text())
@@ -119,6 +118,7 @@ def test_half_a_sentence_is_never_a_tree(read, broken, reason):
     [
         (conllu([0] + [1] * 1000), "1,000 words"),
         (conllu([0, 1]).strip("\n").join(["", *["\n"] * 3000]), "blank lines"),
+        ("1\tx\n" * 101_000, "blank lines"),
         ("x" * 2_000_000, "1,000,000 characters"),
         (conllu([0, 1]).replace("\t", ";"), "tab-separated"),
         (conllu([0, 1]).encode("utf-16-le"), "UTF-16"),
@@ -157,17 +157,15 @@ SLIPS = st.sampled_from(["", "\t", "\n", "\n\n", "1", "#", "# sent_id = b\n", "\
 
 
 @given(st.lists(st.tuples(st.integers(0, 3 * len(CLEAN)), st.integers(0, 2), SLIPS), max_size=3))
-def test_the_shortcut_for_regular_sentences_changes_nothing(tmp_path_factory, slips):
+def test_the_size_of_a_block_changes_nothing(tmp_path_factory, slips):
     text, path = 4 * CLEAN, tmp_path_factory.mktemp("slips") / "x.conllu"
     for place, n_lost, inserted in slips:
         text = text[:place] + inserted + text[place + n_lost :]
-    path.write_text(CLEAN + text, encoding="utf-8")
-    with patch.object(paragraphs, "_regular", return_value=None) as shortcut:
-        line_by_line = list(read_conllu(path))
-    assert shortcut.called
-    assert list(read_conllu(path)) == line_by_line
-    with patch.object(paragraphs, "_READ_CHARACTERS", 50):
-        assert list(read_conllu(path)) == line_by_line
+    path.write_text("# newdoc\n# genre = a\n" + CLEAN + text, encoding="utf-8")
+    whole = contents(read_trees(path))
+    with patch.object(lines, "BLOCK_CHARACTERS", 70):
+        assert len(list(read_conllu(path))) > 1
+        assert contents(read_trees(path)) == whole
 
 
 @given(st.integers(0, len(CLEAN)), st.integers(0, 30), st.text('\t\n #"_-.0123', max_size=4))

@@ -8,16 +8,15 @@ import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 import pytest
-from helpers import STORIES
+from helpers import STORIES, contents
 
 from udshape import Forest, UdshapeError, load_model, read_trees
 from udshape.analysis.embedding import embed_to_file
 from udshape.formats import parquet, reading
-from udshape.formats.embeddings import read_embeddings
+from udshape.formats.embeddings import ShapeDigest, read_embeddings
 from udshape.formats.tables import to_csv
 from udshape.models import checkpoints
 from udshape.sources.replies import Reply, ReplyStore
-from udshape.trees.forest import SENTENCE_COLUMNS
 
 # Written once by format version 1, from the first five stories. Never write them again.
 VERSION_1 = Path(__file__).parents[1] / "data/format-1"
@@ -32,11 +31,14 @@ def test_files_of_format_version_1_open():
     forest = read_trees(VERSION_1 / "trees.parquet")
     assert forest.to_lists() == read_trees(STORIES)[:5].to_lists()
     assert forest.text(1) == "My aunt keeps bees on the roof of her bakery ."
+    stored_table = pd.read_parquet(VERSION_1 / "trees.parquet")
+    for column in ("words", "tags", "relations"):
+        assert list(getattr(forest, column)) == list(stored_table[column])
     model, stored = (
         load_model(VERSION_1 / "model.safetensors"),
         read_embeddings(VERSION_1 / "embeddings.parquet"),
     )
-    assert stored.model == model.hash
+    assert (stored.model, stored.shapes) == (model.hash, ShapeDigest().add(forest).hex())
     np.testing.assert_array_equal(stored.keys, forest.sentence_keys())
     np.testing.assert_allclose(model.embed(forest), stored.vectors, atol=1e-4)
     body = {"model": "m", "messages": [{"role": "user", "content": "Why?"}]}
@@ -47,10 +49,15 @@ def test_files_of_format_version_1_open():
 def test_trees_round_trip_with_what_was_rejected(tmp_path):
     forest = read_trees(STORIES, VERSION_1.parent / "conllu-cases/bad_cycle.conllu")
     parquet.write_trees(tmp_path / "t.parquet", forest)
-    again = read_trees(tmp_path / "t.parquet")
-    assert (again.to_lists(), again.rejected) == (forest.to_lists(), forest.rejected)
-    for column in SENTENCE_COLUMNS:
-        assert list(getattr(again, column)) == list(getattr(forest, column))
+    assert contents(read_trees(tmp_path / "t.parquet")) == contents(forest)
+
+
+def test_trees_of_format_version_2_open():
+    forest = read_trees(VERSION_1.with_name("format-2") / "trees.parquet")
+    assert forest.to_lists() == [[2, 0], [0], [0, 1]]
+    assert list(forest.relations) == ["nsubj\troot", "root", "root\tobl:tmod"]
+    assert list(forest.documents) == ["d1", "d1", "d2"]
+    assert list(forest.comments["genre"]) == ["news", "news", "blog"]
 
 
 def test_embedding_in_pieces_gives_the_file_of_the_whole(tmp_path, monkeypatch):
@@ -100,7 +107,7 @@ def test_a_damaged_file_is_refused_with_a_remedy(tmp_path, name, damage):
 def test_a_newer_format_asks_for_an_upgrade(tmp_path, monkeypatch, name):
     forest, model = read_trees(STORIES), load_model(VERSION_1 / "model.safetensors")
     with monkeypatch.context() as future:
-        future.setattr(parquet, "FORMAT_VERSION", 99)
+        future.setattr(parquet, "FORMAT_VERSIONS", {"trees": 99, "embeddings": 99})
         future.setattr(checkpoints, "FORMAT_VERSION", 99)
         parquet.write_trees(tmp_path / "trees.parquet", forest)
         embed_to_file({"x": [forest]}, model, tmp_path / "embeddings.parquet")

@@ -8,7 +8,7 @@ from udshape.sources.answers import transformers_answers
 from udshape.sources.downloads import download_language_model
 from udshape.sources.parsers import Spacy
 from udshape.sources.settings import TransformersModel
-from udshape.trees.forest import why_no_tree
+from udshape.trees.heads import why_no_tree
 
 
 @pytest.mark.skipif(

@@ -7,9 +7,10 @@ from hypothesis import given
 
 from udshape import Forest, UdshapeError
 from udshape.trees.features import node_features
-from udshape.trees.forest import Sentence, why_no_tree
+from udshape.trees.heads import why_no_tree
 from udshape.trees.phrases import phrases
 from udshape.trees.punctuation import without_punctuation
+from udshape.trees.rows import Sentence, pack_sentences
 from udshape.trees.statistics import statistics
 
 
@@ -89,8 +90,10 @@ def test_statistics_of_a_worked_example():
 
 
 def test_dependents_of_dropped_punctuation_go_to_its_head():
-    sentence = Sentence([0, 1, 2, 1], "1", "a\t-\tb\t.", "X\tPUNCT\tX\tY", "root\tdep\tdep\tpunct")
-    bare = without_punctuation(Forest.from_sentences([sentence]), "x")
+    sentence = Sentence(
+        [0, 1, 2, 1], "1", *map(str.split, ["a - b .", "X PUNCT X Y", "root dep dep punct"])
+    )
+    bare = without_punctuation(pack_sentences([sentence]), "x")
     assert (bare.to_lists(), bare.text(0)) == ([[0, 1]], "a b")
     with pytest.raises(UdshapeError, match="no tags"):
         without_punctuation(Forest.from_heads([[0]]), "x")

@@ -4,10 +4,11 @@ import numpy as np
 import pytest
 from helpers import STORIES
 
-from udshape import Forest, UdshapeError, read_trees
-from udshape.trees.forest import Sentence, why_no_tree
+from udshape import UdshapeError, read_trees
 from udshape.trees.grammar import Grammar
+from udshape.trees.heads import why_no_tree
 from udshape.trees.random import random_forest
+from udshape.trees.rows import Sentence, pack_sentences
 from udshape.trees.statistics import statistics
 
 
@@ -55,8 +56,8 @@ def sample(grammar, n=6000, max_words=50):
 
 
 def test_a_grammar_draws_each_side_independently():
-    seen = [Sentence([2, 0], "1", "a\tv"), Sentence([0, 1], "2", "v\tb")]
-    forest, redrawn = sample(Grammar.from_forest(Forest.from_sentences(seen)))
+    seen = [Sentence([2, 0], "1", ["a", "v"]), Sentence([0, 1], "2", ["v", "b"])]
+    forest, redrawn = sample(Grammar.from_forest(pack_sentences(seen)))
     texts = Counter(map(forest.text, range(len(forest))))
     assert texts == pytest.approx(dict.fromkeys(["v", "a v", "v b", "a v b"], 1500), abs=120)
     assert forest[list(forest.words).index("a\tv\tb")].to_lists() == [[2, 0, 2]]
@@ -76,6 +77,6 @@ def test_long_trees_are_redrawn_and_counts_round_trip():
 
 
 def test_a_grammar_that_never_fits_stops():
-    grammar = Grammar.from_forest(Forest.from_sentences([Sentence([0, 1], "1", "a\tb")]))
+    grammar = Grammar.from_forest(pack_sentences([Sentence([0, 1], "1", ["a", "b"])]))
     with pytest.raises(UdshapeError, match="max_words"):
         sample(grammar, max_words=1)

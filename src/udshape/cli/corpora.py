@@ -29,7 +29,7 @@ def inspect(files: Files, encoding: Encoding = "utf-8", strict: Strict = False) 
 
     for path in files:
         found = Inspection.of(chunks_of([path], encoding))
-        print(f"{path}\n{found}")
+        print("\n  ".join([path, *found.lines()]))
         if not found.trees_by_length.any():
             raise UdshapeError(f"No sentences of {path} are trees")
         if strict and found.rejected:

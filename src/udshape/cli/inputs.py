@@ -114,9 +114,9 @@ class Reader:
             yield dict(zip(corpus_names(paths), map(_reported, paths, read), strict=True))
 
     def forest(self, path: str) -> Forest:
-        from udshape.trees.forest import Forest
+        from udshape.formats.reading import gather
 
-        return Forest.concatenate(list(_reported(path, self._read(path))))
+        return gather(_reported(path, self._read(path)))
 
     def corpora(self, paths: Sequence[str]) -> dict[str, Forest]:
         return dict(zip(corpus_names(paths), map(self.forest, paths), strict=True))

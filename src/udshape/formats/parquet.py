@@ -3,30 +3,37 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from udshape.errors import UdshapeError
 from udshape.formats.files import PathLike, atomic, check_version, damaged
-from udshape.trees.forest import MAX_SENTENCE_WORDS, Forest, Rejected, offsets_of
+from udshape.trees.forest import Forest, Rejected
+from udshape.trees.groups import blanks
+from udshape.trees.heads import are_trees, offsets_of
+from udshape.trees.labels import Labels
+from udshape.trees.rows import labels_of, texts
 
-FORMAT_VERSION = 1
+FORMAT_VERSIONS = {"trees": 2, "embeddings": 1}
+_COMMENT = "# "  # starts the name of each comment's column
 _TEXT_COLUMNS = {
-    "ids": "sentence_id",
+    "sentence_id": "ids",
     "words": "words",
     "tags": "tags",
     "relations": "relations",
-    "paths": "path",
+    "path": "paths",
+    "document": "documents",
 }
 
 
 def stamp(kind: str, notes: dict[str, Any]) -> dict[str, str]:
-    return {"udshape": json.dumps({"kind": kind, "format_version": FORMAT_VERSION, **notes})}
+    return {"udshape": json.dumps({"kind": kind, "format_version": FORMAT_VERSIONS[kind], **notes})}
 
 
 @contextmanager
@@ -38,7 +45,7 @@ def opened(path: PathLike, kind: str) -> Iterator[tuple[pq.ParquetFile, dict[str
             notes = json.loads((file.schema_arrow.metadata or {}).get(b"udshape", "{}"))
             if notes.get("kind") != kind:
                 raise UdshapeError(f"{path} is a Parquet file, but not one of udshape's {kind}")
-            check_version(path, notes["format_version"], FORMAT_VERSION)
+            check_version(path, notes["format_version"], FORMAT_VERSIONS[kind])
             yield file, notes
     except (pa.ArrowException, OSError, ValueError, KeyError) as error:
         raise damaged(path, f"a Parquet file of {kind}", error) from None
@@ -59,13 +66,15 @@ def write_trees(
 ) -> None:
     columns = {
         column: pa.array(getattr(forest, name), pa.string())
-        for name, column in _TEXT_COLUMNS.items()
+        for column, name in _TEXT_COLUMNS.items()
     }
+    for key, values in forest.comments.items():
+        columns[_COMMENT + key] = pa.array(values, pa.string())
     columns |= {"line": forest.lines}
     columns |= {"heads": pa.LargeListArray.from_arrays(forest.offsets, forest.heads)}
     if ranks is not None:
         columns["rank"] = ranks
-    rejected = [asdict(sentence) for sentence in forest.rejected]
+    rejected = [{"path": r.path, "line": r.line, "reason": r.reason} for r in forest.rejected]
     table = pa.table(columns, metadata=stamp("trees", {**(notes or {}), "rejected": rejected}))
     with atomic(path) as scratch:
         pq.write_table(
@@ -76,31 +85,42 @@ def write_trees(
 def stream_trees(path: PathLike, chunk_trees: int) -> Iterator[Forest]:
     """A trees file in pieces; the first one carries the rejected sentences."""
     with opened(path, "trees") as (file, notes):
-        yield Forest.from_sentences([Rejected(**sentence) for sentence in notes["rejected"]])
-        for batch in file.iter_batches(chunk_trees, use_threads=False):
-            heads = batch["heads"].flatten().to_numpy().astype(np.int16)
-            offsets = offsets_of(batch["heads"].value_lengths().to_numpy())
-            _check_trees(heads, offsets)
-            texts = {
-                name: batch[column].to_numpy(zero_copy_only=False)
-                for name, column in _TEXT_COLUMNS.items()
-            }
-            yield Forest(heads, offsets, lines=batch["line"].to_numpy(), **texts)
+        rejected = [Rejected(**sentence) for sentence in notes["rejected"]]
+        yield replace(Forest.from_heads([]), rejected=rejected)
+        yield from map(_forest, file.iter_batches(chunk_trees, use_threads=False))
 
 
-def _check_trees(heads: np.ndarray, offsets: np.ndarray) -> None:
-    """The compiled kernels trust their input, and other programs can write Parquet too."""
-    lengths = np.diff(offsets)
-    sound = lengths.min() > 0 and lengths.max() <= MAX_SENTENCE_WORDS and heads.min() >= 0
-    sound = sound and (np.maximum.reduceat(heads, offsets[:-1]) <= lengths).all()
-    if sound and (np.add.reduceat(heads == 0, offsets[:-1]) == 1).all():
-        starts = np.repeat(offsets[:-1], lengths)
-        above = np.where(heads == 0, np.arange(len(heads)), starts + heads - 1)
-        for _ in range(MAX_SENTENCE_WORDS.bit_length()):
-            above = above[above]
-            if not heads[above].any():
-                return
-    raise ValueError("it holds heads that are no tree")
+def _forest(batch: pa.RecordBatch) -> Forest:
+    heads = batch["heads"].flatten().to_numpy()
+    offsets = offsets_of(batch["heads"].value_lengths().to_numpy())
+    # The compiled kernels trust their input, and other programs can write Parquet too.
+    if not are_trees(heads, offsets).all():
+        raise ValueError("it holds heads that are no tree")
+    names = batch.schema.names
+    return Forest(
+        heads=heads.astype(np.int16),
+        offsets=offsets,
+        tag_labels=_labels(batch["tags"], np.diff(offsets)),
+        relation_labels=_labels(batch["relations"], np.diff(offsets)),
+        ids=texts(batch["sentence_id"]),
+        words=texts(batch["words"]),
+        documents=texts(batch["document"]) if "document" in names else blanks(len(batch)),
+        paths=texts(batch["path"]),
+        lines=batch["line"].to_numpy(),
+        comments={
+            name.removeprefix(_COMMENT): texts(batch[name])
+            for name in names
+            if name.startswith(_COMMENT)
+        },
+    )
+
+
+def _labels(joined: pa.Array, lengths: np.ndarray) -> Labels:
+    all_blank = pc.binary_repeat("\t", pa.array(lengths - 1))
+    cells = pc.split_pattern(pc.if_else(pc.equal(joined, ""), all_blank, joined), "\t")
+    if not np.array_equal(cells.value_lengths().to_numpy(), lengths):
+        raise ValueError("its labels do not match its heads")
+    return labels_of(cells.flatten())
 
 
 def read_ranks(path: PathLike) -> np.ndarray:

@@ -1,27 +1,38 @@
 """From the paths that a user names to trees."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from pathlib import Path
 
 from udshape.errors import UdshapeError
 from udshape.formats.conllu import read_conllu
 from udshape.formats.files import PathLike, tree_files
 from udshape.progress import report_skipped
+from udshape.trees.documents import with_document_comments, with_documents
 from udshape.trees.forest import Forest
+from udshape.trees.rows import pack
 
 CHUNK_TREES = 5000
 
 
 def read_trees(
-    path: PathLike, *more_paths: PathLike, encoding: str = "utf-8", strict: bool = False
+    path: PathLike,
+    *more_paths: PathLike,
+    encoding: str = "utf-8",
+    strict: bool = False,
+    documents: str | None = None,
 ) -> Forest:
     """Read CoNLL-U files (also compressed), folders of them, or trees Parquet files.
 
     "-" is standard input. A sentence that is no tree is skipped and listed in the
-    result's `rejected`; with `strict` it is an error.
+    result's `rejected`; with `strict` it is an error. Documents start at `# newdoc`, unless
+    `documents` names them by "KEY" or "KEY=PATTERN", or is "none".
     """
-    return Forest.concatenate(list(stream([path, *more_paths], encoding=encoding, strict=strict)))
+    return gather(stream([path, *more_paths], encoding=encoding, strict=strict), documents)
+
+
+def gather(chunks: Iterable[Forest], documents: str | None = None) -> Forest:
+    """The pieces of a stream as one corpus, with what only the whole can tell."""
+    return with_documents(with_document_comments(Forest.concatenate(list(chunks))), documents)
 
 
 def as_forest(source: Forest | PathLike) -> Forest:
@@ -63,7 +74,5 @@ def _chunks(path: Path, encoding: str) -> Iterator[Forest]:
         from udshape.formats.parquet import stream_trees
 
         yield from stream_trees(path, CHUNK_TREES)
-        return
-    sentences = read_conllu(path, encoding)
-    while chunk := list(islice(sentences, CHUNK_TREES)):
-        yield Forest.from_sentences(chunk)
+    else:
+        yield from map(pack, read_conllu(path, encoding))

@@ -8,7 +8,7 @@ from udshape.sources.api import Api, request_for
 from udshape.sources.parsers import Parse
 from udshape.sources.replies import Reply
 from udshape.sources.settings import Endpoint
-from udshape.trees.forest import why_no_tree
+from udshape.trees.heads import why_no_tree
 
 _PROMPT = """\
 Parse this sentence in the Universal Dependencies scheme. It has {n} words, numbered below.

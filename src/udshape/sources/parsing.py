@@ -5,37 +5,46 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 
+import numpy as np
+
 from udshape.errors import UdshapeError
 from udshape.formats.files import PathLike, open_text
 from udshape.progress import track
 from udshape.sources.answers import Answers
 from udshape.sources.parsers import Parse, Parser, one_line
 from udshape.sources.prose import is_finished, prose_of
-from udshape.trees.forest import MAX_SENTENCE_WORDS, Forest, Rejected, Sentence, why_no_tree
+from udshape.trees.forest import Forest, has_words
+from udshape.trees.heads import MAX_SENTENCE_WORDS, TOO_LONG, why_no_tree
+from udshape.trees.rows import Sentence, pack_sentences
 
 _REPLY_COUNTS = ("answers", "refused", "empty", "cut_off", "cut_off_sentences")
 
 
-def checked(parse: Parse | str, id_: str, path: str, line: int) -> Sentence | Rejected:
-    """A parse as a tree; or else its failure, which may be given as a reason."""
+def _sentence(parse: Parse | str, id_: str, path: str, line: int, document: str) -> Sentence:
+    """A parse, or the reason that there is none, with the place that it came from."""
     if isinstance(parse, str):
-        return Rejected(path, line, parse)
-    if reason := why_no_tree(parse.heads):
-        return Rejected(path, line, reason)
-    texts = ("\t".join(column) for column in (parse.words, parse.tags, parse.relations))
-    words, tags, relations = texts
-    return Sentence(parse.heads, id_, words, tags, relations, path, line)
+        return Sentence([], id_, path=path, line=line, document=document, fault=parse)
+    return Sentence(
+        parse.heads, id_, parse.words, parse.tags, parse.relations, path, line, document
+    )
 
 
 def gold_words(gold: Forest, name: str) -> list[list[str]]:
-    if not any(words.strip("_\t") for words in gold.words):
+    if not any(map(has_words, gold.words)):
         raise UdshapeError(f"{name} has no words to parse")
     return [words.split("\t") for words in gold.words]
 
 
+def reparsed(gold: Forest, parses: Sequence[Parse | str]) -> tuple[Forest, np.ndarray]:
+    """The parses with all that `gold` knows of their sentences, and which of them are trees."""
+    places = gold.ids, gold.paths, gold.lines.tolist(), gold.documents
+    sentences = list(map(_sentence, parses, *places))
+    is_tree = np.array([not why_no_tree(sentence.heads) for sentence in sentences])
+    return pack_sentences(sentences, gold.comments), is_tree
+
+
 def _parse(parser: Parser, words: Sequence[str]) -> Parse | str:
-    too_long = len(words) > MAX_SENTENCE_WORDS
-    return f"over the limit of {MAX_SENTENCE_WORDS:,} words" if too_long else parser.parse(words)
+    return TOO_LONG if len(words) > MAX_SENTENCE_WORDS else parser.parse(words)
 
 
 def _paragraphs(path: PathLike, encoding: str) -> Iterator[tuple[int, str]]:
@@ -70,8 +79,8 @@ def parse_text(paths: Iterable[PathLike], parser: Parser, encoding: str = "utf-8
         for position, (line, words) in enumerate(
             track(sentences, f"Parsing {path}", len(sentences)), 1
         ):
-            parsed.append(checked(_parse(parser, words), str(position), str(path), line))
-    return Forest.from_sentences(parsed)
+            parsed.append(_sentence(_parse(parser, words), str(position), str(path), line, ""))
+    return pack_sentences(parsed)
 
 
 def parse_answers(
@@ -79,10 +88,14 @@ def parse_answers(
 ) -> tuple[Forest, dict[str, int]]:
     """Parse answers until there are `n_sentences`; count what was left out, and any shortfall."""
     counts = Counter(dict.fromkeys(_REPLY_COUNTS, 0))
-    rejected: list[Rejected] = []
+    rejected: list[Sentence] = []
 
     def trees() -> Iterator[Sentence]:
+        seen = Counter[str]()
         for id_, reply in answers:
+            # Recorded answers to one prompt may share its id, and each is a document.
+            seen[id_] += 1
+            document = f"{name}-{id_}" if seen[id_] == 1 else f"{name}-{id_} ({seen[id_]})"
             counts.update(filter(None, ["answers", reply.flaw]))
             if reply.refused:
                 continue
@@ -100,14 +113,13 @@ def parse_answers(
                 counts["cut_off_sentences"] += 1
                 sentences.pop()
             for number, words in enumerate(sentences, 1):
-                tree = checked(
-                    _parse(parser, words), f"{name}-{id_}-{number}", f"answer {id_}", number
-                )
-                if isinstance(tree, Rejected):
+                parse, sentence_id = _parse(parser, words), f"{name}-{id_}-{number}"
+                tree = _sentence(parse, sentence_id, f"answer {id_}", number, document)
+                if why_no_tree(tree.heads):
                     rejected.append(tree)
                 else:
                     yield tree
 
     kept = list(track(islice(trees(), n_sentences), name, n_sentences))
     counts["shortfall"] = n_sentences - len(kept)
-    return Forest.from_sentences([*kept, *rejected]), dict(counts)
+    return pack_sentences([*kept, *rejected]), dict(counts)

@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from typing import Any
 
-import numpy as np
-
 from udshape.errors import UdshapeError
 from udshape.formats.files import PathLike
 from udshape.progress import console, track
@@ -14,14 +12,14 @@ from udshape.sources import answers
 from udshape.sources.api import Api
 from udshape.sources.chat_parser import chat_parse
 from udshape.sources.parsers import Parse, load_parser
-from udshape.sources.parsing import checked, gold_words, parse_answers, parse_text
+from udshape.sources.parsing import gold_words, parse_answers, parse_text, reparsed
 from udshape.sources.replies import ReplyStore
 from udshape.sources.settings import ChatParser, Endpoint, RecordedAnswers
 from udshape.study.config import Config
 from udshape.study.corpus import Corpus, store_corpus
 from udshape.study.entries import Generated, Reparsed, Text
 from udshape.study.inputs import Inputs
-from udshape.trees.forest import Forest, Sentence
+from udshape.trees.forest import Forest
 
 
 def _api(entry: Reparsed | Generated, config: Config) -> Api:
@@ -49,7 +47,7 @@ def make_reparsed(
     output: PathLike,
     config: Config,
 ) -> None:
-    """Each sentence keeps its gold id, file and side of the split. `model` is empty for a chat."""
+    """A sentence keeps its gold id, document and side of the split. A chat has no `model`."""
     gold = Corpus.load(gold_path)
     sentences = gold_words(gold.forest, gold.name)
     flaws: list[str] = []
@@ -62,11 +60,7 @@ def make_reparsed(
     else:
         parser = load_parser(entry.parser.kind, model[0])
         parses = [parser.parse(words) for words in track(sentences, entry.name, len(sentences))]
-    trees = list(
-        map(checked, parses, gold.forest.ids, gold.forest.paths, gold.forest.lines.tolist())
-    )
-    is_tree = np.array([isinstance(tree, Sentence) for tree in trees])
-    forest = Forest.from_sentences(trees)
+    forest, is_tree = reparsed(gold.forest, parses)
     _store(output, forest, config, inputs=model, ranks=gold.ranks[is_tree], replies=Counter(flaws))
 
 

@@ -16,6 +16,8 @@ from udshape.sources.treebanks import treebank_files
 from udshape.study.corpus import store_corpus
 from udshape.study.entries import ContextFree, Random, Synthetic
 from udshape.trees.grammar import Grammar
+from udshape.trees.groups import numbered
+from udshape.trees.labels import Labels
 from udshape.trees.random import random_forest
 
 
@@ -75,4 +77,5 @@ def make_synthetic(entry: Synthetic, output: PathLike, *, seed: int, max_words: 
         entry.trees, rng, name=entry.name, max_words=max_words
     )
     comment = f"Synthetic trees from a part-of-speech grammar of {entry.grammar}; not real text."
-    write_conllu(output, replace(forest, tags=forest.words), comment)
+    tags, names = numbered("\t".join(forest.words).split("\t"))
+    write_conllu(output, replace(forest, tag_labels=Labels.of(tags, names)), comment)

@@ -1,9 +1,13 @@
 """Trees without their punctuation."""
 
+from dataclasses import replace
 from itertools import compress
 
+import numpy as np
+
 from udshape.errors import UdshapeError
-from udshape.trees.forest import Forest, Sentence
+from udshape.trees.forest import Forest
+from udshape.trees.heads import head_places, offsets_of
 
 
 def without_punctuation(forest: Forest, name: str) -> Forest:
@@ -11,27 +15,30 @@ def without_punctuation(forest: Forest, name: str) -> Forest:
 
     Its dependents go to its own head. Every sentence stays, in its place.
     """
-    if not any(column.strip("_\t") for column in (*forest.tags, *forest.relations)):
+    if not (forest.tag_labels.known or forest.relation_labels.known):
         raise UdshapeError(f"{name} has no tags or relations, so its punctuation is unknown")
-    sentences = []
-    for tree, heads in enumerate(forest.to_lists()):
-        columns = [
-            column[tree].split("\t") if column[tree] else ["_"] * len(heads)
-            for column in (forest.words, forest.tags, forest.relations)
-        ]
-        kept = [
-            not head or (tag != "PUNCT" and relation.lower() != "punct")
-            for head, _, tag, relation in zip(heads, *columns, strict=True)
-        ]
-        number = {
-            old: new for new, old in enumerate([0, *compress(range(1, len(heads) + 1), kept)])
-        }
-        new_heads = []
-        for head in compress(heads, kept):
-            while head not in number:
-                head = heads[head - 1]
-            new_heads.append(number[head])
-        words, tags, relations = ("\t".join(compress(column, kept)) for column in columns)
-        place = forest.paths[tree], forest.lines[tree]
-        sentences.append(Sentence(new_heads, forest.ids[tree], words, tags, relations, *place))
-    return Forest.from_sentences(sentences)
+    is_punctuation = forest.tag_labels.where(lambda tag: tag == "PUNCT")
+    is_punctuation |= forest.relation_labels.where(lambda relation: relation.lower() == "punct")
+    is_root = forest.heads == 0
+    kept = is_root | ~is_punctuation
+
+    head = head_places(forest.heads, forest.offsets)
+    while not kept[head].all():
+        head = np.where(kept[head], head, head[head])
+    new_place = offsets_of(kept)
+    offsets = new_place[forest.offsets]
+    heads = np.where(is_root, 0, new_place[head] - offsets[forest.tree_of_word()] + 1)
+
+    flags = kept.tolist()
+    words = [
+        "\t".join(compress(text.split("\t"), flags[start:end]))
+        for text, start, end in zip(forest.words, forest.offsets, forest.offsets[1:], strict=False)
+    ]
+    return replace(
+        forest,
+        heads=heads[kept].astype(np.int16),
+        offsets=offsets,
+        tag_labels=forest.tag_labels[kept],
+        relation_labels=forest.relation_labels[kept],
+        words=np.array(words, object),
+    )

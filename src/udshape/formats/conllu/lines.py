@@ -1,0 +1,96 @@
+"""A file as blocks of tidy lines: each is blank, a comment, or cells with tabs between them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple, TextIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from udshape.errors import UdshapeError
+
+MAX_LINE_CHARACTERS = 1_000_000
+BLOCK_CHARACTERS = 2**21
+
+
+class Layout(NamedTuple):
+    """Which column holds what; -1 where a CoNLL-U Plus file leaves one out."""
+
+    width: int
+    id: int = 0
+    form: int = 1
+    upos: int = 3
+    head: int = 6
+    deprel: int = 7
+
+
+def line_blocks(file: TextIO, path: str) -> Iterator[tuple[pa.Array, Layout | None]]:
+    """All the lines in order, in bounded blocks, each with the layout that the file declares.
+
+    A line that declares a layout, or is a header row, is left blank.
+    """
+    n_lines, declared = 0, None
+    while text := file.read(BLOCK_CHARACTERS) + file.readline(MAX_LINE_CHARACTERS + 2):
+        lines = pc.split_pattern(pa.array([text.removesuffix("\n")]), "\n").values
+        _refuse_long_lines(lines, path, n_lines)
+        lines = _tidy(lines)
+        declares = pc.match_substring_regex(lines, r"^#\s*global\.columns\s*=")
+        places = np.flatnonzero(flags(declares)).tolist()
+        layouts = [_layout(lines[place].as_py(), path, n_lines + place + 1) for place in places]
+        if places:
+            lines = pc.if_else(declares, "", lines)
+        start = 0
+        for place, layout in zip(places, layouts, strict=True):
+            if layout != declared:
+                yield lines[start:place], declared
+                start, declared = place, layout
+        yield lines[start:], declared
+        n_lines += len(lines)
+
+
+def flags(answers: pa.Array) -> np.ndarray:
+    return answers.to_numpy(zero_copy_only=False)
+
+
+def _refuse_long_lines(lines: pa.Array, path: str, n_before: int) -> None:
+    for place in np.flatnonzero(pc.binary_length(lines).to_numpy() > MAX_LINE_CHARACTERS):
+        if len(lines[place].as_py()) > MAX_LINE_CHARACTERS:
+            raise UdshapeError(
+                f"{path}, line {n_before + place + 1}: over the limit of "
+                f"{MAX_LINE_CHARACTERS:,} characters a line. Is this CoNLL-U?"
+            )
+
+
+def _tidy(lines: pa.Array) -> pa.Array:
+    """Nearly every line of a file is tidy already, so Python sees only the others."""
+    is_odd = pc.invert(pc.match_substring_regex(lines, r"^(?:[0-9][-.0-9]*\t|#|$)"))
+    tidied = [_tidy_line(line) for line in lines.filter(is_odd).to_pylist()]
+    return pc.replace_with_mask(lines, is_odd, pa.array(tidied)) if tidied else lines
+
+
+def _tidy_line(line: str) -> str:
+    line = line.lstrip("\ufeff")  # also inside files that were joined with `cat`
+    text = line.strip().strip("\x1a")  # DOS ends a file with this character
+    if not text.strip('"\t'):
+        return ""
+    if text.startswith("#"):
+        return text
+    if text.startswith('"#'):
+        return unquoted(text.split("\t")[0]).removeprefix('"')
+    cells = line.split("\t") if "\t" in text else text.split()
+    names = [cell.strip('" ').upper() for cell in cells]
+    if "ID" in names and "HEAD" in names and not any(name.isdigit() for name in names):
+        return f"# global.columns = {' '.join(name.replace(' ', '_') for name in names)}"
+    return "\t".join(cells)
+
+
+def unquoted(cell: str) -> str:
+    return cell[1:-1].replace('""', '"') if len(cell) > 2 and cell[0] == cell[-1] == '"' else cell
+
+
+def _layout(declaration: str, path: str, line: int) -> Layout:
+    names = declaration.partition("=")[2].upper().split()
+    if "ID" not in names or "HEAD" not in names:
+        raise UdshapeError(f"{path}, line {line}: a tree needs the columns ID and HEAD")
+    wanted = ("ID", "FORM", "UPOS", "HEAD", "DEPREL")
+    return Layout(len(names), *(names.index(name) if name in names else -1 for name in wanted))

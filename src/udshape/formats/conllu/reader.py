@@ -1,0 +1,120 @@
+"""A CoNLL-U file as rows of words, a bounded block at a time."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from udshape.errors import UdshapeError
+from udshape.formats.conllu.columns import word_columns
+from udshape.formats.conllu.comments import NEWDOC, NO_COMMENTS, SENT_ID
+from udshape.formats.conllu.lines import Layout, line_blocks
+from udshape.formats.conllu.sentences import Sentences, find_sentences
+from udshape.formats.files import PathLike, open_text
+from udshape.trees.groups import blanks
+from udshape.trees.rows import NO_NUMBER, WordRows, whole_numbers
+
+MAX_SENTENCE_LINES = 100_000
+MAX_COMMENT_KEYS = 100  # each is a column, and remarks with an equals sign look like keys
+
+
+def read_conllu(path: PathLike, encoding: str = "utf-8") -> Iterator[WordRows]:
+    reader = _Reader(str(path))
+    with open_text(path, encoding) as file:
+        for lines, declared in line_blocks(file, str(path)):
+            if declared != reader.declared:
+                yield from reader.flush()
+                reader.declared = declared
+            yield from reader.feed(lines)
+    yield from reader.flush()
+    if not reader.n_sentences:
+        raise UdshapeError(f"{path} has no sentences")
+
+
+class _Reader:
+    """What one block of lines leaves to the next."""
+
+    def __init__(self, path: str) -> None:
+        self.path = path
+        self.declared: Layout | None = None
+        self.n_sentences = 0
+        self._n_lines = 0
+        self._held = pa.array([], pa.string())  # the last sentence, which may go on
+        self._document = ""
+        self._keys: set[str] = set()
+
+    def feed(self, lines: pa.Array) -> Iterator[WordRows]:
+        self._held = pa.concat_arrays([self._held, lines])
+        found = find_sentences(self._held)
+        if len(found) and not self.n_sentences and not self.declared:
+            self._refuse_other_formats(found)
+        if len(found) > 1:
+            yield self._take(found, len(found) - 1)
+        if len(self._held) > MAX_SENTENCE_LINES:
+            raise UdshapeError(
+                f"{self.path}, line {self._n_lines + 1}: no sentence ends in the next "
+                f"{MAX_SENTENCE_LINES:,} lines. Are the blank lines between sentences missing?"
+            )
+
+    def flush(self) -> Iterator[WordRows]:
+        if len(found := find_sentences(self._held)):
+            yield self._take(found, len(found))
+
+    def _take(self, found: Sentences, count: int) -> WordRows:
+        """The first `count` sentences. The lines after them stay held."""
+        offsets, lines = found.offsets[: count + 1], self._n_lines + found.first_lines[:count] + 1
+        columns, faults = word_columns(found.cells[: offsets[-1]], offsets, self.declared)
+        for number in found.with_blank_line[found.with_blank_line < count].tolist():
+            faults[number] = "blank line inside the sentence"
+
+        def column(key: str, missing: str | None = "") -> np.ndarray:
+            places, values = found.comments.get(key, NO_COMMENTS)
+            sentence = np.searchsorted(found.anchors, places)
+            cells = np.full(count, missing, object)
+            cells[sentence[sentence < count]] = values[sentence < count]
+            return cells
+
+        ids = column(SENT_ID)
+        for number in np.flatnonzero(ids == "").tolist():
+            ids[number] = str(self.n_sentences + number + 1)
+        comments = {}
+        for key, (places, _) in found.comments.items():
+            has_room = key in self._keys or len(self._keys) < MAX_COMMENT_KEYS
+            if has_room and key not in (SENT_ID, NEWDOC) and places[0] < found.anchors[count - 1]:
+                self._keys.add(key)
+                comments[key] = column(key)
+        documents = self._documents(column(NEWDOC, missing=None), lines)
+
+        end = found.end_of(count - 1)
+        self._held, self._n_lines = self._held[end:], self._n_lines + end
+        self.n_sentences += count
+        paths = blanks(count)
+        paths.fill(self.path)
+        return WordRows(offsets, *columns, ids, documents, paths, lines, comments, faults)
+
+    def _documents(self, newdocs: np.ndarray, lines: np.ndarray) -> np.ndarray:
+        """Each sentence's document, from the id where one starts and None elsewhere."""
+        starts = np.array([name is not None for name in newdocs])
+        names = [self._document]
+        for name, line in zip(newdocs[starts], lines[starts], strict=True):
+            names.append(name or f"newdoc at line {line}")
+        self._document = names[-1]
+        return np.array(names, object)[np.cumsum(starts)]
+
+    def _refuse_other_formats(self, found: Sentences) -> None:
+        rows = found.cells[: found.offsets[1]]
+        is_numbered = whole_numbers(pc.list_element(rows, 0)) != NO_NUMBER
+        if not len(rows) or (is_numbered & (rows.value_lengths().to_numpy() > 1)).any():
+            return
+        first = " ".join(rows[0].as_py()).strip()
+        if "\0" in first:
+            cause = "it is not UTF-8 text. If it is UTF-16, say so with the encoding option"
+        elif max(first.count(","), first.count(";")) >= 6:
+            cause = (
+                "its columns seem to be separated by commas or semicolons. Save it tab-separated"
+            )
+        else:
+            cause = f"expected a word line, found {first[:60]!r}. Plain text needs a parser"
+        line = self._n_lines + found.first_lines[0] + 1
+        raise UdshapeError(f"{self.path}, line {line}: this is not CoNLL-U: {cause}.")

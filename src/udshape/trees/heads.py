@@ -1,0 +1,55 @@
+"""Whether heads form a tree. Heads are 1-based, with 0 for the root."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+MAX_SENTENCE_WORDS = 1000
+TOO_LONG = f"over the limit of {MAX_SENTENCE_WORDS:,} words"
+
+
+def offsets_of(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
+    return np.concatenate([[0], np.cumsum(lengths, dtype=np.int64)])
+
+
+def head_places(heads: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """For each word, the place of its head among all the words. A root points at itself."""
+    starts = np.repeat(offsets[:-1], np.diff(offsets))
+    return np.where(heads == 0, np.arange(len(heads)), starts + heads - 1)
+
+
+def are_trees(heads: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """For each sentence, whether it is a tree within the limit of length."""
+    lengths = np.diff(offsets)
+    sentence = np.repeat(np.arange(len(lengths)), lengths)
+    in_range = (heads >= 0) & (heads <= lengths[sentence])
+    sound = np.bincount(sentence[heads == 0], minlength=len(lengths)) == 1
+    # Each step doubles the distance climbed. A word in a cycle never reaches the root.
+    above = head_places(np.where(in_range, heads, 0), offsets)
+    for _ in range(MAX_SENTENCE_WORDS.bit_length()):
+        if not heads[above].any():
+            break
+        above = above[above]
+    sound[sentence[heads[above] != 0]] = False
+    return sound & (lengths <= MAX_SENTENCE_WORDS)
+
+
+def why_no_tree(heads: Sequence[int]) -> str | None:
+    """The reason that one sentence is no tree, or None if it is one."""
+    if not heads:
+        return "no words"
+    if min(heads) < 0 or max(heads) > len(heads):
+        return f"HEAD out of range in a sentence of {len(heads)} words"
+    if (roots := heads.count(0)) != 1:
+        return "more than one root" if roots else "no root"
+    # Climb from each word; meeting this climb's own trail is a cycle.
+    trail = [-1] + [0] * len(heads)
+    for start, word in enumerate(heads, 1):
+        if not trail[start]:
+            trail[start] = start
+            while not trail[word]:
+                trail[word] = start
+                word = heads[word - 1]
+            if trail[word] == start:
+                return f"cycle through word {word}"
+    return None

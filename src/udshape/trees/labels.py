@@ -1,0 +1,73 @@
+"""Tags or relations as integer codes, one a word, with their vocabulary."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+BLANKS = ("", "_")  # a file has no such column, or has left it unfilled
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    """Word `i` has the label `names[codes[i]]`. Code 0 is always "", for a word without one."""
+
+    codes: np.ndarray
+    names: tuple[str, ...]
+
+    @classmethod
+    def absent(cls, n_words: int) -> Labels:
+        return cls(np.zeros(n_words, np.int32), ("",))
+
+    @classmethod
+    def of(cls, codes: np.ndarray, names: Sequence[str]) -> Labels:
+        """From any numbering, in which names may repeat."""
+        vocabulary = tuple(sorted({"", *names}))
+        return cls(_places(names, vocabulary)[codes], vocabulary)
+
+    @staticmethod
+    def aligned(parts: Sequence[Labels]) -> list[Labels]:
+        """The same labels under one vocabulary, so that equal codes mean equal names."""
+        vocabulary = tuple(sorted({name for part in parts for name in part.names}))
+        return [Labels(_places(part.names, vocabulary)[part.codes], vocabulary) for part in parts]
+
+    @classmethod
+    def concatenate(cls, parts: Sequence[Labels]) -> Labels:
+        parts = cls.aligned(parts)
+        return cls(np.concatenate([part.codes for part in parts]), parts[0].names)
+
+    def __getitem__(self, words: np.ndarray | slice) -> Labels:
+        return Labels(self.codes[words], self.names)
+
+    @property
+    def known(self) -> bool:
+        """Whether any word has a real label."""
+        return bool(self.where(lambda name: name not in BLANKS).any())
+
+    def where(self, holds: Callable[[str], bool]) -> np.ndarray:
+        """For each word, whether `holds` is true of its label."""
+        return np.array([holds(name) for name in self.names])[self.codes]
+
+    def renamed(self, rename: Callable[[str], str]) -> Labels:
+        return Labels.of(self.codes, [rename(name) for name in self.names])
+
+    def without_subtypes(self) -> Labels:
+        """`obl:tmod` becomes `obl`."""
+        return self.renamed(lambda name: name.partition(":")[0] or name)
+
+    def to_list(self) -> list[str]:
+        return np.array(self.names, object)[self.codes].tolist()
+
+    def joined(self, offsets: np.ndarray) -> np.ndarray:
+        """For each tree, its labels joined by tabs; "" if it has none."""
+        labels = self.to_list()
+        trees = (labels[start:end] for start, end in pairwise(offsets.tolist()))
+        return np.array(["\t".join(tree) if any(tree) else "" for tree in trees], object)
+
+
+def _places(names: Sequence[str], vocabulary: Sequence[str]) -> np.ndarray:
+    place = {name: code for code, name in enumerate(vocabulary)}
+    return np.array([place[name] for name in names], np.int32)

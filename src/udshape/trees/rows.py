@@ -1,0 +1,185 @@
+"""Rows of words, which every input becomes, and the one function that checks and packs them."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from udshape.trees.forest import Forest, Rejected
+from udshape.trees.groups import blanks
+from udshape.trees.heads import MAX_SENTENCE_WORDS, TOO_LONG, are_trees, offsets_of, why_no_tree
+from udshape.trees.labels import Labels
+
+NO_NUMBER = -(2**31)
+_WHOLE_NUMBER = re.compile(r"(-?[0-9]{1,9})(?:\.0)?")
+# 2-3 and 8.1, and what spreadsheets make of them: 2-Mar, Feb-03, 02/03/2024, 8,1.
+_RANGE_OR_EMPTY_NODE = re.compile(r"\d+[-\u2013./,].+|\w{3,4}[- ]\d+")
+
+
+@dataclass(frozen=True)
+class WordRows:
+    """Sentences as an input gives them, unchecked. Sentence `i` has the rows from `offsets[i]`."""
+
+    offsets: np.ndarray
+    # Text, one cell a row; "" where the input has none.
+    word_ids: pa.Array
+    forms: pa.Array
+    tags: pa.Array
+    heads: pa.Array
+    relations: pa.Array
+    # One value a sentence, as in `Forest`.
+    ids: np.ndarray
+    documents: np.ndarray
+    paths: np.ndarray
+    lines: np.ndarray
+    comments: Mapping[str, np.ndarray] = field(default_factory=dict)
+    # For the sentences that the format's own reader found broken, the reason.
+    faults: Mapping[int, str] = field(default_factory=dict)
+
+
+def pack(rows: WordRows) -> Forest:
+    """The sentences that are trees, with the others in `rejected`."""
+    rows = _words_only(rows)
+    lengths = np.diff(rows.offsets)
+    sentence = np.repeat(np.arange(len(lengths)), lengths)
+    word_ids, heads = whole_numbers(rows.word_ids), whole_numbers(rows.heads)
+    is_tree = are_trees(heads, rows.offsets)
+    is_tree[sentence[word_ids != np.arange(len(heads)) - rows.offsets[sentence] + 1]] = False
+    is_tree[list(rows.faults)] = False
+
+    forms = pa.ListArray.from_arrays(rows.offsets.astype(np.int32), rows.forms)
+    words = pc.binary_join(forms, "\t")
+    everything = Forest(
+        heads=heads.astype(np.int16),
+        offsets=rows.offsets,
+        tag_labels=labels_of(rows.tags),
+        relation_labels=labels_of(rows.relations),
+        ids=rows.ids,
+        words=texts(pc.if_else(pc.equal(pc.utf8_trim(words, "\t"), ""), "", words)),
+        documents=rows.documents,
+        paths=rows.paths,
+        lines=rows.lines,
+        comments=rows.comments,
+    )
+    if is_tree.all():
+        return everything
+    rejected = [
+        Rejected(
+            rows.paths[number],
+            int(rows.lines[number]),
+            rows.faults.get(number) or _fault(rows, number, word_ids, heads),
+            rows.documents[number],
+            {key: values[number] for key, values in rows.comments.items() if values[number]},
+        )
+        for number in np.flatnonzero(~is_tree).tolist()
+    ]
+    return replace(everything[is_tree], rejected=rejected)
+
+
+def _words_only(rows: WordRows) -> WordRows:
+    """Without multiword ranges and empty nodes."""
+
+    def is_range_or_empty_node(cell: str) -> bool:
+        return bool(_RANGE_OR_EMPTY_NODE.fullmatch(cell)) and not _WHOLE_NUMBER.fullmatch(cell)
+
+    suspects = np.flatnonzero(_for_each_cell(rows.word_ids, is_range_or_empty_node))
+    if not len(suspects):
+        return rows
+    has_no_head = _for_each_cell(rows.heads.take(suspects), lambda cell: cell in ("_", ""))
+    is_range = _for_each_cell(rows.word_ids.take(suspects), lambda cell: "-" in cell)
+    is_word = np.ones(len(rows.word_ids), bool)
+    is_word[suspects[has_no_head | is_range]] = False
+    kept = pa.array(is_word)
+    columns = ("word_ids", "forms", "tags", "heads", "relations")
+    return replace(
+        rows,
+        offsets=offsets_of(is_word)[rows.offsets],
+        **{name: getattr(rows, name).filter(kept) for name in columns},
+    )
+
+
+def _fault(rows: WordRows, number: int, word_ids: np.ndarray, heads: np.ndarray) -> str:
+    start, end = rows.offsets[number : number + 2].tolist()
+
+    def unreadable(name: str, cells: pa.Array, numbers: np.ndarray) -> str | None:
+        for row in np.flatnonzero(numbers[start:end] == NO_NUMBER):
+            return f"{name} is not a number: {cells[start + row].as_py().strip()[:30]!r}"
+        return None
+
+    if end - start > MAX_SENTENCE_WORDS:
+        restarts = np.count_nonzero(word_ids[start:end] == 1) > 1
+        return f"{TOO_LONG} (are the blank lines missing?)" if restarts else TOO_LONG
+    if reason := unreadable("ID", rows.word_ids, word_ids):
+        return reason
+    if word_ids[start:end].tolist() != list(range(1, end - start + 1)):
+        return "word IDs out of sequence (is a word or a blank line missing?)"
+    return unreadable("HEAD", rows.heads, heads) or str(why_no_tree(heads[start:end].tolist()))
+
+
+def _for_each_cell(cells: pa.Array, read: Callable[[str], object]) -> np.ndarray:
+    """`read` of each cell, less quotes and spaces. It is called once for each distinct one."""
+    encoded = cells.dictionary_encode()
+    values = [read(cell.strip().strip('"')) for cell in encoded.dictionary.to_pylist()]
+    return np.array(values or [read("")])[encoded.indices.to_numpy()]
+
+
+def whole_numbers(cells: pa.Array) -> np.ndarray:
+    """Each cell's number, or `NO_NUMBER`."""
+    return _for_each_cell(
+        cells, lambda cell: int(found[1]) if (found := _WHOLE_NUMBER.fullmatch(cell)) else NO_NUMBER
+    )
+
+
+def labels_of(cells: pa.Array) -> Labels:
+    encoded = cells.dictionary_encode()
+    names = [name.strip() for name in encoded.dictionary.to_pylist()]
+    return Labels.of(encoded.indices.to_numpy(), names)
+
+
+def texts(cells: pa.Array) -> np.ndarray:
+    return cells.to_numpy(zero_copy_only=False)
+
+
+class Sentence(NamedTuple):
+    """One sentence from a parser or a caller. A parser that failed gives a `fault` instead."""
+
+    heads: Sequence[int]
+    id: str
+    words: Sequence[str] = ()
+    tags: Sequence[str] = ()
+    relations: Sequence[str] = ()
+    path: str = ""
+    line: int = 0
+    document: str = ""
+    fault: str = ""
+
+
+def pack_sentences(
+    sentences: Sequence[Sentence], comments: Mapping[str, np.ndarray] | None = None
+) -> Forest:
+    def by_word(cells: Iterable[Iterable[object]]) -> pa.Array:
+        return pa.array(list(map(str, chain.from_iterable(cells))), pa.string())
+
+    def by_sentence(values: Iterable[str]) -> np.ndarray:
+        return np.array(list(values), object)
+
+    rows = WordRows(
+        offsets=offsets_of([len(s.heads) for s in sentences]),
+        word_ids=by_word(range(1, len(s.heads) + 1) for s in sentences),
+        forms=by_word(s.words or blanks(len(s.heads)) for s in sentences),
+        tags=by_word(s.tags or blanks(len(s.heads)) for s in sentences),
+        heads=by_word(s.heads for s in sentences),
+        relations=by_word(s.relations or blanks(len(s.heads)) for s in sentences),
+        ids=by_sentence(s.id for s in sentences),
+        documents=by_sentence(s.document for s in sentences),
+        paths=by_sentence(s.path for s in sentences),
+        lines=np.array([s.line for s in sentences], np.int64),
+        comments=comments or {},
+        faults={number: s.fault for number, s in enumerate(sentences) if s.fault},
+    )
+    return pack(rows)
