@@ -3,8 +3,12 @@
 ROWS = f"{RESULTS}/rows"
 
 
+def corpora_in(groups):
+    return list(dict.fromkeys(name for names in groups.values() for name in names))
+
+
 def trees_of_groups(groups):
-    return for_corpora(TREES, dict.fromkeys(name for names in groups.values() for name in names))
+    return for_corpora(TREES, corpora_in(groups))
 
 
 rule accuracy:
@@ -76,7 +80,7 @@ rule map_points:
         mem_mb=memory(2000),
         runtime=minutes(30),
     params:
-        run=lambda w: plan.runs[w.model].model_dump(),
+        run=lambda w: plan.runs.settings(w.model, corpora_in(targets.map_groups(w.subject))),
         groups=lambda w: targets.map_groups(w.subject),
         n_trees=lambda w: targets.map_size(w.subject),
     script:
@@ -98,7 +102,7 @@ rule diameters:
         mem_mb=memory(2000),
         runtime=minutes(20),
     params:
-        run=plan.runs[COMMON].model_dump(),
+        run=lambda w: plan.runs.settings(COMMON, corpora_in(targets.diameter_groups)),
         groups=lambda w: targets.diameter_groups,
         protocol=plan.protocol("embedding"),
     script:

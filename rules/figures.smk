@@ -3,6 +3,7 @@
 from udshape.figures.palette import styles
 
 STYLES = styles(study)
+REPORTED_CORPORA = list(dict.fromkeys([study.reference, *plan.corpora]))
 FIGURE = f"{RESULTS}/figures/{{figure}}.png"
 FIGURE_DATA = f"{RESULTS}/figures/{{figure}}.csv"
 
@@ -113,7 +114,7 @@ rule pairwise_figure_data:
 rule html_report:
     input:
         model=MODEL.format(run=COMMON),
-        trees=for_corpora(TREES, dict.fromkeys([study.reference, *plan.corpora])),
+        trees=for_corpora(TREES, REPORTED_CORPORA),
     output:
         f"{RESULTS}/report.html",
     log:
@@ -125,7 +126,7 @@ rule html_report:
         mem_mb=memory(2500),
         runtime=minutes(60),
     params:
-        run=plan.runs[COMMON].model_dump(),
+        run=plan.runs.settings(COMMON, applied_to=REPORTED_CORPORA),
         options={"sample_size": study.S, "trials": study.I, "seed": study.seed},
         styles=STYLES,
     script:

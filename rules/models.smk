@@ -4,7 +4,7 @@ GPU = {"gpu": 1} if study.gpu else {}
 
 
 def run_settings(wildcards):
-    return plan.runs[wildcards.run].model_dump()
+    return plan.runs.settings(wildcards.run)
 
 
 def training_trees(wildcards):
@@ -50,7 +50,7 @@ rule embed:
         mem_mb=memory(1500),
         runtime=minutes(15),
     params:
-        run=plan.runs[COMMON].model_dump(),
+        run=lambda w: plan.runs.settings(COMMON, applied_to=[w.corpus]),
     script:
         f"{SCRIPTS}/models/embed.py"
 

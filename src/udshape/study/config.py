@@ -146,7 +146,14 @@ class Config(Settings):
             return [entry.of]
         return self.lengths_from if isinstance(entry, Random) else []
 
+    def gold_of(self, name: str) -> str:
+        """The corpus at the start of a chain of reparses. Any other corpus is its own gold."""
+        while isinstance(entry := self.entries[name], Reparsed):
+            name = entry.of
+        return name
+
     def ancestors(self, name: str) -> set[str]:
+        """Every corpus that this one is made from, directly or not."""
         found: set[str] = set()
         waiting = list(self.made_from(name))
         while waiting:

@@ -1,7 +1,8 @@
 """A corpus inside a study: its trees, and the order that splits them.
 
 Ranks below `holdout` are set aside first, the next K are trained on, and the rest are held
-out too. So one stored order serves every K.
+out too. So one stored order serves every K. A reparsed sentence keeps the rank of its gold
+tree, so all parses of a sentence fall on the same side.
 """
 
 from __future__ import annotations
@@ -35,7 +36,10 @@ class Corpus:
         return cls(Path(path).stem, read_trees(path), read_ranks(path))
 
     def is_trained(self, run: Run) -> np.ndarray:
-        n_trained = run.K * (2 if run.halves else 1) if self.name in run.train_on else 0
+        """For each tree, whether its sentence is among those trained on, in any parse."""
+        if self.name not in (*run.train_on, *run.same_sentences):
+            return np.zeros(len(self.ranks), dtype=bool)
+        n_trained = 2 * run.K if run.halves else run.K
         return (self.ranks >= run.holdout) & (self.ranks < run.holdout + n_trained)
 
     def held_out(self, run: Run) -> Forest:

@@ -1,6 +1,9 @@
 """The training runs that a study can ask for. Runs with equal settings are one run."""
 
+from collections.abc import Iterable
 from typing import Any
+
+from pydantic import Field
 
 from udshape.errors import UdshapeError
 from udshape.models import ENCODERS
@@ -18,6 +21,8 @@ class Run(Settings):
     K: int
     holdout: int
     recipe: Recipe
+    # Corpora outside `train_on` that hold other parses of its sentences. They change no weight.
+    same_sentences: list[str] = Field(default_factory=list)
 
 
 class Runs:
@@ -46,6 +51,24 @@ class Runs:
 
     def __getitem__(self, name: str) -> Run:
         return self.by_name[name if name in self.by_name else self.name(name)]
+
+    def settings(self, name: str, applied_to: Iterable[str] = ()) -> dict[str, Any]:
+        """A run as the parameter of a rule that applies its model to some corpora.
+
+        Snakemake runs a job again when a parameter changes. So `same_sentences` names only
+        the job's own corpora, and is left out where it would be empty.
+        """
+        run, gold_of = self[name], self._config.gold_of
+        trained_golds = set(map(gold_of, run.train_on))
+        same_sentences = [
+            corpus
+            for corpus in applied_to
+            if corpus not in run.train_on and gold_of(corpus) in trained_golds
+        ]
+        settings = run.model_dump(exclude={"same_sentences"})
+        if same_sentences:
+            settings["same_sentences"] = same_sentences
+        return settings
 
     def _run(self, entry: ModelEntry) -> Run:
         config = self._config
