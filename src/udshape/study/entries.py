@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PositiveInt, model_validator
+from pydantic import BeforeValidator, Field, PositiveInt, field_serializer, model_validator
 
 from udshape.models.recipe import EncoderName, Objective, Training
 from udshape.settings import Settings
@@ -147,6 +147,11 @@ class ModelEntry(Settings):
     H: PositiveInt | None = None
     alpha: float | None = Field(None, ge=0)
     training: Training | None = None
+
+    @field_serializer("training")
+    def _only_the_keys_given(self, training: Training | None) -> dict[str, Any] | None:
+        """The other keys are the study's, so a record must not show the defaults for them."""
+        return training.model_dump(exclude_unset=True) if training else None
 
     @model_validator(mode="after")
     def _classes_are_distinct(self) -> Self:

@@ -72,12 +72,13 @@ class Runs:
 
     def _run(self, entry: ModelEntry) -> Run:
         config = self._config
+        own_training = entry.training.model_dump(exclude_unset=True) if entry.training else {}
         recipe = {
             "objective": entry.objective,
             "encoder": entry.encoder,
             "H": entry.H or config.H,
             "alpha": config.alpha if entry.alpha is None else entry.alpha,
-            "training": entry.training or config.training,
+            "training": config.training.model_dump() | own_training,
             **config.model_dump(include={"max_words", "layers", "seed"}),
         }
         return Run(
