@@ -8,6 +8,11 @@ def entry_settings(wildcards):
     return recipe | {key: recipe[key] or sizes[key] for key in sizes if key in recipe}
 
 
+def source_files(wildcards):
+    plan.inputs.refuse_overwriting(wildcards.corpus)
+    return plan.inputs.trees(wildcards.corpus)
+
+
 def made_from(wildcards):
     return for_corpora(TREES, study.made_from(wildcards.corpus))
 
@@ -21,7 +26,7 @@ SEED_AND_MAX_WORDS = {"seed": study.seed, "max_words": study.max_words}
 
 rule ingest:
     input:
-        files=without_traceback(lambda w: plan.inputs.trees(w.corpus)),
+        files=without_traceback(source_files),
     output:
         TREES,
     log:

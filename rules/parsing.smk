@@ -33,7 +33,7 @@ GENERATED = plan.of_kind("generated")
 
 rule parse_text:
     input:
-        files=without_traceback(lambda w: plan.inputs.trees(w.corpus)),
+        files=without_traceback(source_files),
         model=parser_model,
     output:
         TREES,

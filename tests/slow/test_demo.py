@@ -73,3 +73,15 @@ def test_a_failed_job_leaves_its_reason_in_its_log(tmp_path):
     reason = (tmp_path / "results/logs/ingest/A.log").read_text()
     assert reason.startswith("Error: ") and "a.conllu" in reason
     assert reason in failed.stderr
+
+
+@pytest.mark.parametrize("path", ["results/trees/A.parquet", "{}/results/trees/*", "link.parquet"])
+def test_a_study_never_writes_over_what_it_reads(tmp_path, path):
+    own = tmp_path / "results/trees/A.parquet"
+    own.parent.mkdir(parents=True)
+    own.write_text("mine")
+    (tmp_path / "link.parquet").symlink_to(own)
+    write_study(tmp_path, corpora=[{"name": "A", "paths": path.format(tmp_path)}, "B"])
+    failed = snakemake(tmp_path, "results/trees/A.parquet", "--force", check=False)
+    assert "would write over it" in failed.stderr
+    assert own.read_text() == "mine"

@@ -1,71 +1,23 @@
-"""Finding, opening and hashing files, and writing them whole or not at all."""
+"""Finding, opening and hashing files."""
 
-import errno
 import hashlib
-import json
 import os
 import re
-import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from xopen import xopen
 
 from udshape.errors import UdshapeError
-
-PathLike = str | os.PathLike[str]
+from udshape.formats.writing import PathLike as PathLike
+from udshape.formats.writing import atomic as atomic
+from udshape.formats.writing import cannot_write as cannot_write
+from udshape.formats.writing import write_json as write_json
+from udshape.formats.writing import write_text as write_text
 
 _CONLLU_NAME = re.compile(r"[^.].*\.conll(u|up|x)?(\.(gz|bz2|xz|zst))?", re.IGNORECASE)
-_REMEDIES = {
-    errno.ENOSPC: "Free some disk space, then run the same command again.",
-    errno.EDQUOT: "Free some of your disk quota, then run the same command again.",
-}
-
-
-def cannot_write(path: PathLike, error: OSError) -> UdshapeError:
-    cause = os.strerror(error.errno) if error.errno else str(error)
-    remedy = _REMEDIES.get(error.errno or 0, "Choose a place that you can write to.")
-    return UdshapeError(f"Cannot write {path}: {cause}. {remedy}")
-
-
-@contextmanager
-def atomic(path: PathLike) -> Iterator[Path]:
-    """Yield a scratch path for a file or folder, which becomes `path` if the block succeeds."""
-    path = Path(path).absolute()
-    # A fixed name, so that the next run clears what a killed one left.
-    scratch = path.with_name(f".partial.{path.name}")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        _remove(scratch)
-        yield scratch
-        for file in scratch.rglob("*") if scratch.is_dir() else [scratch]:
-            if file.is_file():
-                with file.open("rb+") as written:
-                    os.fsync(written.fileno())
-        scratch.replace(path)
-    except OSError as error:
-        raise cannot_write(path, error) from None
-    finally:
-        with suppress(OSError):
-            _remove(scratch)
-
-
-def _remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
-
-
-def write_text(path: PathLike, text: str) -> None:
-    with atomic(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")
-
-
-def write_json(path: PathLike, value: Any) -> None:
-    write_text(path, json.dumps(value, indent=1) + "\n")
 
 
 @contextmanager

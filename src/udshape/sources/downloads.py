@@ -3,7 +3,6 @@
 import errno
 import gzip
 import re
-import shutil
 import tarfile
 import zipfile
 import zlib
@@ -53,7 +52,6 @@ def download(source: Download, path: PathLike) -> None:
 
 @contextmanager
 def _unpacking(archive: PathLike, folder: PathLike) -> Iterator[Path]:
-    shutil.rmtree(folder, ignore_errors=True)
     with atomic(folder) as scratch:
         scratch.mkdir()
         try:

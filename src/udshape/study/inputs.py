@@ -1,5 +1,6 @@
 """Where a study's outside inputs are: the user's own copy, or else a download."""
 
+import os
 from functools import cache
 from glob import glob
 from pathlib import Path
@@ -25,7 +26,7 @@ class Inputs:
         self.cache = Path(config.cache_dir).expanduser()
         self._sha256 = cache(sha256)  # one parser's model serves many corpora
         self.replies = self.cache / "replies"
-        self._synthetic = Path(config.results_dir).expanduser() / "synthetic"
+        self._results = Path(config.results_dir).expanduser()
         self._fetched = [self.cache / name for name in ("downloads", "ud", "spacy", "huggingface")]
 
     def trees(self, name: str) -> list[str]:
@@ -34,7 +35,7 @@ class Inputs:
         if isinstance(entry, Treebank):
             return self._treebank(entry)
         if isinstance(entry, Synthetic):
-            return [f"{self._synthetic}/{name}.conllu"]
+            return [f"{self._results}/synthetic/{name}.conllu"]
         assert isinstance(entry, Files | Text)
         paths = []
         for pattern in entry.paths:
@@ -42,6 +43,21 @@ class Inputs:
             matches = [] if path.exists() else sorted(glob(str(path)))  # noqa: PTH207 (absolute)
             paths += matches or [_existing(path, f"corpora[{name}].paths")]
         return [str(file) for path in paths for file in tree_files(path)]
+
+    def refuse_overwriting(self, name: str) -> None:
+        """Snakemake deletes a job's old output and log first, even if they are its inputs too."""
+        written = [
+            f"trees/{name}.parquet",
+            f"logs/ingest/{name}.log",
+            f"logs/parse_text/{name}.log",
+        ]
+        written_paths = {os.path.realpath(self._results / file) for file in written}
+        for path in self.outside(name):
+            if os.path.realpath(path) in written_paths:
+                raise UdshapeError(
+                    f"corpora[{name}]: the study reads {path} and would write over it. "
+                    "Move the file, or choose another results_dir."
+                )
 
     def _treebank(self, entry: Treebank) -> list[str]:
         if self._config.ud_dir:
