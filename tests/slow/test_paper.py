@@ -1,73 +1,9 @@
-"""Every target at toy size, with real UDPipe and with servers on loopback."""
+"""Every target at toy size."""
 
 import json
 
 import pandas as pd
-import pytest
-from chat_server import chat_server
-from helpers import RECIPES, STORIES, serving
-from studies import planned, snakemake, write_study
-
-from udshape import read_trees
-
-
-@pytest.fixture(scope="module")
-def study(tmp_path_factory, udpipe_model):
-    folder = tmp_path_factory.mktemp("paper")
-    texts = [
-        " ".join(map(f.text, range(60))).replace(" .", ".")
-        for f in map(read_trees, (STORIES, RECIPES))
-    ]
-    (folder / "notes.txt").write_text("\n\n".join(texts))
-    (folder / "answers.jsonl").write_text(
-        "".join(json.dumps({"answer": f"# Title\n{t}"}) + "\n" for t in texts)
-    )
-    qas = [{"id": n, "question": f"Why {n}?"} for n in range(99)]
-    squad = json.dumps({"data": [{"paragraphs": [{"qas": qas}]}]}).encode()
-    files = {"/udpipe": udpipe_model.read_bytes(), "/squad": squad}
-
-    with (
-        chat_server() as (api, asked),
-        serving(lambda request: (200, {}, files[request.path])) as url,
-    ):
-        chat = {"kind": "openai", "model": "m", "base_url": api}
-        unlisted = {"in_table2": False}
-        models = {"common": ["A", "B"], "far": ["A", "B"], "random": ["A", "Rand-A-CF", "Star"]}
-        models |= {"parsers": ["A", "UDPipe", "Chat"], "generators": ["A", "Recorded", "Paid"]}
-        models |= {"context_free": ["A", "Rand-A-CF"]}
-        write_study(
-            folder,
-            downloads={name: {"url": f"{url}/{name}"} for name in ("udpipe", "squad")},
-            answers_dir=".",
-            generated_sentences=40,
-            lengths_from=["A"],
-            context_free_for=["A"],
-            varieties=["A", "Notes"],
-            sweeps={"K": [20, 40], "S": [5, 10], "H": [8, 16], "alpha": [0.8]},
-            corpora=[
-                {"name": "A", "paths": [str(STORIES), str(RECIPES)]},
-                {"name": "B", "kind": "synthetic", "grammar": "Turkish"},
-                {"name": "Notes", "kind": "text", "paths": "notes.txt", **unlisted},
-                {"name": "Star", "kind": "random", "shape": "star"},
-                {"name": "UDPipe", "kind": "reparsed", "of": "A", "parser": "udpipe"},
-                {"name": "Chat", "kind": "reparsed", "of": "A", "parser": chat, **unlisted},
-                {
-                    "name": "Recorded",
-                    "kind": "generated",
-                    "generator": {"kind": "recorded", "file": "answers.jsonl"},
-                },
-                {"name": "Paid", "kind": "generated", "generator": chat | {"paid": True}},
-            ],
-            models=[{"name": name, "train_on": corpora} for name, corpora in models.items()]
-            + [{"name": "halves", "train_on": ["A"], "halves": True}],
-        )
-        assert planned(snakemake(folder, "results/figures/figure6.png", "-n")) == {
-            ("ingest", "A"),
-            ("figure6_data", "figure6"),
-            ("figure", "figure6"),
-        }
-        snakemake(folder, "paper", "results/report.html")
-        yield folder, asked
+from studies import snakemake
 
 
 def test_every_table_and_figure_is_built(study):
