@@ -22,7 +22,7 @@ dependencies:
   - scikit-learn>=1.5
   - scipy>=1.13
   - threadpoolctl>=3.5
-  - xopen>=2
+  - xopen>=2.1
   - pip
   - pip: # not on conda-forge
       - zss>=1.2

@@ -6,6 +6,7 @@ dependencies:
   - python=3.11
   - conllu>=6
   - filelock>=3.12
+  - huggingface_hub>=0.23.2
   - jinja2>=3.1
   - markdown-it-py>=3
   - matplotlib-base>=3.9
@@ -26,7 +27,7 @@ dependencies:
   - spacy>=3.8,<3.9
   - threadpoolctl>=3.5
   - transformers>=4.45
-  - xopen>=2
+  - xopen>=2.1
   - pip
   - pip: # not on conda-forge
       - ufal.udpipe>=1.3

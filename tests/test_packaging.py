@@ -1,5 +1,7 @@
 import ast
+import re
 import subprocess
+import sys
 import tomllib
 
 import pytest
@@ -41,6 +43,35 @@ def test_imports_point_one_way():
         later = tuple(f"udshape.{name}." for name in LAYERS[place + 1 :])
         for path, name in imports(SOURCE / layer):
             assert not f"{name}.".startswith((*later, "snakemake.")), (path, name)
+
+
+# The packages whose names are not those of their modules.
+PACKAGE_OF = {
+    **{"markdown_it": "markdown-it-py", "ot": "pot", "sklearn": "scikit-learn"},
+    **{"ufal": "ufal.udpipe", "xted": "x-ted", "yaml": "pyyaml"},
+}
+
+
+@pytest.mark.parametrize(
+    ("folder", "extras"),
+    [
+        ("src", ["parsers", "llm"]),
+        ("workflow_scripts", []),
+        ("scripts", ["dev"]),
+        ("tests", ["parsers", "llm", "dev"]),
+        ("benchmarks", ["benchmarks"]),
+    ],
+)
+def test_everything_imported_is_declared(folder, extras):
+    optional = [r for extra in extras for r in PROJECT["optional-dependencies"][extra]]
+    declared = {
+        re.split("[<>=]", requirement)[0] for requirement in PROJECT["dependencies"] + optional
+    }
+    ours = {"udshape", folder, *(path.stem for path in (ROOT / folder).glob("*.py"))}
+    for path, name in imports(ROOT / folder):
+        module = name.split(".")[0]
+        if module not in ours and module not in sys.stdlib_module_names:
+            assert PACKAGE_OF.get(module, module) in declared, (path, name)
 
 
 def test_the_slurm_check_never_overwrites_a_configuration(tmp_path):
