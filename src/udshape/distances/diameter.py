@@ -4,20 +4,25 @@ import numpy as np
 
 from udshape.distances.transport import euclidean
 
-_BLOCK = 1024
+_BLOCK_SIZE = 1024
+_ROUNDING_MARGIN = 1 + 1e-6  # radii may have been computed in 32 bits
 
 
 def diameter(vectors: np.ndarray) -> float:
-    """Blocks are compared from the outside in, while their radii could still beat the best."""
+    """max |x - y| over all pairs of `vectors` (n x width).
+
+    With radii measured from the mean, |x - y| <= radius(x) + radius(y). So blocks of vectors are
+    compared from the outermost in, and only while that sum is above the largest distance found.
+    """
     if len(vectors) < 2:
         return 0.0
     radii = np.linalg.norm(vectors - vectors.mean(axis=0), axis=1).astype(np.float64)
-    order = np.argsort(-radii)
-    blocks = np.split(order, range(_BLOCK, len(order), _BLOCK))
-    best = 0.0
-    for i, ours in enumerate(blocks):
-        for theirs in blocks[i:]:
-            if (radii[ours[0]] + radii[theirs[0]]) * (1 + 1e-6) <= best:  # radii may be float32
+    outermost_first = np.argsort(-radii)
+    blocks = np.split(outermost_first, range(_BLOCK_SIZE, len(vectors), _BLOCK_SIZE))
+    largest = 0.0
+    for i, outer in enumerate(blocks):
+        for inner in blocks[i:]:
+            if (radii[outer[0]] + radii[inner[0]]) * _ROUNDING_MARGIN <= largest:
                 break
-            best = max(best, float(euclidean(vectors[ours], vectors[theirs]).max()))
-    return best
+            largest = max(largest, float(euclidean(vectors[outer], vectors[inner]).max()))
+    return largest

@@ -1,8 +1,11 @@
 """Collins and Duffy's subset tree kernel, and the distance that it induces.
 
-K(a, b) sums D(m, n) over all pairs of nodes. D is 0 unless m and n have the same production,
-and then DECAY * prod(1 + D(child of m, child of n)). A production is a node's label with its
-children's labels; a leaf, like a terminal, has none.
+    K(a, b) = sum of D(m, n) over the nodes m of a and n of b
+    D(m, n) = DECAY * product over i of (1 + D(i-th child of m, i-th child of n))
+
+if m and n have the same production, and D(m, n) = 0 otherwise. A *production* is a node's label
+with its children's labels; a leaf has none. A label says whether a word is the root, precedes
+its head or follows it.
 """
 
 import numpy as np
@@ -12,60 +15,71 @@ from udshape.trees.features import ARITY, BEFORE, SIBLING_RANK, SIDE, head_rows,
 from udshape.trees.forest import MAX_SENTENCE_WORDS, Forest, offsets_of
 
 DECAY = 0.4
+_N_SIDES = 3
+_PRODUCTION, _HEAD, _RANK = range(3)  # the columns of `_inner_nodes`
 
 
 def kernel_matrix(a: Forest, b: Forest) -> np.ndarray:
+    """len(a) x len(b): K(x, y) for each x in `a` and y in `b`."""
     return _all_pairs(*_inner_nodes(a), *_inner_nodes(b))
 
 
 def kernel_distances(a: Forest, b: Forest) -> np.ndarray:
-    """sqrt(K(x, x) + K(y, y) - 2 K(x, y)) for each x in `a` and y in `b`."""
-    ours, theirs = _inner_nodes(a), _inner_nodes(b)
-    squared = _own(*ours)[:, None] + _own(*theirs) - 2 * _all_pairs(*ours, *theirs)
-    return np.sqrt(np.maximum(squared, 0))
+    """len(a) x len(b): sqrt(K(x, x) + K(y, y) - 2 K(x, y)) for each x in `a` and y in `b`."""
+    a_nodes, b_nodes = _inner_nodes(a), _inner_nodes(b)
+    with_itself = _each_with_itself(*a_nodes)[:, None] + _each_with_itself(*b_nodes)
+    return np.sqrt(np.maximum(with_itself - 2 * _all_pairs(*a_nodes, *b_nodes), 0))
 
 
 def _inner_nodes(forest: Forest) -> tuple[np.ndarray, np.ndarray]:
-    """Rows of (production, head within the tree's rows, rank among siblings), and offsets."""
+    """A row for each node with children, in preorder, and the row at which each tree starts.
+
+    A row holds a code for the production, the head's row within the tree, and the sibling rank.
+    """
     features = node_features(forest).astype(np.int64)
     heads, is_inner = head_rows(features), features[:, ARITY] > 0
     # Dependents before a head come first, so two counts give the children's labels.
     n_before = np.bincount(heads[features[:, SIDE] == BEFORE], minlength=len(features))
-    production = (n_before * MAX_SENTENCE_WORDS + features[:, ARITY]) * 3 + features[:, SIDE]
-    number = offsets_of(is_inner)
-    offsets = number[forest.offsets]
-    head = number[heads] - np.repeat(offsets[:-1], forest.lengths)
+    production = (n_before * MAX_SENTENCE_WORDS + features[:, ARITY]) * _N_SIDES + features[:, SIDE]
+    inner_row = offsets_of(is_inner)
+    offsets = inner_row[forest.offsets]
+    head = inner_row[heads] - np.repeat(offsets[:-1], forest.lengths)
     return np.column_stack([production, head, features[:, SIBLING_RANK]])[is_inner], offsets
 
 
 @njit(cache=True, nogil=True)
 def _kernel(x: np.ndarray, y: np.ndarray, products: np.ndarray) -> float:
-    """Children come before heads here, and multiply their 1 + D into the heads' `products`."""
+    """K of two trees' inner nodes. `products` is scratch space for the product in each D(m, n)."""
     products[: len(x), : len(y)] = 1
     total = 0.0
+    # Backwards, so that children have multiplied in their factors before their heads are reached.
     for m in range(len(x) - 1, -1, -1):
         for n in range(len(y) - 1, -1, -1):
-            if x[m, 0] == y[n, 0]:
+            if x[m, _PRODUCTION] == y[n, _PRODUCTION]:
                 common = DECAY * products[m, n]
                 total += common
-                if m and x[m, 2] == y[n, 2]:
-                    products[x[m, 1], y[n, 1]] *= 1 + common
+                if m > 0 and x[m, _RANK] == y[n, _RANK]:  # row 0 is the root, which has no head
+                    products[x[m, _HEAD], y[n, _HEAD]] *= 1 + common
     return total
 
 
 @njit(cache=True, nogil=True)
-def _all_pairs(a: np.ndarray, a_at: np.ndarray, b: np.ndarray, b_at: np.ndarray) -> np.ndarray:
+def _all_pairs(
+    a: np.ndarray, a_offsets: np.ndarray, b: np.ndarray, b_offsets: np.ndarray
+) -> np.ndarray:
     products = np.empty((MAX_SENTENCE_WORDS, MAX_SENTENCE_WORDS))
-    kernels = np.empty((len(a_at) - 1, len(b_at) - 1))
+    kernels = np.empty((len(a_offsets) - 1, len(b_offsets) - 1))
     for i, j in np.ndindex(kernels.shape):
-        kernels[i, j] = _kernel(a[a_at[i] : a_at[i + 1]], b[b_at[j] : b_at[j + 1]], products)
+        x, y = a[a_offsets[i] : a_offsets[i + 1]], b[b_offsets[j] : b_offsets[j + 1]]
+        kernels[i, j] = _kernel(x, y, products)
     return kernels
 
 
 @njit(cache=True, nogil=True)
-def _own(a: np.ndarray, at: np.ndarray) -> np.ndarray:
+def _each_with_itself(nodes: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     products = np.empty((MAX_SENTENCE_WORDS, MAX_SENTENCE_WORDS))
-    kernels = np.empty(len(at) - 1)
+    kernels = np.empty(len(offsets) - 1)
     for i in range(len(kernels)):
-        kernels[i] = _kernel(a[at[i] : at[i + 1]], a[at[i] : at[i + 1]], products)
+        tree = nodes[offsets[i] : offsets[i + 1]]
+        kernels[i] = _kernel(tree, tree, products)
     return kernels
