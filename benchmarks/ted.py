@@ -11,21 +11,30 @@ from xted import x_ted_compute
 
 from benchmarks.tools import Row, best_seconds, process, two_samples
 from udshape import Forest, read_trees, ted_matrix
-from udshape.trees.features import PARENT, SIDE, node_features
+from udshape.trees.features import PARENT, POSITION, SIDE, node_features
 from udshape.trees.random import random_forest
 
 _PEER_PAIRS = 20_000
 
 
-def _peer_rates(a: Forest, b: Forest, expected: np.ndarray) -> dict[str, float]:
+def _in_preorder(forest: Forest, labels: str) -> Iterator[tuple[list[int], list[str]]]:
+    """Each tree as the peers take it: its nodes' parents, with -1 for the root, and labels."""
+    for tree, rows in enumerate(np.split(node_features(forest), forest.offsets[1:-1])):
+        if labels == "signed":
+            names = list(map(str, rows[:, SIDE]))
+        else:
+            in_word_order = getattr(forest, labels)[tree].split("\t")
+            names = [in_word_order[position] for position in rows[:, POSITION]]
+        yield [-1, *rows[1:, PARENT].tolist()], names
+
+
+def _peer_rates(a: Forest, b: Forest, labels: str) -> dict[str, float]:
     """On random cells of the matrix, which they must reproduce. Their preparation is not timed."""
-    xted, edist = [], []
-    for rows in (tree for f in (a, b) for tree in np.split(node_features(f), f.offsets[1:-1])):
-        parents, labels = [-1, *rows[1:, PARENT].tolist()], list(map(str, rows[:, SIDE]))
-        xted.append((parents, labels))
-        edist.append(
-            (labels, [[j for j, p in enumerate(parents) if p == i] for i in range(len(rows))])
-        )
+    expected = ted_matrix(a, b, labels)
+    xted, edist = [*_in_preorder(a, labels), *_in_preorder(b, labels)], []
+    for parents, names in xted:
+        children = [[j for j, p in enumerate(parents) if p == i] for i in range(len(parents))]
+        edist.append((names, children))
     i, j = np.random.default_rng(0).integers(len(a), size=(2, _PEER_PAIRS))
     rates = {}
     for name, distance, trees in (("x-ted", x_ted_compute, xted), ("edist", standard_ted, edist)):
@@ -39,17 +48,19 @@ def _peer_rates(a: Forest, b: Forest, expected: np.ndarray) -> dict[str, float]:
 
 def rows(ud_dir: Path, _: Path) -> Iterator[Row]:
     english, rng = read_trees(ud_dir / "UD_English-EWT"), np.random.default_rng(0)
-    corpora = {
-        "EWT": english,
-        "Catalan": read_trees(ud_dir / "UD_Catalan-AnCora"),
-        "uniform random": random_forest(
-            "uniform", rng.choice(english.lengths, 2000), rng, name="r"
-        ),
+    uniform = random_forest("uniform", rng.choice(english.lengths, 2000), rng, name="r")
+    cases = {
+        "EWT": (english, "signed"),
+        "EWT with relations": (english, "relations"),
+        "EWT with tags": (english, "tags"),
+        "Catalan": (read_trees(ud_dir / "UD_Catalan-AnCora"), "signed"),
+        "uniform random": (uniform, "signed"),
     }
-    for name, forest in corpora.items():
+    for name, (forest, labels) in cases.items():
         a, b = two_samples(forest, 1000)
-        peers = _peer_rates(a, b, ted_matrix(a, b))
-        one, two = best_seconds(*(partial(ted_matrix, a, b, threads=n) for n in (1, 2)), repeats=25)
+        peers = _peer_rates(a, b, labels)
+        tasks = [partial(ted_matrix, a, b, labels, threads) for threads in (1, 2)]
+        one, two = best_seconds(*tasks, repeats=25)
         beside = ", ".join(f"{peer} {rate:,.0f}" for peer, rate in peers.items())
         yield Row(
             f"TED, {name}, pairs a second",

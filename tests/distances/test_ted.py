@@ -39,8 +39,8 @@ def test_tiles_and_threads_change_nothing(monkeypatch):
     a, b = synthetic("English", 150), synthetic("Korean", 200)
     whole = ted_matrix(a, b)
     assert whole[::15, ::20].tolist() == by_zss(a[::15], b[::20])
-    monkeypatch.setattr(ted, "_ROWS_A_TILE", 300)
-    monkeypatch.setattr(ted, "_COLUMNS_A_TILE", 50)
+    monkeypatch.setattr(ted, "_TILE_HEIGHT", 300)
+    monkeypatch.setattr(ted, "_TILE_WIDTH", 50)
     np.testing.assert_array_equal(ted_matrix(a, b, threads=3), whole)
     np.testing.assert_array_equal(ted_matrix(b, a), whole.T)
 

@@ -13,13 +13,16 @@ if TYPE_CHECKING:
 
     from udshape.trees.forest import Forest
 
-# Each names a function from two forests to the matrix of their distances. They are named
-# and not imported, so that checking a config does not load Numba.
+# For each metric, a function from forests `a` and `b` to the len(a) x len(b) matrix of distances.
+# They are named and not imported, so that checking a config does not load Numba.
 TREE_DISTANCES = {
     "ted": "udshape.distances.ted:ted_matrix",
     "kernel": "udshape.distances.kernel:kernel_distances",
     "pq-gram": "udshape.distances.pq_grams:pq_gram_distances",
 }
+# The labels that a distance reads. Any distance that is not listed here needs only the heads.
+LABELS_NEEDED = {"ted-relations": "relations", "ted-tags": "tags"}
+SHAPE_DISTANCES = tuple(name for name in TREE_DISTANCES if name not in LABELS_NEEDED)
 
 
 def tree_distance(name: str) -> Callable[[Forest, Forest], np.ndarray]:

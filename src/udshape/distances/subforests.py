@@ -1,4 +1,9 @@
-"""Numbering the distinct subforests that Zhang and Shasha's recurrence visits."""
+"""Numbering the distinct subforests that Zhang and Shasha's recurrence visits.
+
+A *keyroot* is a root, or a child that is not its head's first. The recurrence visits, for each
+keyroot, every prefix of its subtree in postorder: as many subforests as the subtree has nodes.
+Equal subforests get one number, in whichever trees they occur, and so are solved once.
+"""
 
 from typing import NamedTuple
 
@@ -9,8 +14,8 @@ from udshape.trees.features import (
     DEPTH,
     N_SIBLINGS,
     ORDER,
+    POSITION,
     SIBLING_RANK,
-    SIDE,
     head_rows,
     node_features,
 )
@@ -19,45 +24,46 @@ from udshape.trees.phrases import subtree_sizes
 
 
 class Postorder(NamedTuple):
-    """Trees as their nodes in postorder. A keyroot is a root, or a child that is not first."""
+    """Trees as their nodes in postorder. Tree `i` has the nodes `offsets[i]:offsets[i + 1]`."""
 
     labels: np.ndarray
-    sizes: np.ndarray
+    sizes: np.ndarray  # of each node's subtree
     is_keyroot: np.ndarray
     offsets: np.ndarray
 
-    def work(self) -> np.ndarray:
-        """For each offset, the subforests in the trees before it, repeats included."""
+    def work_before(self) -> np.ndarray:
+        """For each offset, the number of subforests in the trees before it, repeats included."""
         return offsets_of(self.sizes * self.is_keyroot)[self.offsets]
 
 
 class Subforests(NamedTuple):
     """Distinct subforests, each numbered after its parts; 0 is the empty one.
 
-    Of a subforest's last tree, `label` is the root's label and `children` the forest below
-    that root. `pruned` is the subforest without that root, and `rest` without the whole tree.
+    The first four arrays have one value a subforest. For `a b(c d)`, whose last root is `b`:
     """
 
-    pruned: np.ndarray
-    rest: np.ndarray
-    children: np.ndarray
-    label: np.ndarray
+    pruned: np.ndarray  # without the last root: `a c d`
+    rest: np.ndarray  # without the whole last tree: `a`
+    children: np.ndarray  # what is under the last root: `c d`
+    label: np.ndarray  # the last root's: `b`
     of_tree: np.ndarray  # the number of each whole tree
 
 
-def both_directions(forest: Forest, *, signed: bool) -> tuple[Postorder, Postorder]:
-    """The trees as they are, and their mirror images."""
-    features = node_features(forest)
-    order, rank = features[:, ORDER], features[:, SIBLING_RANK]
-    labels = (features[:, SIDE] * signed).astype(np.uint8)
-    sizes = subtree_sizes(head_rows(features))
+def both_directions(forest: Forest, labels: np.ndarray) -> tuple[Postorder, Postorder]:
+    """The trees as they are, and their mirror images. `labels` has one code a word."""
+    features = node_features(forest)  # its rows are in preorder
+    preorder, rank = features[:, ORDER], features[:, SIBLING_RANK]
     rows = np.arange(len(features))
+    labels = labels[rows - preorder + features[:, POSITION]].astype(np.uint32)
+    sizes = subtree_sizes(head_rows(features))
 
+    # From preorder to postorder, a node moves behind its descendants and ahead of its ancestors.
     forward = np.empty_like(rows)
-    forward[rows + sizes - 1 - features[:, DEPTH]] = rows
-    mirrored = np.repeat(forest.offsets[1:], forest.lengths) - 1 - order
-    not_first = (order == 0) | (rank > 0)
-    not_last = (order == 0) | (rank < features[:, N_SIBLINGS])
+    forward[rows + (sizes - 1) - features[:, DEPTH]] = rows
+    # The postorder of a tree's mirror image is the tree's preorder, backwards.
+    mirrored = np.repeat(forest.offsets[1:], forest.lengths) - 1 - preorder
+    is_root = preorder == 0
+    not_first, not_last = is_root | (rank > 0), is_root | (rank < features[:, N_SIBLINGS])
     return (
         Postorder(labels[forward], sizes[forward], not_first[forward], forest.offsets),
         Postorder(labels[mirrored], sizes[mirrored], not_last[mirrored], forest.offsets),
@@ -65,48 +71,55 @@ def both_directions(forest: Forest, *, signed: bool) -> tuple[Postorder, Postord
 
 
 def subforests(trees: Postorder, chosen: slice) -> Subforests:
+    """The distinct subforests of the trees in `chosen`."""
     offsets = trees.offsets[chosen.start : chosen.stop + 1]
-    return Subforests(*_number(trees.labels, trees.sizes, trees.is_keyroot, offsets))
+    nodes = slice(offsets[0], offsets[-1])
+    parts = _number(
+        trees.labels[nodes], trees.sizes[nodes], trees.is_keyroot[nodes], offsets - offsets[0]
+    )
+    return Subforests(*parts)
 
 
 @njit(cache=True, nogil=True)
 def _number(
     labels: np.ndarray, sizes: np.ndarray, is_keyroot: np.ndarray, offsets: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-    start, end = offsets[0], offsets[-1]
-    capacity = 1
-    for node in range(start, end):
-        capacity += sizes[node] * is_keyroot[node]
+    capacity = 1 + np.sum(sizes * is_keyroot)
     parts = np.zeros((4, capacity), np.uint32)
     pruned, rest, children, label = parts[0], parts[1], parts[2], parts[3]
-    # A hash table with chaining, from (rest, children, label) to a number.
-    bucket, chained = np.zeros(capacity, np.uint32), np.zeros(capacity, np.uint32)
-    below = np.zeros(end - start, np.uint32)  # the forest under each node
-    prefix = np.zeros(end - start + 1, np.uint32)  # the current keyroot's nodes before each node
+    # A hash table from (rest, children, label), which identify a subforest, to its number.
+    first_in_bucket, next_in_bucket = np.zeros(capacity, np.uint32), np.zeros(capacity, np.uint32)
+    below = np.zeros(len(labels), np.uint32)  # the subforest under each node
+    before = np.zeros(len(labels) + 1, np.uint32)  # the current keyroot's prefix up to each node
     of_tree = np.zeros(len(offsets) - 1, np.uint32)
     count, tree = 1, 0
-    for keyroot in range(end - start):
-        if not is_keyroot[start + keyroot]:
-            continue
-        first = keyroot - sizes[start + keyroot] + 1
-        prefix[first] = 0
+    for keyroot in np.flatnonzero(is_keyroot):
+        first = keyroot - sizes[keyroot] + 1
+        before[first] = 0
         for node in range(first, keyroot + 1):
-            leftmost = node - sizes[start + node] + 1
+            leftmost = node - sizes[node] + 1
+            # Any other node's `below` was set under an earlier keyroot.
             if leftmost == first:
-                below[node] = prefix[node]
-            key = prefix[leftmost], below[node], labels[start + node]
-            slot = (np.int64(key[0]) * 1_000_003 + np.int64(key[1]) * 7919) % capacity
-            found = bucket[slot]
+                below[node] = before[node]
+            key = before[leftmost], below[node], labels[node]
+            bucket = _hash(*key) % capacity
+            found = first_in_bucket[bucket]
             while found and (rest[found], children[found], label[found]) != key:
-                found = chained[found]
+                found = next_in_bucket[found]
             if not found:
                 found = np.uint32(count)
                 count += 1
-                pruned[found] = prefix[node]
+                pruned[found] = before[node]
                 rest[found], children[found], label[found] = key
-                chained[found], bucket[slot] = bucket[slot], found
-            prefix[node + 1] = found
-        if start + keyroot + 1 == offsets[tree + 1]:
-            of_tree[tree] = prefix[keyroot + 1]
+                next_in_bucket[found], first_in_bucket[bucket] = first_in_bucket[bucket], found
+            before[node + 1] = found
+        if keyroot + 1 == offsets[tree + 1]:
+            of_tree[tree] = before[keyroot + 1]
             tree += 1
     return pruned[:count], rest[:count], children[:count], label[:count], of_tree
+
+
+@njit(cache=True, nogil=True)
+def _hash(rest: int, children: int, label: int) -> np.int64:
+    """The factors are arbitrary primes."""
+    return np.int64(rest) * 1_000_003 + np.int64(children) * 7919 + np.int64(label) * 104_729
