@@ -7,6 +7,7 @@ dependencies:
   - conllu>=6
   - filelock>=3.12
   - jinja2>=3.1
+  - llvmlite>=0.44
   - matplotlib-base>=3.9
   - numba>=0.61
   - numpy>=2

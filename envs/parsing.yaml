@@ -8,6 +8,7 @@ dependencies:
   - filelock>=3.12
   - huggingface_hub>=0.23.2
   - jinja2>=3.1
+  - llvmlite>=0.44
   - markdown-it-py>=3
   - matplotlib-base>=3.9
   - numba>=0.61

@@ -31,10 +31,10 @@ def padded(forest):
 @settings(max_examples=20)
 @given(forest=forests(14, 6))
 def test_a_vector_depends_on_neither_batch_nor_padding(kind, forest):
-    model = Model(network(*kind), {})
+    model = Model.from_network(network(*kind), {"a": 1, "b": 1}, [])
     alone = np.concatenate([model.embed(forest[i]) for i in range(len(forest))])
     np.testing.assert_allclose(model.embed(forest), alone, atol=1e-5)
-    np.testing.assert_allclose(model.network(padded(forest)), alone, atol=1e-5)
+    np.testing.assert_allclose(model.network(padded(forest)).detach(), alone, atol=1e-5)
 
 
 def test_the_transformer_equals_torchs_own():

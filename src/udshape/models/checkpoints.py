@@ -1,44 +1,54 @@
-"""Tensors and notes in one safetensors file, with a format version and a checksum."""
+"""Arrays and notes in one safetensors file, with a format version and a checksum."""
 
 import hashlib
 import json
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
 from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
-from torch import Tensor
+from safetensors.numpy import save
 
 from udshape.errors import UdshapeError
 from udshape.formats.files import PathLike, atomic, check_version, damaged
 
+if TYPE_CHECKING:
+    from torch import Tensor
+
 FORMAT_VERSION = 1
 
+Arrays = dict[str, np.ndarray]
 
-def checksum(tensors: dict[str, Tensor]) -> str:
+
+def as_arrays(tensors: Mapping[str, "Tensor"]) -> Arrays:
+    return {name: tensor.numpy(force=True).copy() for name, tensor in tensors.items()}
+
+
+def checksum(arrays: Arrays) -> str:
     digest = hashlib.sha256()
-    for name, tensor in sorted(tensors.items()):
-        digest.update(name.encode() + tensor.detach().cpu().numpy().tobytes())
+    for name, array in sorted(arrays.items()):
+        digest.update(name.encode() + array.tobytes())
     return digest.hexdigest()
 
 
-def write_checkpoint(path: PathLike, tensors: dict[str, Tensor], notes: dict[str, Any]) -> None:
-    notes = {"format_version": FORMAT_VERSION, "sha256": checksum(tensors), **notes}
+def write_checkpoint(path: PathLike, arrays: Arrays, notes: dict[str, Any]) -> None:
+    notes = {"format_version": FORMAT_VERSION, "sha256": checksum(arrays), **notes}
     with atomic(path) as scratch:
-        scratch.write_bytes(save(tensors, {"udshape": json.dumps(notes)}))
+        scratch.write_bytes(save(arrays, {"udshape": json.dumps(notes)}))
 
 
-def read_checkpoint(path: PathLike) -> tuple[dict[str, Tensor], dict[str, Any]]:
+def read_checkpoint(path: PathLike) -> tuple[Arrays, dict[str, Any]]:
     if not Path(path).is_file():
         raise UdshapeError(f"Cannot read {path}: No such file")
     try:
-        with safe_open(path, "pt") as file:
+        with safe_open(path, "np") as file:
             notes = json.loads((file.metadata() or {})["udshape"])
             check_version(path, notes["format_version"], FORMAT_VERSION)
             names = file.keys()
-            tensors = {name: file.get_tensor(name).clone() for name in names}
-        if checksum(tensors) != notes["sha256"]:
+            arrays = {name: file.get_tensor(name).copy() for name in names}
+        if checksum(arrays) != notes["sha256"]:
             raise ValueError("its weights do not match their checksum")
-    except (SafetensorError, OSError, ValueError, KeyError) as error:
+    except (SafetensorError, OSError, ValueError, KeyError, TypeError) as error:
         raise damaged(path, "a udshape checkpoint", error) from None
-    return tensors, notes
+    return arrays, notes

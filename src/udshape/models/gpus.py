@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-import torch
 from filelock import FileLock, Timeout
 
+from udshape.models.devices import count_gpus
 from udshape.progress import console
 
 
@@ -19,9 +19,11 @@ def own_device() -> Iterator[str]:
     """A GPU that no other udshape job of this user holds, or the CPU if there are none."""
     # A Slurm job may see its node's GPUs without having been given one.
     unallotted = "SLURM_JOB_ID" in os.environ and "CUDA_VISIBLE_DEVICES" not in os.environ
-    if unallotted or not torch.cuda.is_available():
+    if unallotted or not count_gpus():
         yield "cpu"
         return
+    import torch
+
     gpus = [torch.cuda.get_device_properties(i).uuid for i in range(torch.cuda.device_count())]
     folder = Path(tempfile.gettempdir())
     with first_free([folder / f"udshape-{getpass.getuser()}-{gpu}.lock" for gpu in gpus]) as index:

@@ -1,5 +1,6 @@
 """For each objective of a `Recipe`: its network, and the class that trains it."""
 
+import threading
 from typing import Any
 
 import torch
@@ -12,10 +13,12 @@ from udshape.seeds import seed_for
 
 OBJECTIVES: dict[str, Any] = {"paper": Prediction, "ted": TedRegression}
 _NETWORKS: dict[str, Any] = {"paper": PaperNetwork, "ted": TedNetwork}
+# Layers draw their first weights from torch's one generator, which all threads share.
+_generator_lock = threading.Lock()
 
 
 def new_network(recipe: Recipe, n_classes: int) -> Network:
     """Its first weights follow from the recipe's seed, and leave the caller's stream alone."""
-    with torch.random.fork_rng(devices=[]):
+    with _generator_lock, torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(seed_for(recipe.seed, "weights"))
         return _NETWORKS[recipe.objective](recipe, n_classes)

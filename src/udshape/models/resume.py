@@ -6,16 +6,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
+import torch
 from torch import Tensor
 from torch.optim import Optimizer
 
 from udshape.errors import UdshapeError
-from udshape.models.checkpoints import read_checkpoint, write_checkpoint
+from udshape.models.checkpoints import as_arrays, read_checkpoint, write_checkpoint
+from udshape.models.model import History
 from udshape.models.network import Network
 from udshape.progress import console
 from udshape.trees.forest import Forest
-
-History = list[dict[str, float]]
 
 
 @dataclass
@@ -37,7 +37,7 @@ class ResumePoint:
             for number, state in optimizer.state_dict()["state"].items():
                 tensors |= {f"{which}.{number}/{name}": value for name, value in state.items()}
         write_checkpoint(
-            self.path, tensors, {"fingerprint": self._fingerprint(), "history": history}
+            self.path, as_arrays(tensors), {"fingerprint": self._fingerprint(), "history": history}
         )
 
     def restore(self) -> History:
@@ -45,16 +45,16 @@ class ResumePoint:
         if not self.path.exists():
             return []
         try:
-            tensors, notes = read_checkpoint(self.path)
+            arrays, notes = read_checkpoint(self.path)
             if notes.get("fingerprint") != self._fingerprint():
                 raise UdshapeError("it is from other settings or data")
         except UdshapeError as error:
             console.print(f"Training from the start, ignoring the resume point: {error}")
             return []
         groups: dict[str, dict[str, Tensor]] = defaultdict(dict)
-        for key, value in tensors.items():
+        for key, array in arrays.items():
             group, name = key.split("/")
-            groups[group][name] = value
+            groups[group][name] = torch.tensor(array)
         self.network.load_state_dict(groups.pop("network"))
         for which, optimizer in enumerate(self.optimizers):
             n_weights = len(optimizer.param_groups[0]["params"])

@@ -9,14 +9,14 @@ from torch.optim import Optimizer
 
 from udshape.distances.ted import ted_matrix
 from udshape.models.batches import Batch, FeatureStore, Selection, similar_lengths
+from udshape.models.cpu.shapes import N_TED_FEATURES
 from udshape.models.network import Network
 from udshape.models.prediction import Measures
 from udshape.models.recipe import Recipe
-from udshape.trees.features import DEPTH, LENGTH, N_FEATURES, N_SIBLINGS, ORDER, SIBLING_RANK
+from udshape.trees.features import DEPTH, LENGTH, N_SIBLINGS, ORDER, SIBLING_RANK
 from udshape.trees.forest import Forest
 from udshape.trees.phrases import phrases
 
-_N_MORE_FEATURES = 5
 # Pairs within a group have similar lengths, and teach shape; pairs across groups teach length.
 _GROUPS_A_STEP = 2
 # Phrases add the kinds of tree that written sentences lack, such as those with no full stop.
@@ -28,7 +28,7 @@ _LONG = 25
 
 class TedNetwork(Network):
     def __init__(self, recipe: Recipe, _: int) -> None:
-        super().__init__(recipe, N_FEATURES + _N_MORE_FEATURES)
+        super().__init__(recipe, N_TED_FEATURES)
         # Small first values, so that a rare length or position adds little noise.
         nn.init.normal_(self.features.weight, std=0.02)
         width = recipe.H

@@ -8,7 +8,8 @@ from pathlib import Path
 import torch
 
 from udshape.errors import UdshapeError
-from udshape.models.model import Model, choose_device
+from udshape.models.devices import choose_device
+from udshape.models.model import Model
 from udshape.models.objectives import OBJECTIVES, new_network
 from udshape.models.prediction import Tally
 from udshape.models.recipe import Recipe
@@ -29,7 +30,7 @@ def train(
     for name, forest in classes.items():
         if not len(forest) or forest.lengths.max() > recipe.max_words:
             raise UdshapeError(f"{name}: training needs trees of up to {recipe.max_words} words")
-    where, settings = choose_device(device), recipe.training
+    where, settings = torch.device(choose_device(device)), recipe.training
     network = new_network(recipe, len(classes)).to(where)
     objective = OBJECTIVES[recipe.objective](network, list(classes.values()), where)
     optimizers = objective.optimizers()
@@ -63,4 +64,5 @@ def train(
         console.print(
             f"{title}: " + ", ".join(f"{name} {mean:.3f}" for name, mean in means.items())
         )
-    return Model(network.eval(), {name: len(forest) for name, forest in classes.items()}, history)
+    sizes = {name: len(forest) for name, forest in classes.items()}
+    return Model.from_network(network, sizes, history)

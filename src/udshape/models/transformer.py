@@ -1,4 +1,7 @@
-"""The paper's encoder: a pre-norm Transformer over nodes in depth-first order."""
+"""The paper's encoder: a pre-norm Transformer over nodes in depth-first order.
+
+`cpu/network.py` computes the same without torch, and must follow any change here.
+"""
 
 from collections.abc import Callable
 from functools import partial
@@ -6,7 +9,6 @@ from functools import partial
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 
-from udshape.models import onednn
 from udshape.models.batches import Batch
 from udshape.models.recipe import Recipe
 
@@ -50,8 +52,6 @@ class Transformer(nn.Module):
 
     def forward(self, states: Tensor, batch: Batch) -> Tensor:
         attend = self.attention(batch)
-        if onednn.applies(states):
-            return self.norm(onednn.run_layers(self.layers, states, attend))
         for layer in self.layers:
             states = layer(states, attend)
         return self.norm(states)

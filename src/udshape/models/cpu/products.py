@@ -1,0 +1,101 @@
+"""Matrix products on the calling thread, with the bias added on the way.
+
+Each entry is summed in one fixed order, so a row's result does not depend on the other rows.
+"""
+
+from typing import Any
+
+import numpy as np
+from llvmlite import binding, ir
+from numba import config, njit, types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+
+def _has_avx512() -> bool:
+    if config.CPU_FEATURES is not None:  # then Numba's cache may serve several kinds of machine
+        return "+avx512f" in config.CPU_FEATURES
+    try:
+        return binding.get_host_cpu_features().get("avx512f", False)
+    except RuntimeError:  # LLVM cannot tell on every system
+        return False
+
+
+# A tile of the result stays in twelve vector registers while it is summed.
+TILE_ROWS = 6
+TILE_COLUMNS = 32 if _has_avx512() else 16
+
+# Strided types, so that each kernel is compiled once for arrays, slices and transposes.
+_MATRIX = types.Array(types.float32, 2, "A")
+_CONTIGUOUS = types.Array(types.float32, 2, "C")
+
+
+@intrinsic
+def _fill_tile(_: Any, out: Any, left: Any, panel: Any, row: Any, column: Any) -> Any:
+    """Set the tile of `out` at (row, column) to left[row:] @ panel[:-1] + panel[-1].
+
+    It is written as LLVM vector instructions, since Numba keeps no array in registers.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        kinds, (row, column) = signature.args, arguments[3:]
+        out, left, panel = (
+            (kind, context.make_array(kind)(context, builder, array))
+            for kind, array in zip(kinds[:3], arguments[:3], strict=True)
+        )
+        vector, index = ir.VectorType(ir.FloatType(), TILE_COLUMNS), row.type
+        first_lane = ir.VectorType(ir.IntType(32), TILE_COLUMNS)(None)
+
+        def number_at(matrix: Any, i: Any, j: Any) -> Any:
+            return cgutils.get_item_pointer(context, builder, *matrix, [i, j])
+
+        def vector_at(matrix: Any, i: Any, j: Any) -> Any:
+            return builder.bitcast(number_at(matrix, i, j), vector.as_pointer())
+
+        n_rows, n_terms = cgutils.unpack_tuple(builder, left[1].shape)
+        # A tile that overhangs the last row computes that row again.
+        last = builder.sub(n_rows, index(1))
+        rows = [builder.add(row, index(i)) for i in range(TILE_ROWS)]
+        rows = [builder.select(builder.icmp_signed("<", i, last), i, last) for i in rows]
+        bias = builder.load(vector_at(panel, n_terms, index(0)), align=4)
+        totals = [cgutils.alloca_once_value(builder, bias) for _ in rows]
+        with cgutils.for_range(builder, n_terms) as term:
+            weights = builder.load(vector_at(panel, term.index, index(0)), align=4)
+            for i, total in zip(rows, totals, strict=True):
+                factor = builder.load(number_at(left, i, term.index))
+                factors = builder.insert_element(vector(None), factor, index(0))
+                factors = builder.shuffle_vector(factors, factors, first_lane)
+                product = builder.fmul(factors, weights, flags=["contract"])
+                builder.store(builder.fadd(builder.load(total), product, flags=["contract"]), total)
+        for i, total in zip(rows, totals, strict=True):
+            builder.store(builder.load(total), vector_at(out, i, column), align=4)
+
+    return types.void(out, left, panel, types.intp, types.intp), generate
+
+
+@njit(types.void(_CONTIGUOUS, _MATRIX, _CONTIGUOUS, types.intp), cache=True, nogil=True)
+def fill_columns(out: np.ndarray, left: np.ndarray, panel: np.ndarray, column: int) -> None:
+    """Set TILE_COLUMNS columns of `out`, from `column` on, to left @ panel[:-1] + panel[-1]."""
+    for row in range(0, len(left), TILE_ROWS):
+        _fill_tile(out, left, panel, row, column)
+
+
+@njit(cache=True, nogil=True)
+def _product(left: np.ndarray, panels: np.ndarray) -> np.ndarray:
+    out = np.empty((len(left), len(panels) * TILE_COLUMNS), np.float32)
+    for i in range(len(panels)):
+        fill_columns(out, left, panels[i], i * TILE_COLUMNS)
+    return out
+
+
+class Linear:
+    """x @ weight.T + bias. The weights are cut into panels, each as wide as a tile."""
+
+    def __init__(self, weight: np.ndarray, bias: np.ndarray) -> None:
+        self._n_outputs, n_inputs = weight.shape
+        padded = np.pad(np.column_stack([weight, bias]), [(0, -len(bias) % TILE_COLUMNS), (0, 0)])
+        panels = padded.reshape(-1, TILE_COLUMNS, n_inputs + 1).transpose(0, 2, 1)
+        self._panels = np.ascontiguousarray(panels, np.float32)
+
+    def __call__(self, x: np.ndarray) -> np.ndarray:
+        return np.ascontiguousarray(_product(x, self._panels)[:, : self._n_outputs])
