@@ -10,9 +10,10 @@ import sys
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 
-# Imported first, since a library may register warning filters of its own as it loads.
+# Imported first: as they load, these add warning filters, and rich draws one random number.
 import numba  # noqa: F401
 import numpy as np
+import rich.style  # noqa: F401
 import scipy.linalg  # noqa: F401
 import torch
 from threadpoolctl import threadpool_info

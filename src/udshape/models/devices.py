@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from udshape.errors import UdshapeError
+from udshape.parallel import usable_cores
 
 
 def choose_device(name: str | None = None) -> str:
@@ -40,6 +41,5 @@ def _has_gpu_driver() -> bool:
 
 def default_threads() -> int:
     """The usable cores, or OMP_NUM_THREADS if fewer. Snakemake sets that to a rule's threads."""
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     limit = re.match(r"\s*([1-9][0-9]*)", os.environ.get("OMP_NUM_THREADS", ""))
-    return min(cores or 1, int(limit[1])) if limit else cores or 1
+    return min(usable_cores(), int(limit[1])) if limit else usable_cores()
