@@ -41,6 +41,7 @@ class Targets:
         self._plan, self._runs, self._config = plan, plan.runs, plan.config
 
     def parts(self, target: str) -> list[Part]:
+        """The files that are joined into a table, or into a figure's data."""
         name, sweeps = self._runs.name, self._config.sweeps
         match target:
             case "table4":
@@ -72,9 +73,12 @@ class Targets:
                     for value in getattr(sweeps, key)
                 ]
         maps = [
-            Part(f"maps/{map_}", {"panel": panel}) for panel, map_ in _MAP_FIGURES[target].items()
+            Part(f"maps/{map_name}", {"panel": panel})
+            for panel, map_name in _MAP_FIGURES[target].items()
         ]
-        return maps + [Part("diameters", {"panel": "Diameters"})] * (target == "figure4")
+        if target == "figure4":
+            return [*maps, Part("diameters", {"panel": "Diameters"})]
+        return maps
 
     @property
     def varieties(self) -> list[str]:
@@ -87,17 +91,19 @@ class Targets:
         names = self.varieties if subject == "varieties" else self._runs[subject].train_on
         groups: dict[str, list[str]] = {}
         for name in names:
-            groups.setdefault(self._merged(name) if subject == "random" else name, []).append(name)
+            groups.setdefault(
+                self._group_on_random_map(name) if subject == "random" else name, []
+            ).append(name)
         return groups
 
-    def _merged(self, name: str) -> str:
+    def _group_on_random_map(self, name: str) -> str:
         entry = self._config.entries[name]
         if isinstance(entry, Random):
             return name
         return ALL_CONTEXT_FREE if isinstance(entry, ContextFree) else ALL_LANGUAGES
 
     def map_size(self, subject: str) -> int:
-        """Trees a corpus. The map of all real and random corpora would be too crowded with S."""
+        """Trees per corpus. The map of all real and random corpora would be too crowded with S."""
         return max(self._config.S // 4, 2) if subject == "random" else self._config.S
 
     @property
@@ -114,7 +120,7 @@ class Targets:
     def coloured(self, figure: str) -> list[str]:
         """The corpora and groups that a figure colours. No other corpus causes a redraw."""
         maps = _MAP_FIGURES.get(figure, {}).values()
-        names = [group for map_ in maps for group in self.map_groups(map_.split(".")[1])]
+        names = [group for map_name in maps for group in self.map_groups(map_name.split(".")[1])]
         names += [n for model in _MODEL_FIGURES.get(figure, ()) for n in self._runs[model].train_on]
         return [*names, *self.diameter_groups] if figure == "figure4" else names
 

@@ -38,15 +38,16 @@ def recorded_answers(path: PathLike, seed: int) -> Answers:
                 continue
             try:
                 record = json.loads(line)
-                text = "" + (record["answer"] or "")
+                text = record["answer"] or ""
+                if not isinstance(text, str):
+                    raise TypeError
             except (ValueError, KeyError, TypeError):
                 raise UdshapeError(
                     f'{path}, line {number}: expected one JSON object with the text "answer"'
                 ) from None
             reason = record.get("finish_reason") or "stop"
-            answers.append(
-                (str(record.get("id", number)), Reply(text, reason, reason == "content_filter"))
-            )
+            reply = Reply(text, reason, refused=reason == "content_filter")
+            answers.append((str(record.get("id", number)), reply))
     return (answers[i] for i in generator(seed, "answers").permutation(len(answers)))
 
 
@@ -76,7 +77,7 @@ def transformers_answers(
         cause = str(error).splitlines()[0]
         raise UdshapeError(f"{where}.model: cannot load {settings.model!r}: {cause}") from None
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
-    ends = torch.tensor(
+    end_tokens = torch.tensor(
         model.generation_config.eos_token_id or tokenizer.eos_token_id, device=device
     )
 
@@ -98,5 +99,5 @@ def transformers_answers(
             pad_token_id=tokenizer.pad_token_id,
         )[:, batch["input_ids"].shape[1] :]
         for id_, row in zip(ids, tokens, strict=True):
-            reason = "stop" if torch.isin(row, ends).any() else "length"
+            reason = "stop" if torch.isin(row, end_tokens).any() else "length"
             yield id_, Reply(tokenizer.decode(row, skip_special_tokens=True), reason)

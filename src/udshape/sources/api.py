@@ -24,8 +24,11 @@ _QUOTA_CODES = {"insufficient_quota", "credit_balance_exhausted", "billing_hard_
 
 def request_for(endpoint: Endpoint, prompt: str, attempt: int = 0, **more: Any) -> dict[str, Any]:
     """All that identifies a reply. `attempt` tells a deliberate second try from a rerun."""
-    asked: dict[str, Any] = {"messages": [{"role": "user", "content": prompt}]}
-    asked = asked if endpoint.api == "chat" else {"prompt": prompt}
+    asked: dict[str, Any]
+    if endpoint.api == "chat":
+        asked = {"messages": [{"role": "user", "content": prompt}]}
+    else:
+        asked = {"prompt": prompt}
     body = {**more, **endpoint.parameters, "model": endpoint.model, **asked}
     return {"endpoint": endpoint.base_url.rstrip("/"), "body": body, "attempt": attempt}
 
@@ -54,7 +57,7 @@ class Api:
             raise UdshapeError(
                 f"{self._where}: set the environment variable {endpoint.key_variable}"
             )
-        # No retries in the SDK: it would retry an exhausted quota, and pass the cap unseen.
+        # The SDK must not retry: its own requests would not count towards max_requests.
         key = self._key or "none"
         return OpenAI(
             base_url=endpoint.base_url, api_key=key, timeout=endpoint.timeout, max_retries=0
@@ -63,7 +66,7 @@ class Api:
     def map(self, task: Callable[[T], U], items: Sequence[T], title: str | None = None) -> list[U]:
         """Run tasks that `ask`. After a failure nothing is sent, and what is under way is kept."""
 
-        def guarded(item: T) -> U:
+        def stop_all_on_failure(item: T) -> U:
             try:
                 return task(item)
             except BaseException as error:
@@ -73,7 +76,7 @@ class Api:
 
         with ThreadPoolExecutor(self.endpoint.concurrency) as pool:
             try:
-                results = pool.map(guarded, items)
+                results = pool.map(stop_all_on_failure, items)
                 return list(track(results, title, len(items)) if title else results)
             except BaseException:
                 self._stop.set()
@@ -85,14 +88,16 @@ class Api:
             return reply
         with self._store.lock(request):
             if not (reply := self._store.get(request)):
-                reply = self._persist(request["body"])
+                reply = self._send_with_retries(request["body"])
                 self._store.put(request, reply)
             return reply
 
-    def _persist(self, body: dict[str, Any]) -> Reply:
+    def _send_with_retries(self, body: dict[str, Any]) -> Reply:
         import openai
 
-        client, failures, waited, pause = self._client, 0, 0.0, 0.0
+        client = self._client
+        failures = 0
+        waited = pause = 0.0
         while not self._stop.wait(pause):
             self._charge(1)
             pause = min(max(2 * pause, _FIRST_PAUSE), _MAX_PAUSE)
@@ -100,11 +105,12 @@ class Api:
                 return self._send(client, body)
             except openai.APIStatusError as error:
                 self._charge(-1)
-                self._stop_if_hopeless(error)
+                self._raise_unless_worth_retrying(error)
                 cause = f"HTTP {error.status_code}"
                 if error.status_code == 429:
                     pause = _retry_after(error.response.headers) or pause
-                    if (waited := waited + pause) <= _MAX_RATE_LIMITED_SECONDS:
+                    waited += pause
+                    if waited <= _MAX_RATE_LIMITED_SECONDS:
                         continue
                     raise self._error("rate limited for over an hour. Run again later") from None
             except openai.APITimeoutError:  # may well have been billed
@@ -113,7 +119,8 @@ class Api:
                 cause = "the connection failed"
             except (ValueError, LookupError, TypeError, AttributeError):
                 cause = "the reply was not in the API's format"
-            if (failures := failures + 1) == MAX_FAILURES:
+            failures += 1
+            if failures == MAX_FAILURES:
                 raise self._error(
                     f"{self.endpoint.base_url} failed {failures} times ({cause}). "
                     "The replies so far are kept; run the same command again"
@@ -139,7 +146,7 @@ class Api:
         reason = made.choices[0].finish_reason or "stop"
         return Reply(text or "", reason, bool(refusal) or reason == "content_filter")
 
-    def _stop_if_hopeless(self, error: Any) -> None:
+    def _raise_unless_worth_retrying(self, error: Any) -> None:
         status, endpoint = error.status_code, self.endpoint
         said = error.body.get("message", "") if isinstance(error.body, dict) else error.message
         if _QUOTA_CODES & {error.type, error.code}:

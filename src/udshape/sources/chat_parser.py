@@ -58,7 +58,8 @@ def chat_parse(api: Api, words: Sequence[str], retries: int, flaws: list[str]) -
     reason = ""
     for attempt in range(retries + 1):
         reply = api.ask(parse_request(api.endpoint, words, attempt))
-        flaws += filter(None, [reply.flaw])
+        if reply.flaw:
+            flaws.append(reply.flaw)
         heads = heads_in(reply, len(words))
         if isinstance(heads, list):
             return Parse(words, heads)

@@ -73,9 +73,10 @@ class Spacy:
 
         name = str(model or "en_core_web_sm")
         # A model's package holds the model itself one or two folders down.
-        inside = (sorted(Path(name).glob(f"{'*/' * depth}config.cfg")) for depth in range(3))
+        patterns = ("config.cfg", "*/config.cfg", "*/*/config.cfg")
+        configs = [file for pattern in patterns for file in sorted(Path(name).glob(pattern))]
         try:
-            self._nlp = spacy.load(next((c[0].parent for c in inside if c), name), exclude=["ner"])
+            self._nlp = spacy.load(configs[0].parent if configs else name, exclude=["ner"])
         except (OSError, ValueError) as error:
             raise UdshapeError(f"{name} is not a spaCy model: {error}") from None
         if "parser" not in self._nlp.pipe_names:

@@ -34,31 +34,37 @@ def prose_of(markdown: str) -> Prose:
     paragraphs, left_out, comes_last = [], Counter[str](), False
     for index, token in enumerate(tokens):
         is_paragraph = token.type == "paragraph_open"
-        kind = _not_prose(tokens[index + 1]) if is_paragraph else _LEFT_OUT.get(token.type)
+        kind = _kind_left_out(tokens[index + 1]) if is_paragraph else _LEFT_OUT.get(token.type)
         if kind:
             left_out[kind] += 1
             comes_last = False
-        elif is_paragraph and (text := _plain(tokens[index + 1])):
+        elif is_paragraph and (text := _without_markup(tokens[index + 1])):
             paragraphs.append(text)
             comes_last = True
     return Prose(paragraphs, left_out, comes_last)
 
 
-def _not_prose(inline: "Token") -> str | None:
+def _kind_left_out(inline: "Token") -> str | None:
+    """What a paragraph is counted as, if it is only code, a heading or a formula."""
     parts = [p.type for p in inline.children or [] if p.type != "text" or p.content.strip(" :")]
     if parts == ["code_inline"]:
         return "code_blocks"
-    if parts == ["strong_open", "text", "strong_close"] and not is_finished(_plain(inline)):
+    if parts == ["strong_open", "text", "strong_close"] and not is_finished(
+        _without_markup(inline)
+    ):
         return "headings"  # chat models often set a heading as a bold line
     return "formulas" if _FORMULA.fullmatch(inline.content) else None
 
 
-def _plain(inline: "Token") -> str:
+def _without_markup(inline: "Token") -> str:
     """Code within a sentence stays, as one of its words."""
-    return "".join(
-        part.content if part.type in ("text", "code_inline") else " " * part.type.endswith("break")
-        for part in inline.children or []
-    ).strip()
+    pieces = []
+    for part in inline.children or []:
+        if part.type in ("text", "code_inline"):
+            pieces.append(part.content)
+        elif part.type in ("softbreak", "hardbreak"):
+            pieces.append(" ")
+    return "".join(pieces).strip()
 
 
 def is_finished(sentence: str) -> bool:

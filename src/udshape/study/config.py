@@ -141,6 +141,7 @@ class Config(Settings):
         return self
 
     def made_from(self, name: str) -> list[str]:
+        """The corpora whose trees are needed to make this one."""
         entry = self.entries[name]
         if isinstance(entry, ContextFree | Reparsed):
             return [entry.of]

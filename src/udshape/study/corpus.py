@@ -56,7 +56,10 @@ def store_corpus(
     ranks: np.ndarray | None = None,
     **notes: Any,
 ) -> None:
-    """Store the trees of up to `max_words` words, and what was left out. The file names them."""
+    """Store the trees of up to `max_words` words, with a record of what was left out.
+
+    The corpus takes its name from `path`.
+    """
     name, kept = Path(path).stem, forest.up_to(max_words)
     report_skipped(name, forest.rejected, len(forest) - len(kept), max_words)
     if not len(kept):
@@ -72,17 +75,17 @@ def classes_of(corpora: Iterable[Corpus], run: Run, *, trained: bool) -> dict[st
     """For each class of a run, the trees that it trains on or the trees that it holds out."""
     classes = {}
     for corpus in corpora:
-        if not corpus.is_trained(run).any():
+        is_trained = corpus.is_trained(run)
+        if not is_trained.any():
             raise UdshapeError(
                 f"{corpus.name} has {len(corpus.forest):,} trees, and holdout sets "
                 f"{run.holdout:,} aside, so none are left to train on. Lower holdout."
             )
-        chosen = corpus.is_trained(run) == trained
+        chosen = is_trained if trained else ~is_trained
         if run.halves:
             for parity, half in enumerate("AB"):
-                classes[f"{corpus.name} {half}"] = corpus.forest[
-                    chosen & (corpus.ranks % 2 == parity)
-                ]
+                in_half = corpus.ranks % 2 == parity
+                classes[f"{corpus.name} {half}"] = corpus.forest[chosen & in_half]
         else:
             classes[corpus.name] = corpus.forest[chosen]
     return classes

@@ -32,10 +32,14 @@ class Entry(Settings):
     in_table2: bool = True
 
     @property
+    def tools(self) -> list[Any]:
+        """The settings of the generator and the parser, for the kinds that have them."""
+        return [getattr(self, key) for key in ("generator", "parser") if hasattr(self, key)]
+
+    @property
     def endpoint(self) -> Endpoint | None:
         """The API that making this corpus calls, if any."""
-        users = (getattr(self, key, None) for key in ("generator", "parser"))
-        return next((user for user in users if isinstance(user, Endpoint)), None)
+        return next((tool for tool in self.tools if isinstance(tool, Endpoint)), None)
 
     def recipe(self) -> dict[str, Any]:
         """The settings that decide the trees: not how they are shown, or how fast they come."""
@@ -125,14 +129,14 @@ AnyEntry = Treebank | Files | Text | Synthetic | Random | ContextFree | Reparsed
 CorpusEntry = Annotated[AnyEntry, Field(discriminator="kind"), BeforeValidator(_with_kind)]
 
 
-def _flat(names: Any) -> Any:
+def _flattened(names: Any) -> Any:
     """YAML can reuse a list inside another, but cannot splice it in."""
     if not isinstance(names, list):
         return names
     return [name for item in names for name in (item if isinstance(item, list) else [item])]
 
 
-Names = Annotated[list[Name], BeforeValidator(_flat)]
+Names = Annotated[list[Name], BeforeValidator(_flattened)]
 
 
 class ModelEntry(Settings):

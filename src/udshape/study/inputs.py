@@ -105,7 +105,9 @@ class Inputs:
         key = f"{entry.parser.kind}_model"
         if local := getattr(self._config, key):
             return [_existing(local, key)]
-        return [f"{self.cache}/{'spacy' if key == 'spacy_model' else 'downloads/model.udpipe'}"]
+        if entry.parser.kind == "spacy":
+            return [f"{self.cache}/spacy"]
+        return [f"{self.cache}/downloads/model.udpipe"]
 
     def prompts(self, name: str) -> list[str]:
         """The questions that a generated corpus answers, or its recorded answers."""
@@ -136,7 +138,7 @@ class Inputs:
 
     @property
     def hub_models(self) -> dict[str, str]:
-        """The models that are no local folders, each with a config key that names it."""
+        """The models that are not local folders, each with a config key that names it."""
         return {
             model: f"corpora[{name}].generator.model"
             for name, model in self._transformers_models.items()

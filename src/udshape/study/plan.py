@@ -57,13 +57,14 @@ class Plan:
         return [e.name for e in self.config.listed if e.endpoint and e.endpoint.is_paid]
 
     def on(self, names: list[str]) -> list[str]:
+        """Those of the corpora that are switched on."""
         return [name for name in names if name not in self.off]
 
     def check_libraries(self, name: str) -> None:
         entry = self.entry(name)
-        for user in (getattr(entry, key, None) for key in ("generator", "parser")):
-            if user and user.kind in _MODULES:
-                require(_MODULES[user.kind], name)
+        for tool in entry.tools:
+            if tool.kind in _MODULES:
+                require(_MODULES[tool.kind], name)
         if isinstance(entry, Generated):
             require("markdown_it", name)
 
@@ -78,12 +79,14 @@ class Plan:
 
     @property
     def table2(self) -> list[str]:
+        """The corpora of Table 2, block by block."""
         entries = [entry for entry in self.config.listed if entry.in_table2]
         return [e.name for e in sorted(entries, key=lambda e: get_args(Block).index(e.block))]
 
     def protocol(self, metric: str, **changes: Any) -> dict[str, Any]:
         """The study's protocol for a metric, as a rule's parameter."""
-        config, on_trees = self.config, metric in TREE_DISTANCES
+        config = self.config
+        on_trees = metric in TREE_DISTANCES
         protocol = Protocol(
             sample_size=config.tree_sample_size if on_trees else config.S,
             trials=config.I,

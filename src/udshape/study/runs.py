@@ -30,6 +30,7 @@ class Runs:
         self._config, self._off = config, off
         self._entries = {entry.name: entry for entry in config.models}
         self.by_name = {name: self._run(entry) for name, entry in self._entries.items()}
+        # Every sweep point is a run too, named as in `far-K-500`.
         changes = {"encoder": list(ENCODERS), **config.sweeps.model_dump(exclude={"S"})}
         for name, entry in self._entries.items():
             for key, values in changes.items():

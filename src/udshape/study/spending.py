@@ -1,6 +1,7 @@
 """What the paid corpora would ask for, worked out without asking anything."""
 
 import json
+import math
 from collections.abc import Mapping
 from typing import Any
 
@@ -19,10 +20,10 @@ from udshape.study.entries import Generated
 from udshape.study.inputs import Inputs
 
 # Rules of thumb for English.
-_CHARACTERS_A_TOKEN = 4
-_TOKENS_A_HEAD = 3
-_TOKENS_A_SENTENCE = 25
-_SENTENCES_AN_ANSWER = 3
+_CHARACTERS_PER_TOKEN = 4
+_TOKENS_PER_HEAD = 3
+_TOKENS_PER_SENTENCE = 25
+_SENTENCES_PER_ANSWER = 3
 
 _COLUMNS = [
     *("corpus", "model", "requests", "stored", "most_requests"),
@@ -42,14 +43,17 @@ def estimate(config: Config, sources: Mapping[str, PathLike]) -> pd.DataFrame:
         if isinstance(endpoint, ChatParser):
             distinct = dict.fromkeys(map(tuple, gold_words(read_trees(source), name)))
             asks = [
-                (parse_request(endpoint, words), _TOKENS_A_HEAD * len(words)) for words in distinct
+                (parse_request(endpoint, words), _TOKENS_PER_HEAD * len(words))
+                for words in distinct
             ]
             most = len(asks) * (endpoint.retries + 1)
         else:
             assert isinstance(entry, Generated)
             questions = squad_questions(source, config.seed)
-            needed = -(-(entry.sentences or config.generated_sentences) // _SENTENCES_AN_ANSWER)
-            answer = _TOKENS_A_SENTENCE * _SENTENCES_AN_ANSWER
+            needed = math.ceil(
+                (entry.sentences or config.generated_sentences) / _SENTENCES_PER_ANSWER
+            )
+            answer = _TOKENS_PER_SENTENCE * _SENTENCES_PER_ANSWER
             asks = [(request_for(endpoint, question), answer) for _, question in questions[:needed]]
             most = len(questions)
         missing = [
@@ -58,15 +62,18 @@ def estimate(config: Config, sources: Mapping[str, PathLike]) -> pd.DataFrame:
         characters = sum(
             len(json.dumps(request["body"], ensure_ascii=False)) for request, _ in missing
         )
-        limit = endpoint.parameters.get("max_completion_tokens") or endpoint.parameters.get(
-            "max_tokens"
-        )
+        parameters = endpoint.parameters
+        limit = parameters.get("max_completion_tokens") or parameters.get("max_tokens")
         rows.append(
-            (
-                *(name, endpoint.model, len(missing), len(asks) - len(missing), most),
-                characters // _CHARACTERS_A_TOKEN,
-                sum(tokens for _, tokens in missing),
-                limit and int(limit) * most,
-            )
+            {
+                "corpus": name,
+                "model": endpoint.model,
+                "requests": len(missing),
+                "stored": len(asks) - len(missing),
+                "most_requests": most,
+                "input_tokens": characters // _CHARACTERS_PER_TOKEN,
+                "output_tokens": sum(tokens for _, tokens in missing),
+                "most_output_tokens": int(limit) * most if limit else limit,
+            }
         )
     return pd.DataFrame(rows, columns=_COLUMNS)

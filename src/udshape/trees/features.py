@@ -12,10 +12,10 @@ N_FEATURES = 10
     PARENT,  # the head's place in depth-first order; the root points at itself
     DEPTH,
     SIDE,  # ROOT, BEFORE or AFTER its head
-    ARITY,
+    ARITY,  # number of dependents
     N_SIBLINGS,
-    SIBLING_RANK,
-    LENGTH,
+    SIBLING_RANK,  # place among the head's dependents
+    LENGTH,  # of the sentence
     ROOT_POSITION,
 ) = range(N_FEATURES)
 ROOT, BEFORE, AFTER = range(3)
@@ -65,6 +65,7 @@ def _features(heads: np.ndarray, offsets: np.ndarray) -> np.ndarray:
                 row[SIDE] = BEFORE if word < head else AFTER
             visited[head] += 1
 
+            # Go down if possible, and otherwise up to the nearest word with a later sibling.
             if first_child[word]:
                 word = first_child[word]
             else:

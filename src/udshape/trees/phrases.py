@@ -9,7 +9,7 @@ from udshape.trees.forest import Forest, offsets_of
 
 @njit(cache=True, nogil=True)
 def subtree_sizes(heads: np.ndarray) -> np.ndarray:
-    """For `head_rows` of some features, the words under and including each node."""
+    """The number of words in each node's subtree. `heads` is as `head_rows` gives it."""
     sizes = np.ones(len(heads), np.int32)
     for row in range(len(heads) - 1, -1, -1):
         if heads[row] != row:
@@ -25,9 +25,10 @@ def phrases(forest: Forest, min_words: int) -> Forest:
     tops = np.flatnonzero((sizes >= min_words) & (features[:, ORDER] > 0))
     offsets = offsets_of(sizes[tops])
     # In depth-first order a subtree is a run of rows, starting at its top.
-    starts, top = np.repeat(offsets[:-1], sizes[tops]), np.repeat(tops, sizes[tops])
+    starts = np.repeat(offsets[:-1], sizes[tops])
+    top = np.repeat(tops, sizes[tops])
     rows = top + np.arange(offsets[-1]) - starts
     in_word_order = np.lexsort((features[rows, POSITION], starts))
-    number = np.argsort(in_word_order) - starts + 1
+    number = np.argsort(in_word_order) - starts + 1  # of each word in its phrase
     new_heads = np.where(rows == top, 0, number[starts + np.maximum(heads[rows] - top, 0)])
     return Forest.from_arrays(new_heads[in_word_order].astype(np.int16), offsets, "phrase")

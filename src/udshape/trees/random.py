@@ -16,7 +16,7 @@ def random_forest(
     offsets = offsets_of(lengths)
     starts = np.repeat(offsets[:-1], lengths)
     nodes = np.arange(offsets[-1]) - starts  # in order of creation
-    earlier = np.maximum(nodes, 1)
+    earlier = np.maximum(nodes, 1)  # how many nodes could be the parent; a root's draw is unused
     match shape:
         case "star":
             parents = np.zeros_like(nodes)
@@ -32,7 +32,9 @@ def random_forest(
     n_before = np.zeros_like(nodes)
     if shape != "markov":
         arity = np.bincount((starts + parents)[nodes > 0], minlength=len(nodes))
-        n_before = rng.integers(np.maximum(arity, 1))  # c in [0, b), as the paper has it
+        n_before = rng.integers(
+            np.maximum(arity, 1)
+        )  # as in the paper, the last child always follows
     return Forest.from_arrays(linearise(parents, n_before, offsets)[0], offsets, name)
 
 
@@ -51,7 +53,10 @@ def linearise(
         start = offsets[tree]
         length = offsets[tree + 1] - start
         scratch = np.zeros((5, length), np.int64)
-        below, rank, seen, left_width = scratch[0], scratch[1], scratch[2], scratch[3]
+        below = scratch[0]  # the node's descendants
+        rank = scratch[1]  # its place among its siblings
+        seen = scratch[2]  # its children so far
+        left_width = scratch[3]  # the descendants that precede it
         cursor = scratch[4]  # where the node's next child subtree starts
         for node in range(1, length):
             rank[node] = seen[parents[start + node]]
