@@ -5,7 +5,6 @@ from pathlib import Path
 import numpy as np
 
 from udshape.analysis.embedding import embed_to_file
-from udshape.analysis.measuring import in_parallel
 from udshape.distances.nearest_trees import nearest_trees
 from udshape.distances.ted import ted_matrix
 from udshape.distances.vector_index import VectorIndex
@@ -13,6 +12,7 @@ from udshape.errors import UdshapeError
 from udshape.formats.embeddings import ShapeDigest, read_embeddings
 from udshape.formats.files import PathLike
 from udshape.models.model import Model
+from udshape.parallel import in_parallel
 from udshape.progress import track
 from udshape.trees.forest import Forest
 

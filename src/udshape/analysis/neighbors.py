@@ -7,12 +7,12 @@ from typing import Literal, get_args
 import numpy as np
 import pandas as pd
 
-from udshape.analysis.measuring import usable_cores
 from udshape.distances.nearest_trees import nearest_trees
 from udshape.distances.node_labels import require_labels
 from udshape.errors import UdshapeError, unknown
 from udshape.formats.files import PathLike
 from udshape.formats.reading import as_forest
+from udshape.parallel import usable_cores
 from udshape.trees.forest import Forest
 
 CANDIDATES = 300

@@ -23,6 +23,7 @@ from udshape.distances.subforests import Subforests
 # Compiled into scores.py: clear __pycache__ after a change, as Numba watches one file at a time.
 LANES = 32
 NOT_A_LEAF = -1
+COLUMN, REST, CHILDREN, LABEL = range(4)  # the fields of `Columns.inner`
 
 
 class Columns(NamedTuple):
@@ -35,9 +36,9 @@ class Columns(NamedTuple):
     bundles: np.ndarray  # the column at which each bundle starts, then the number of columns
     vocabulary: np.ndarray  # the label codes that occur, sorted
     leaf_labels: np.ndarray  # for each column, the label of the leaf it ends in, or NOT_A_LEAF
-    # For each column that ends in an inner node: (column, that of rest, that of children, label).
+    # A row for each column that ends in an inner node: that column, its two parts', and the label.
     inner: np.ndarray
-    # The inner nodes that a leaf may best be mapped to, as (column, that of rest), by label.
+    # The rows of `inner` that a leaf may best be mapped to, in order of label.
     # Those with the label `x` are leaf_targets[target_offsets[x]:target_offsets[x + 1]].
     leaf_targets: np.ndarray
     target_offsets: np.ndarray
@@ -58,27 +59,51 @@ def lay_out(subforests: Subforests) -> Columns:
     column_of[0] = 0
 
     vocabulary = np.unique(subforests.label)
-    labels = np.searchsorted(vocabulary, subforests.label).astype(np.int16)
-    leaf_labels = np.where(subforests.children > 0, np.int16(NOT_A_LEAF), labels)[in_column]
-    columns = np.flatnonzero(leaf_labels == NOT_A_LEAF)
-    held = in_column[columns]
-    rest, children = column_of[subforests.rest[held]], column_of[subforests.children[held]]
-    inner = np.column_stack([columns, rest, children, labels[held]]).astype(np.uint32)
+    labels = places_in(vocabulary, subforests.label)
+    leaf_labels, inner = _last_roots(subforests, labels, in_column, column_of)
 
     # A leaf scores as well with a node under an inner one, unless only the inner has its label.
-    targets = np.flatnonzero(~_label_recurs_below(subforests)[held])
-    targets = targets[np.argsort(labels[held[targets]], kind="stable")]
+    targets = inner.compress(~_label_recurs_below(subforests)[in_column[inner[:, COLUMN]]], axis=0)
+    targets = targets.take(np.argsort(targets[:, LABEL].astype(np.int16), kind="stable"), axis=0)
     # One label more, without targets, stands for all those that no column has.
-    target_offsets = np.searchsorted(labels[held[targets]], np.arange(len(vocabulary) + 2))
+    target_offsets = np.searchsorted(targets[:, LABEL], np.arange(len(vocabulary) + 2))
     return Columns(
         bundles=bundles,
         vocabulary=vocabulary,
         leaf_labels=leaf_labels,
         inner=inner,
-        leaf_targets=inner[targets, :2],
+        leaf_targets=targets,
         target_offsets=target_offsets,
         of_tree=column_of[subforests.of_tree],
     )
+
+
+@njit(cache=True, nogil=True)
+def places_in(vocabulary: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """Each code's place in the sorted `vocabulary`, or `len(vocabulary)` if it is not there."""
+    place_of = np.full(max(vocabulary[-1], codes.max()) + 1, len(vocabulary), np.int16)
+    for place, code in enumerate(vocabulary):
+        place_of[code] = place
+    return place_of[codes]
+
+
+@njit(cache=True, nogil=True)
+def _last_roots(
+    subforests: Subforests, labels: np.ndarray, in_column: np.ndarray, column_of: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """`leaf_labels` and `inner` of `Columns`."""
+    leaf_labels = np.full(len(in_column), NOT_A_LEAF, np.int16)
+    inner, n_inner = np.empty((len(in_column), 4), np.uint32), 0
+    for column, subforest in enumerate(in_column):
+        if subforests.children[subforest]:
+            inner[n_inner, COLUMN] = column
+            inner[n_inner, REST] = column_of[subforests.rest[subforest]]
+            inner[n_inner, CHILDREN] = column_of[subforests.children[subforest]]
+            inner[n_inner, LABEL] = labels[subforest]
+            n_inner += 1
+        else:
+            leaf_labels[column] = labels[subforest]
+    return leaf_labels, inner[:n_inner]
 
 
 @njit(cache=True, nogil=True)

@@ -17,14 +17,23 @@ ends in an inner node, the parts of the third term lie anywhere, and are fetched
 import numpy as np
 from numba import njit
 
-from udshape.distances.lanes import LANES, NOT_A_LEAF, Columns
+from udshape.distances.lanes import (
+    CHILDREN,
+    COLUMN,
+    LABEL,
+    LANES,
+    NOT_A_LEAF,
+    REST,
+    Columns,
+    places_in,
+)
 from udshape.distances.subforests import Subforests
 
 
 @njit(cache=True, nogil=True)
 def tree_scores(rows: Subforests, columns: Columns) -> np.ndarray:
     """The scores of whole trees: those of `rows` x those of `columns`."""
-    slots, labels = _row_slots(rows), _places_in(columns.vocabulary, rows.label)
+    slots, labels = _row_slots(rows), places_in(columns.vocabulary, rows.label)
     bundles, leaf_labels, inner = columns.bundles, columns.leaf_labels, columns.inner
     # A score is at most twice the words of a sentence, so 16 bits hold it with room to spare.
     table = np.zeros((slots.max() + 1, bundles[-1]), np.int16)
@@ -41,13 +50,13 @@ def tree_scores(rows: Subforests, columns: Columns) -> np.ndarray:
         if rows.children[f]:
             to_inner, targets = inner_to_inner, columns.leaf_targets[:0]
             for i in range(len(inner)):
-                g, g_rest, g_children, g_label = inner[i, 0], inner[i, 1], inner[i, 2], inner[i, 3]
-                to_inner[g] = rest[g_rest] + children[g_children] + 1 + (g_label == label)
+                parts = rest[inner[i, REST]] + children[inner[i, CHILDREN]]
+                to_inner[inner[i, COLUMN]] = parts + 1 + (inner[i, LABEL] == label)
         else:
             start, stop = columns.target_offsets[label], columns.target_offsets[label + 1]
             to_inner, targets = leaf_to_inner, columns.leaf_targets[start:stop]
             for i in range(len(targets)):
-                to_inner[targets[i, 0]] = rest[targets[i, 1]] + 2
+                to_inner[targets[i, COLUMN]] = rest[targets[i, REST]] + 2
 
         for bundle in range(len(bundles) - 1):
             span = slice(bundles[bundle], bundles[bundle + 1])
@@ -55,7 +64,7 @@ def tree_scores(rows: Subforests, columns: Columns) -> np.ndarray:
 
         # The next leaf may have another label, and so other targets.
         for i in range(len(targets)):
-            to_inner[targets[i, 0]] = 0
+            to_inner[targets[i, COLUMN]] = 0
 
         while n_done < len(trees) and rows.of_tree[trees[n_done]] == f:
             for tree in range(len(columns.of_tree)):
@@ -80,17 +89,6 @@ def _fill(
         if_inner, if_leaf = to_inner[g], np.int16(rest[g_pruned] + 1 + (leaf_labels[g] == label))
         mapped = if_inner if leaf_labels[g] == NOT_A_LEAF else if_leaf
         row[g] = max(pruned[g], row[g_pruned], mapped)
-
-
-@njit(cache=True, nogil=True)
-def _places_in(vocabulary: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """Each code's place in the sorted `vocabulary`, or `len(vocabulary)` if it is not there."""
-    places = np.empty(len(codes), np.int16)
-    for i, code in enumerate(codes):
-        place = np.searchsorted(vocabulary, code)
-        is_there = place < len(vocabulary) and vocabulary[place] == code
-        places[i] = place if is_there else len(vocabulary)
-    return places
 
 
 @njit(cache=True, nogil=True)

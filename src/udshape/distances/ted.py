@@ -102,5 +102,7 @@ def _tiles(trees: Postorder, size: int, threads: int) -> list[slice]:
     """Runs of trees with about equal work, near `size` at most, and as many for each thread."""
     work = trees.work_before()
     n_tiles = ceil(work[-1] / (size * threads)) * threads
+    if n_tiles == 1:  # the search below would be a large part of a small call
+        return [slice(0, len(work) - 1)]
     edges = np.unique(np.searchsorted(work, np.linspace(0, work[-1], n_tiles + 1)))
     return [slice(start, stop) for start, stop in pairwise(edges.tolist())]
