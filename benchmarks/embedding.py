@@ -1,15 +1,18 @@
-"""From CoNLL-U to embeddings in Parquet, against the conllu library only parsing it."""
+"""From CoNLL-U to embeddings, against conllu only parsing it; and our kernels against torch."""
 
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
 import conllu
+import numpy as np
 import pyarrow.parquet as pq
 from xopen import xopen
 
 from benchmarks.tools import Row, best_seconds, process
+from udshape import load_model, read_trees
 from udshape.formats.files import tree_files
+from udshape.models import torch_inference
 
 
 def _parse(folders: list[Path]) -> None:
@@ -29,5 +32,21 @@ def rows(ud_dir: Path, scratch: Path) -> Iterator[Row]:
         f"`udshape embed`, {n_trees:,} real trees",
         f"{ours:.1f} s",
         f"conllu parses them in {theirs:.1f} s",
+        theirs / ours,
+    )
+
+    model = load_model("common", device="cpu")
+    forest = read_trees(*folders).up_to(model.max_words)
+    forest = forest[forest.distinct_shapes()[0]]  # `embed` would skip repeats, and torch not
+    forest = forest[np.random.default_rng(0).permutation(len(forest))[:10_000]]
+    ours, theirs = best_seconds(
+        partial(model.embed, forest, threads=1),
+        partial(torch_inference.embed, model.network, forest, threads=1),
+        repeats=3,
+    )
+    yield Row(
+        f"`Model.embed`, {len(forest):,} distinct real trees, one thread",
+        f"{ours:.1f} s",
+        f"the same network in torch takes {theirs:.1f} s",
         theirs / ours,
     )

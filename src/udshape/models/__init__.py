@@ -1,8 +1,8 @@
 """The encoder, its baselines, training and checkpoints."""
 
-# Each names a module that is built from a `Recipe`, and maps node states (batch x words x H)
-# and their `Batch` to new node states. They are named and not imported, so that checking a
-# config does not load torch.
+# Each value locates a torch module, which is built from a `Recipe` and maps node states
+# (trees x words x H) and their `Batch` to new node states. They are strings and not imports, so
+# that checking a config does not load torch.
 ENCODERS = {
     "transformer": "udshape.models.transformer:Transformer",
     "tree-lstm": "udshape.models.tree_lstm:TreeLstm",

@@ -14,17 +14,19 @@ from udshape.trees.forest import Forest
 class Batch(NamedTuple):
     features: Tensor  # trees x words x features, in depth-first order
     is_word: Tensor  # trees x words; false on padding
-    padded: bool  # known on the host, so that asking does not wait for a GPU
+    padded: bool  # whether any tree has padding; reading that from `is_word` would wait for a GPU
 
 
 class Selection(NamedTuple):
-    """Tree numbers, on the host and on the device."""
+    """Which trees make up a batch: their numbers in the forest, as an array and as a tensor."""
 
     trees: np.ndarray
     on_device: Tensor
 
 
 class FeatureStore:
+    """The node features of a whole forest, copied to the device once."""
+
     def __init__(self, forest: Forest, device: torch.device) -> None:
         self.lengths, self.device = forest.lengths, device
         self._features = torch.from_numpy(node_features(forest)).to(device)
@@ -47,7 +49,10 @@ class FeatureStore:
 def similar_lengths(
     lengths: np.ndarray, batch_size: int, rng: np.random.Generator, spread: float = 0.05
 ) -> list[np.ndarray]:
-    """Batches in random order. The noise on log length varies who meets whom between epochs."""
+    """Batches of tree numbers, in random order, each with trees of about one length.
+
+    Noise with the deviation `spread` is added to log lengths, so that each epoch has new batches.
+    """
     order = np.argsort(np.log(lengths) + rng.normal(0, spread, len(lengths)))
     return [
         order[start : start + batch_size]
@@ -55,9 +60,9 @@ def similar_lengths(
     ]
 
 
-def equal_lengths(lengths: np.ndarray, max_tokens: int) -> Iterator[np.ndarray]:
-    """Batches that need no padding."""
+def equal_lengths(lengths: np.ndarray, words_per_batch: int) -> Iterator[np.ndarray]:
+    """Batches of tree numbers, each with trees of one length, which need no padding."""
     order = np.argsort(lengths, kind="stable")
-    for run in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1):
-        size = max(1, max_tokens // lengths[run[0]])
-        yield from np.split(run, range(size, len(run), size))
+    for same_length in np.split(order, np.flatnonzero(np.diff(lengths[order])) + 1):
+        size = max(1, words_per_batch // lengths[same_length[0]])
+        yield from np.split(same_length, range(size, len(same_length), size))

@@ -18,8 +18,8 @@ from udshape.progress import console
 def own_device() -> Iterator[str]:
     """A GPU that no other udshape job of this user holds, or the CPU if there are none."""
     # A Slurm job may see its node's GPUs without having been given one.
-    unallotted = "SLURM_JOB_ID" in os.environ and "CUDA_VISIBLE_DEVICES" not in os.environ
-    if unallotted or not count_gpus():
+    given_no_gpu = "SLURM_JOB_ID" in os.environ and "CUDA_VISIBLE_DEVICES" not in os.environ
+    if given_no_gpu or not count_gpus():
         yield "cpu"
         return
     import torch

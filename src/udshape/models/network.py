@@ -18,7 +18,8 @@ class Network(nn.Module):
     def __init__(self, recipe: Recipe, n_features: int) -> None:
         super().__init__()
         self.recipe = recipe
-        # One table holds all the features. Each has the values 0 to max_words, then "hidden".
+        # All features share one table, each from its row in `first_rows` on. A feature has a row
+        # for each value from 0 to max_words, and one more for a value that training withholds.
         self.hidden_value = recipe.max_words + 1
         n_values = self.hidden_value + 1
         self.features = nn.EmbeddingBag(n_features * n_values, recipe.H, mode="sum")
@@ -30,5 +31,6 @@ class Network(nn.Module):
         states = self.features((values + self.first_rows).flatten(0, 1))
         return self.encoder(states.unflatten(0, values.shape[:2]), batch)
 
-    def sum(self, states: Tensor, batch: Batch) -> Tensor:
+    def sum_over_words(self, states: Tensor, batch: Batch) -> Tensor:
+        """From trees x words x H to trees x H, leaving padding out."""
         return (states * batch.is_word[..., None] if batch.padded else states).sum(dim=1)

@@ -14,7 +14,7 @@ from udshape.models.recipe import Recipe
 from udshape.trees.features import N_FEATURES, PARENT, POSITION
 from udshape.trees.forest import Forest
 
-# For each measure, its sum over a batch and the count that it is a sum over.
+# For each measure, such as an accuracy, its sum over a batch and its number of terms.
 Measures = dict[str, tuple[Tensor, Tensor]]
 
 
@@ -37,7 +37,7 @@ class PaperNetwork(Network):
         return self.encode(values, batch)
 
     def pool(self, states: Tensor, batch: Batch) -> Tensor:
-        return self.sum(states, batch) / batch.is_word.sum(dim=1, keepdim=True)
+        return self.sum_over_words(states, batch) / batch.is_word.sum(dim=1, keepdim=True)
 
     def forward(self, batch: Batch) -> Tensor:
         return self.pool(self.node_states(batch), batch)
@@ -68,9 +68,10 @@ class Prediction:
         hide = (draws < network.recipe.training.mask_rate) & batch.is_word
         states, n_hidden = network.node_states(batch, hide), hide.sum()
 
-        def node_task(head: nn.Linear, feature: int) -> tuple[Tensor, Tensor]:
-            # Only places within the sentence compete. Weighting by `hide` keeps shapes fixed,
-            # where picking the hidden nodes out would wait for the GPU on every step.
+        def score_head(head: nn.Linear, feature: int) -> tuple[Tensor, Tensor]:
+            """The mean loss over hidden nodes, and how many of them were predicted right."""
+            # The candidates are the places within the sentence. All nodes are scored and then
+            # weighted by `hide`, since selecting the hidden ones would wait for the GPU.
             n_words, target = states.shape[1], batch.features[..., feature]
             logits = linear(states, head.weight[:n_words], head.bias[:n_words])
             logits = logits.masked_fill(~batch.is_word[:, None, :], -1e9)
@@ -78,12 +79,10 @@ class Prediction:
             right = (logits.argmax(dim=2) == target) & hide
             return (losses * hide.flatten()).sum() / n_hidden.clamp(min=1), right.sum()
 
-        position_loss, positions_right = node_task(network.position_head, POSITION)
-        parent_loss, parents_right = node_task(network.parent_head, PARENT)
-        logits, labels = (
-            network.class_head(network.pool(states, batch)),
-            self.labels[chosen.on_device],
-        )
+        position_loss, positions_right = score_head(network.position_head, POSITION)
+        parent_loss, parents_right = score_head(network.parent_head, PARENT)
+        logits = network.class_head(network.pool(states, batch))
+        labels = self.labels[chosen.on_device]
         loss = position_loss + parent_loss + network.recipe.alpha * cross_entropy(logits, labels)
         n_trees = torch.ones_like(labels).sum()
         return loss, {
@@ -94,7 +93,7 @@ class Prediction:
         }
 
 
-class Tally:
+class RunningMeans:
     """Means of measures over batches. The sums stay on the device until they are asked for."""
 
     def __init__(self) -> None:
@@ -112,8 +111,8 @@ class Tally:
 def evaluate(network: Network, classes: Sequence[Forest], seed: int) -> dict[str, float]:
     """Loss and accuracies on `classes`, given in the order that the network learned them."""
     device = next(network.parameters()).device
-    objective, tally = Prediction(network, classes, device), Tally()
+    objective, running = Prediction(network, classes, device), RunningMeans()
     noise = torch.Generator(device).manual_seed(seed)
     for chosen in objective.batches(np.random.default_rng(seed)):
-        tally.add(objective(chosen, noise)[1])
-    return tally.means()
+        running.add(objective(chosen, noise)[1])
+    return running.means()

@@ -17,17 +17,18 @@ from udshape.trees.features import DEPTH, LENGTH, N_SIBLINGS, ORDER, SIBLING_RAN
 from udshape.trees.forest import Forest
 from udshape.trees.phrases import phrases
 
-# Pairs within a group have similar lengths, and teach shape; pairs across groups teach length.
-_GROUPS_A_STEP = 2
+# A group holds trees of similar lengths. A step compares all the trees of its groups, so it sees
+# both pairs that differ in shape alone and pairs that differ in length.
+_GROUPS_PER_STEP = 2
 # Phrases add the kinds of tree that written sentences lack, such as those with no full stop.
 _SHORTEST_PHRASE = 8
-_PHRASE_SHARE = 0.3
+_PHRASE_SHARE = 0.3  # of the phrases, as against all of the sentences, are drawn in an epoch
 # Longer trees cost more and are told apart by length, so they are drawn less often.
-_LONG = 25
+_LONG_TREE_WORDS = 25
 
 
 class TedNetwork(Network):
-    def __init__(self, recipe: Recipe, _: int) -> None:
+    def __init__(self, recipe: Recipe, n_classes: int) -> None:
         super().__init__(recipe, N_TED_FEATURES)
         # Small first values, so that a rare length or position adds little noise.
         nn.init.normal_(self.features.weight, std=0.02)
@@ -38,13 +39,18 @@ class TedNetwork(Network):
         )
 
     def forward(self, batch: Batch) -> Tensor:
-        values = torch.cat([batch.features, _from_the_right(batch)], dim=2)
-        total = self.sum(self.encode(values, batch), batch)  # a sum, as TED grows with length
+        values = torch.cat([batch.features, _features_from_the_end(batch)], dim=2)
+        # A sum and not a mean, because edit distance grows with length.
+        total = self.sum_over_words(self.encode(values, batch), batch)
         return self.projection(total) / self.recipe.H**0.5 + self.correction(total)
 
 
-def _from_the_right(batch: Batch) -> Tensor:
-    """Subtree size, and places counted from the end: an alignment can start at either side."""
+def _features_from_the_end(batch: Batch) -> Tensor:
+    """Five more features, which help to align two trees from their ends as from their starts.
+
+    They are the size of a word's subtree, the words from it on and those after its subtree (in
+    depth-first order), its later siblings, and its place in post-order.
+    """
     features = batch.features
     depth, length, order = features[..., DEPTH], features[..., LENGTH], features[..., ORDER]
     steps = torch.arange(depth.shape[1], device=depth.device)
@@ -62,9 +68,12 @@ class TedRegression:
         parts = [*classes, *(phrases(forest, _SHORTEST_PHRASE) for forest in classes)]
         self.network, self.forest = network, Forest.concatenate(parts)
         self.store = FeatureStore(self.forest, device)
-        self._part = np.repeat(np.arange(len(parts)), list(map(len, parts)))
-        share = np.where(self._part < len(classes), 1, _PHRASE_SHARE)
-        self._chance = share * np.minimum(1, (_LONG / self.forest.lengths) ** 1.5)
+        # For each tree, the number of the part that it comes from.
+        self._source = np.repeat(np.arange(len(parts)), list(map(len, parts)))
+        share = np.where(self._source < len(classes), 1, _PHRASE_SHARE)
+        self._draw_probability = share * np.minimum(
+            1, (_LONG_TREE_WORDS / self.forest.lengths) ** 1.5
+        )
 
     def optimizers(self) -> list[Optimizer]:
         """Muon for the weight matrices: here it learns more in a given time than AdamW."""
@@ -78,16 +87,17 @@ class TedRegression:
 
     def batches(self, rng: np.random.Generator) -> list[list[Selection]]:
         size, lengths = self.network.recipe.training.batch_size, self.forest.lengths
-        drawn = np.flatnonzero(rng.random(len(lengths)) < self._chance)
-        # Half of the trees meet only their own corpus, where near pairs are most common.
-        pool = np.where(rng.random(len(drawn)) < 0.5, self._part[drawn], -1)
+        drawn = np.flatnonzero(rng.random(len(lengths)) < self._draw_probability)
+        # Half of the trees are grouped within their own source, where close pairs are most
+        # common. The others share one pool, numbered -1.
+        pool = np.where(rng.random(len(drawn)) < 0.5, self._source[drawn], -1)
         groups = [
             trees[group]
             for trees in (drawn[pool == number] for number in np.unique(pool))
             for group in similar_lengths(lengths[trees], size, rng, spread=0.08)
         ]
         chosen = self.store.select([groups[i] for i in rng.permutation(len(groups))])
-        return [chosen[i : i + _GROUPS_A_STEP] for i in range(0, len(chosen), _GROUPS_A_STEP)]
+        return [chosen[i : i + _GROUPS_PER_STEP] for i in range(0, len(chosen), _GROUPS_PER_STEP)]
 
     def __call__(self, groups: list[Selection], _: torch.Generator) -> tuple[Tensor, Measures]:
         vectors = torch.cat([self.network(self.store.batch(group)) for group in groups])

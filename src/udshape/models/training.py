@@ -11,7 +11,7 @@ from udshape.errors import UdshapeError
 from udshape.models.devices import choose_device
 from udshape.models.model import Model
 from udshape.models.objectives import OBJECTIVES, new_network
-from udshape.models.prediction import Tally
+from udshape.models.prediction import RunningMeans
 from udshape.models.recipe import Recipe
 from udshape.models.resume import ResumePoint
 from udshape.progress import console, track
@@ -30,9 +30,9 @@ def train(
     for name, forest in classes.items():
         if not len(forest) or forest.lengths.max() > recipe.max_words:
             raise UdshapeError(f"{name}: training needs trees of up to {recipe.max_words} words")
-    where, settings = torch.device(choose_device(device)), recipe.training
-    network = new_network(recipe, len(classes)).to(where)
-    objective = OBJECTIVES[recipe.objective](network, list(classes.values()), where)
+    torch_device, settings = torch.device(choose_device(device)), recipe.training
+    network = new_network(recipe, len(classes)).to(torch_device)
+    objective = OBJECTIVES[recipe.objective](network, list(classes.values()), torch_device)
     optimizers = objective.optimizers()
     resume = ResumePoint(resume_path, network, optimizers, classes) if resume_path else None
     history = resume.restore() if resume else []
@@ -40,22 +40,23 @@ def train(
     for epoch in range(len(history), settings.epochs):
         # Each epoch has its own random streams, so a resumed run repeats an unbroken one.
         batches = objective.batches(generator(recipe.seed, "batches", epoch))
-        noise = torch.Generator(where).manual_seed(seed_for(recipe.seed, "masks", epoch))
-        title, tally, started = f"Epoch {epoch + 1} of {settings.epochs}", Tally(), time.monotonic()
+        noise = torch.Generator(torch_device).manual_seed(seed_for(recipe.seed, "masks", epoch))
+        title = f"Epoch {epoch + 1} of {settings.epochs}"
+        running, started = RunningMeans(), time.monotonic()
         for step, chosen in enumerate(track(batches, title, len(batches))):
             loss, measures = objective(chosen, noise)
             network.zero_grad()
             loss.backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), settings.clip_norm, foreach=True)
-            done = (epoch + step / len(batches)) / settings.epochs
+            progress = (epoch + step / len(batches)) / settings.epochs
             for optimizer in optimizers:
                 optimizer.param_groups[0]["lr"] = (
-                    settings.learning_rate * (1 + math.cos(math.pi * done)) / 2
+                    settings.learning_rate * (1 + math.cos(math.pi * progress)) / 2
                 )
                 optimizer.step()
-            tally.add(measures)
+            running.add(measures)
 
-        means = tally.means()
+        means = running.means()
         if not math.isfinite(means["loss"]):
             raise UdshapeError("Training diverged. Lower training.learning_rate.")
         history.append({"epoch": epoch + 1, **means, "seconds": time.monotonic() - started})

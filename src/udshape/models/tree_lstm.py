@@ -20,10 +20,11 @@ class TreeLstm(nn.Module):
     def forward(self, states: Tensor, batch: Batch) -> Tensor:
         n_trees, n_words, width = states.shape
         device = states.device
-        firsts = torch.arange(n_trees, device=device)[:, None] * n_words
-        heads = (firsts + batch.features[..., PARENT]).flatten()
+        tree_starts = torch.arange(n_trees, device=device)[:, None] * n_words
+        heads = (tree_starts + batch.features[..., PARENT]).flatten()
         depths = batch.features[..., DEPTH].flatten()  # padding counts as childless roots
 
+        # Sort all nodes by depth. `place` undoes that order, and `sizes` counts each level.
         order = depths.argsort(stable=True)
         place = order.argsort()
         sizes = depths.bincount().tolist()

@@ -26,11 +26,11 @@ class TreeTransformer(Transformer):
     """E = C * softmax(Q K^T / sqrt(d)), with C[i, j] = DECAY ** (edges between i and j)."""
 
     def attention(self, batch: Batch) -> Attention:
-        prior = DECAY ** path_lengths(batch.features[..., DEPTH]).clamp(min=0)[:, None]
+        damping = DECAY ** path_lengths(batch.features[..., DEPTH]).clamp(min=0)[:, None]
         padding = torch.where(batch.is_word, 0.0, -torch.inf)[:, None, None, :]
 
         def attend(query: Tensor, key: Tensor, value: Tensor) -> Tensor:
             scores = (query / query.shape[-1] ** 0.5) @ key.mT + padding
-            return (prior * scores.softmax(dim=-1)) @ value
+            return (damping * scores.softmax(dim=-1)) @ value
 
         return attend

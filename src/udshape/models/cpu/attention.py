@@ -6,7 +6,7 @@ from numba import njit
 # Compiled into this file: clear __pycache__ after a change, as Numba watches one file at a time.
 from udshape.models.cpu.products import TILE_COLUMNS, fill_columns
 
-# A polynomial for 2**x between -1/2 and 1/2, highest power first. It is exact in float32.
+# A polynomial for 2**x on [-1/2, 1/2], highest power first. It errs by float32's rounding.
 _POWER_OF_TWO = tuple(
     np.polynomial.Chebyshev.interpolate(np.exp2, 6, domain=[-0.5, 0.5])
     .convert(kind=np.polynomial.Polynomial)
@@ -41,7 +41,7 @@ def attend(projected: np.ndarray, offsets: np.ndarray, n_heads: int) -> np.ndarr
     head_width = width // n_heads
     attended = np.empty((len(projected), width), np.float32)
     queries = np.zeros((head_width + 1, TILE_COLUMNS), np.float32)  # a panel, with no bias
-    mixed = np.empty((TILE_COLUMNS, TILE_COLUMNS), np.float32)
+    mixed = np.empty((TILE_COLUMNS, TILE_COLUMNS), np.float32)  # queries x part of a value
     highest, totals = np.empty(TILE_COLUMNS, np.float32), np.empty(TILE_COLUMNS, np.float32)
     n_panels = -(-head_width // TILE_COLUMNS)
 
@@ -51,13 +51,14 @@ def attend(projected: np.ndarray, offsets: np.ndarray, n_heads: int) -> np.ndarr
         values = np.zeros((n_panels, len(words) + 1, TILE_COLUMNS), np.float32)
         for start in range(0, width, head_width):
             keys = words[:, width + start : width + start + head_width]
-            for panel in range(n_panels):
+            for panel in range(n_panels):  # this head's values, as panels
                 done = panel * TILE_COLUMNS
                 for word in range(len(words)):
                     value = words[word, 2 * width + start + done :]
                     for i in range(min(TILE_COLUMNS, head_width - done)):
                         values[panel, word, i] = value[i]
 
+            # A tile's width of queries at a time, as columns, so that softmax runs across lanes.
             for first in range(0, len(words), TILE_COLUMNS):
                 n_queries = min(TILE_COLUMNS, len(words) - first)
                 for query in range(n_queries):

@@ -49,8 +49,8 @@ class CpuNetwork:
         ]
         self._gain, self._shift = stored("encoder.norm")
 
-        # The first layer's input is a sum of table rows. But for LayerNorm's scale, so is its
-        # projection: the tables are projected once, which saves a fifth of the arithmetic.
+        # The first layer's input is a sum of table rows, and LayerNorm only centres and scales it.
+        # Projecting the centred tables once therefore replaces that layer's largest product.
         table, n_values = weights["features.weight"], recipe.max_words + 2
         weight, self._first_bias = query_key_value(names[0])
         projected = Linear(weight, np.zeros(3 * width))(table - table.mean(axis=1, keepdims=True))

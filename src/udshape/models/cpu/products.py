@@ -13,8 +13,9 @@ from numba.extending import intrinsic
 
 
 def _has_avx512() -> bool:
-    if config.CPU_FEATURES is not None:  # then Numba's cache may serve several kinds of machine
-        return "+avx512f" in config.CPU_FEATURES
+    # Where the user names the processor's features, Numba's cache may serve several machines.
+    if (named := getattr(config, "CPU_FEATURES", None)) is not None:
+        return "+avx512f" in named
     try:
         return binding.get_host_cpu_features().get("avx512f", False)
     except RuntimeError:  # LLVM cannot tell on every system
@@ -31,7 +32,7 @@ _CONTIGUOUS = types.Array(types.float32, 2, "C")
 
 
 @intrinsic
-def _fill_tile(_: Any, out: Any, left: Any, panel: Any, row: Any, column: Any) -> Any:
+def _fill_tile(typing_context: Any, out: Any, left: Any, panel: Any, row: Any, column: Any) -> Any:
     """Set the tile of `out` at (row, column) to left[row:] @ panel[:-1] + panel[-1].
 
     It is written as LLVM vector instructions, since Numba keeps no array in registers.
@@ -47,7 +48,8 @@ def _fill_tile(_: Any, out: Any, left: Any, panel: Any, row: Any, column: Any) -
         first_lane = ir.VectorType(ir.IntType(32), TILE_COLUMNS)(None)
 
         def number_at(matrix: Any, i: Any, j: Any) -> Any:
-            return cgutils.get_item_pointer(context, builder, *matrix, [i, j])
+            kind, array = matrix
+            return cgutils.get_item_pointer(context, builder, kind, array, [i, j])
 
         def vector_at(matrix: Any, i: Any, j: Any) -> Any:
             return builder.bitcast(number_at(matrix, i, j), vector.as_pointer())
@@ -77,7 +79,7 @@ def _fill_tile(_: Any, out: Any, left: Any, panel: Any, row: Any, column: Any) -
 def fill_columns(out: np.ndarray, left: np.ndarray, panel: np.ndarray, column: int) -> None:
     """Set TILE_COLUMNS columns of `out`, from `column` on, to left @ panel[:-1] + panel[-1]."""
     for row in range(0, len(left), TILE_ROWS):
-        _fill_tile(out, left, panel, row, column)
+        _fill_tile(out, left, panel, row, column)  # type: ignore[call-arg]
 
 
 @njit(cache=True, nogil=True)
