@@ -9,9 +9,11 @@ import pandas as pd
 from udshape.formats.files import PathLike
 from udshape.formats.tables import read_csv
 
+PAPERS_REFERENCE = "English-EWT"
+
 
 class NotTestable(Exception):
-    pass
+    """The study did not measure what a claim is about. The message says what is missing."""
 
 
 def published_table2() -> pd.DataFrame:
@@ -20,11 +22,14 @@ def published_table2() -> pd.DataFrame:
 
 
 class Results:
+    """A study's result files by name, as in `results["table4"]` or `results["figure7"]`."""
+
     def __init__(self, tables: dict[str, pd.DataFrame]) -> None:
         self._tables = tables
-        rows = pd.concat([tables["table2"], tables["table6"]]).drop_duplicates("corpus")
+        rows = pd.concat([tables["table2"], tables["table6"]]).dropna(subset="embedding_mean")
+        # A stand-in goes by the name of the corpus that it replaces.
         rows.index = rows.stands_for.fillna(rows.corpus)
-        self.rows = rows[rows.embedding_mean.notna() & ~rows.index.duplicated()]
+        self._measured = rows[~rows.index.duplicated()]
 
     @classmethod
     def load(cls, paths: Iterable[PathLike]) -> "Results":
@@ -34,19 +39,20 @@ class Results:
         return self._tables[name]
 
     def corpora(self, names: Iterable[str]) -> pd.DataFrame:
-        """Their rows of Tables 2 and 6. Every claim about them needs EWT as the reference."""
+        """Their rows of Tables 2 and 6. The column `corpus` has the study's own name for each."""
+        reference = self["distances"].reference.iloc[0]
+        if reference != PAPERS_REFERENCE:
+            raise NotTestable(f"the reference is {reference}, not {PAPERS_REFERENCE}")
         names = list(names)
-        if (reference := self["distances"].reference.iloc[0]) != "English-EWT":
-            raise NotTestable(f"the reference is {reference}, not English-EWT")
-        if missing := [name for name in names if name not in self.rows.index]:
+        if missing := [name for name in names if name not in self._measured.index]:
             raise NotTestable(f"not measured: {', '.join(missing)}")
-        return self.rows.loc[names]
+        return self._measured.loc[names]
 
-    @property
     def languages(self) -> pd.DataFrame:
+        """The rows of the paper's 21 languages."""
         return self.corpora(published_table2().query("block == 'natural'").index)
 
-    def real(self, name: str) -> pd.DataFrame:
-        """A table, provided that it is of the paper's languages or their stand-ins."""
-        _ = self.languages
+    def on_papers_languages(self, name: str) -> pd.DataFrame:
+        """A table, provided that the study has the paper's languages or stand-ins for them."""
+        self.languages()  # raises if one is missing
         return self[name]
