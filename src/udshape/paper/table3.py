@@ -1,8 +1,9 @@
 """Table 3: the time that each ground distance takes, on one thread."""
 
-import time
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from time import perf_counter
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,46 +19,72 @@ from udshape.seeds import generator
 from udshape.trees.forest import Forest
 
 
-def _seconds(task: Callable[..., object], *arguments: Any) -> float:
-    started = time.perf_counter()
-    task(*arguments)
-    return time.perf_counter() - started
-
-
-def _pair_by_pair(distance: Callable[[Forest, Forest], object], a: Forest, b: Forest) -> float:
-    return sum(_seconds(distance, a[i], b[i]) for i in range(len(a)))
-
-
-def _trial(model: Model, a: Forest, b: Forest) -> dict[str, tuple[float, float]]:
-    """For each method, the seconds for the pairs (a[i], b[i]), and for the whole matrix."""
-    times = {"ted (zss)": (_pair_by_pair(zss_distance, a, b), np.nan)}
-    for name in TREE_DISTANCES:
-        times[name] = _pair_by_pair(tree_distance(name), a, b), _seconds(tree_distance(name), a, b)
-    embedding = _seconds(model.embed, a) + _seconds(model.embed, b)
-    x, y = model.embed(a), model.embed(b)
-    pairs, matrix = _seconds(lambda: np.linalg.norm(x - y, axis=1)), _seconds(euclidean, x, y)
-    times["embedding (vectors at hand)"] = pairs, matrix
-    times["embedding (with embedding)"] = pairs + embedding, matrix + embedding
-    return times
+class _Seconds(NamedTuple):
+    pairs: float  # for the distances from a[i] to b[i], one pair at a time
+    matrix: float  # for the distances from all of a to all of b
 
 
 def table3(model: Model, forest: Forest, *, pairs: int, trials: int, seed: int) -> pd.DataFrame:
-    torch.set_num_threads(1)
+    """One row a method. Each trial draws `pairs` pairs of trees, and times every method on them."""
     rng = generator(seed, "table3")
-    with threadpool_limits(1):
-        _trial(model, forest[:2], forest[:2])  # compiles the kernels
-        draws = [rng.integers(len(forest), size=(2, pairs)) for _ in range(trials)]
-        times = [_trial(model, forest[a], forest[b]) for a, b in draws]
+    timings = []
+    with _one_thread():
+        _time_methods(model, forest[:2], forest[:2])  # so that no trial pays for compiling
+        for _ in range(trials):
+            a, b = rng.integers(len(forest), size=(2, pairs))
+            timings.append(_time_methods(model, forest[a], forest[b]))
+
     rows = []
-    for method in times[0]:
-        apart, matrix = np.transpose([trial[method] for trial in times])
-        rows.append((method, pairs, *mean_and_std(apart), *mean_and_std(matrix)))
-    columns = [
-        "method",
-        "pairs",
-        "seconds_mean",
-        "seconds_std",
-        "matrix_seconds_mean",
-        "matrix_seconds_std",
-    ]
-    return pd.DataFrame(rows, columns=columns).assign(model=model.hash)
+    for method in timings[0]:
+        seconds = [timing[method] for timing in timings]
+        row: dict[str, Any] = {"method": method, "pairs": pairs}
+        row["seconds_mean"], row["seconds_std"] = mean_and_std([s.pairs for s in seconds])
+        row["matrix_seconds_mean"], row["matrix_seconds_std"] = mean_and_std(
+            [s.matrix for s in seconds]
+        )
+        rows.append(row)
+    return pd.DataFrame(rows).assign(model=model.hash)
+
+
+@contextmanager
+def _one_thread() -> Iterator[None]:
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    try:
+        with threadpool_limits(1):
+            yield
+    finally:
+        torch.set_num_threads(threads)
+
+
+def _time_methods(model: Model, a: Forest, b: Forest) -> dict[str, _Seconds]:
+    # zss has no call for a matrix, and a million pairs would take it hours.
+    seconds = {"ted (zss)": _Seconds(_time_pairs(zss_distance, a, b), matrix=np.nan)}
+    for name in TREE_DISTANCES:
+        distance = tree_distance(name)
+        seconds[name] = _Seconds(_time_pairs(distance, a, b), _time(distance, a, b))
+
+    started = perf_counter()
+    x, y = model.embed(a), model.embed(b)
+    embedding = perf_counter() - started
+    at_hand = _Seconds(_time(_row_distances, x, y), _time(euclidean, x, y))
+    seconds["embedding (vectors at hand)"] = at_hand
+    seconds["embedding (with embedding)"] = _Seconds(
+        at_hand.pairs + embedding, at_hand.matrix + embedding
+    )
+    return seconds
+
+
+def _row_distances(x: np.ndarray, y: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(x - y, axis=1)
+
+
+def _time_pairs(distance: Callable[[Forest, Forest], object], a: Forest, b: Forest) -> float:
+    """The time to take a tree out of its forest is not counted."""
+    return sum(_time(distance, a[i], b[i]) for i in range(len(a)))
+
+
+def _time(distance: Callable[[Any, Any], object], a: object, b: object) -> float:
+    started = perf_counter()
+    distance(a, b)
+    return perf_counter() - started
