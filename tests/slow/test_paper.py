@@ -2,8 +2,18 @@
 
 import json
 
+import numpy as np
+import ot
 import pandas as pd
-from studies import snakemake
+import pytest
+from helpers import RECIPES, STORIES
+from scipy.spatial.distance import cdist
+from scipy.stats import pearsonr
+from studies import TOY, snakemake
+
+from udshape import Forest, load_model
+from udshape.distances.reference import zss_distance
+from udshape.seeds import generator
 
 
 def test_every_table_and_figure_is_built(study):
@@ -17,6 +27,76 @@ def test_every_table_and_figure_is_built(study):
     assert set(claims.query("source == 'Table 2'").verdict) == {"not testable"}
     assert "Recorded" in (results / "report.html").read_text()
     assert not list(results.glob("models/far.*"))  # it equals the common model
+
+
+def test_table_3_times_every_method(study):
+    table = pd.read_csv(study[0] / "results/table3.csv", index_col="method")
+    assert set(table.pairs) == {TOY["timed_pairs"]}
+    assert table.seconds_mean.notna().all()
+    assert table.index[table.matrix_seconds_mean.isna()].tolist() == ["ted (zss)"]
+
+
+def test_each_row_of_table_4_is_from_its_scenarios_model_and_its_encoder(study):
+    results = study[0] / "results"
+    models = {model.hash: model for model in map(load_model, results.glob("models/*.safetensors"))}
+    classes = {"S1": ["A A", "A B"], "S2": ["A", "B"], "S3": ["A", "B"]}
+    measured = pd.concat(map(pd.read_csv, results.glob("rows/accuracy/*.csv"))).set_index("model")
+    for row in pd.read_csv(results / "table4.csv").itertuples():
+        model = models[row.model]
+        assert model.network.recipe.encoder == row.encoder
+        assert model.classes == dict.fromkeys(classes[row.scenario], TOY["K"])
+        assert {name: getattr(row, name) for name in measured} == dict(measured.loc[row.model])
+
+
+def test_table_5_follows_from_table_2(study):
+    results = study[0] / "results"
+    # Only the corpora that were on when Table 5 was built.
+    corpora = [path.stem for path in results.glob("rows/metrics/*.csv")]
+    table2 = pd.read_csv(results / "table2.csv", index_col="corpus").loc[corpora]
+    table2 = table2.dropna(subset="ted_mean")
+    row = pd.read_csv(results / "table5.csv", index_col="metric").loc["embedding"]
+    assert row.corpora == len(corpora) == 5
+    expected = pearsonr(table2.ted_mean, table2.embedding_mean)[0]
+    assert row.corpora_paper == pytest.approx(expected, abs=1e-4)
+
+
+def papers_protocol(items_of, corpus, size, costs):
+    """The exact transport cost from the reference in each trial, on the workflow's own draws."""
+    distances = []
+    for trial in range(TOY["I"]):
+        samples = []
+        for side, name in enumerate([TOY["reference"], corpus]):
+            items = items_of(name)
+            drawn = generator(0, "table2", name, side, trial).permutation(len(items))[:size]
+            samples.append([items[i] for i in drawn])
+        distances.append(ot.emd2(*(ot.unif(len(sample)) for sample in samples), costs(*samples)))
+    return np.mean(distances), np.std(distances, ddof=1)
+
+
+def test_table_6_equals_zss_and_exact_transport(study):
+    results = study[0] / "results"
+
+    def trees(name):
+        heads = pd.read_parquet(results / f"trees/{name}.parquet").heads
+        return [Forest.from_heads([h.tolist()]) for h in heads if len(h) == TOY["ted_words"]]
+
+    def vectors(name):
+        table = pd.read_parquet(results / f"embeddings/{name}.parquet")
+        return table.query("split == 'held_out'").vector.tolist()
+
+    def teds(a, b):
+        return np.array([[zss_distance(x, y, labels="none") for y in b] for x in a], float)
+
+    table = pd.read_csv(results / "table6.csv")
+    assert table.corpus.tolist() == ["A", "Notes"]
+    for row in table.itertuples():
+        ted = papers_protocol(trees, row.corpus, TOY["tree_sample_size"], teds)
+        assert (row.ted_mean, row.ted_std) == pytest.approx(ted, abs=1e-4)
+        # Sinkhorn's plan costs a little more than the best one.
+        mean, deviation = papers_protocol(vectors, row.corpus, TOY["S"], cdist)
+        assert row.embedding_mean == pytest.approx(mean, rel=0.02)
+        assert row.embedding_std == pytest.approx(deviation, abs=0.02 * mean)
+        assert row.trees == len(pd.read_parquet(results / f"trees/{row.corpus}.parquet"))
 
 
 def test_provenance_accounts_for_inputs_and_trees(study):
