@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from udshape import Forest, UdshapeError, read_trees, ted_matrix
-from udshape.distances import ted
+from udshape.distances import SHAPE_DISTANCES, TREE_DISTANCES, ted, tree_distance
 from udshape.distances.reference import zss_distance
 from udshape.trees.labels import Labels
 
@@ -49,6 +49,8 @@ def test_worked_examples():
     )
     assert ted_matrix(a, b, "relations").tolist() == by_zss(a, b, "relations") == [[1, 1]]
     assert ted_matrix(a, b, "tags").tolist() == by_zss(a, b, "tags") == [[0, 2]]
+    assert tree_distance("ted-relations")(a, b).tolist() == [[1, 1]]
+    assert tree_distance("ted-tags")(a, b).tolist() == [[0, 2]]
     assert ted_matrix(a[:0], b, "tags").shape == (0, 2)
 
 
@@ -111,3 +113,13 @@ def test_only_the_labels_asked_for_are_needed():
     assert ted_matrix(tagged, tagged, "tags").tolist() == [[0, 1], [1, 0]]
     with pytest.raises(UdshapeError, match="no relations"):
         ted_matrix(tagged, tagged, "relations")
+
+
+@pytest.mark.parametrize("name", TREE_DISTANCES)
+def test_the_shape_distances_are_those_that_need_no_labels(name):
+    bare = Forest.from_heads([[0, 1]])
+    if name in SHAPE_DISTANCES:
+        assert tree_distance(name)(bare, bare).shape == (1, 1)
+    else:
+        with pytest.raises(UdshapeError, match="Compare shapes"):
+            tree_distance(name)(bare, bare)

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist, pdist
 from udshape import UdshapeError, wasserstein
 from udshape.distances import transport
 from udshape.distances.diameter import diameter
-from udshape.distances.nearest import Nearest, Shells
+from udshape.distances.nearest import Nearest
 
 
 def cloud(n, seed, width=8):
@@ -76,16 +76,3 @@ def test_nearest_equals_sorting(k):
     for columns in np.split(np.arange(60), 4):
         nearest.offer(values[:, columns], np.arange(5), columns)
     np.testing.assert_array_equal(nearest.result()[0], values.argsort()[:, :k])
-
-
-@pytest.mark.parametrize("k", [1, 30, 500])
-@pytest.mark.parametrize("width", [1, 3, 16])
-def test_shells_find_what_brute_force_finds(monkeypatch, width, k):
-    monkeypatch.setattr("udshape.distances.nearest._VECTORS_A_SHELL", 16)
-    rng = np.random.default_rng(width)
-    vectors = rng.integers(-20, 20, (500, width)).astype(np.float32)  # with ties
-    queries = rng.integers(-40, 40, (50, width)).astype(np.float32)  # some outside every shell
-    distances = np.linalg.norm(queries[:, None] - vectors, axis=2)
-    found = Shells(vectors, vectors[0]).nearest(queries, k)
-    assert all(len(set(row)) == k for row in found)
-    np.testing.assert_allclose(np.take_along_axis(distances, found, 1), np.sort(distances)[:, :k])

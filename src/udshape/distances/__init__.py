@@ -19,6 +19,8 @@ TREE_DISTANCES = {
     "ted": "udshape.distances.ted:ted_matrix",
     "kernel": "udshape.distances.kernel:kernel_distances",
     "pq-gram": "udshape.distances.pq_grams:pq_gram_distances",
+    "ted-relations": "udshape.distances.ted:ted_relations",
+    "ted-tags": "udshape.distances.ted:ted_tags",
 }
 # The labels that a distance reads. Any distance that is not listed here needs only the heads.
 LABELS_NEEDED = {"ted-relations": "relations", "ted-tags": "tags"}

@@ -12,7 +12,8 @@ import numpy as np
 from numba import njit
 
 from udshape.trees.features import ARITY, BEFORE, SIBLING_RANK, SIDE, head_rows, node_features
-from udshape.trees.forest import MAX_SENTENCE_WORDS, Forest, offsets_of
+from udshape.trees.forest import Forest
+from udshape.trees.heads import MAX_SENTENCE_WORDS, offsets_of
 
 DECAY = 0.4
 _N_SIDES = 3

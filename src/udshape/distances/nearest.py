@@ -3,8 +3,6 @@
 import numpy as np
 from numba import njit
 
-_VECTORS_A_SHELL = 2048
-
 
 class Nearest:
     """The `k` smallest values offered so far for each row, and their columns."""
@@ -28,41 +26,6 @@ class Nearest:
         order = np.lexsort((self._columns, self._values))
         columns = np.take_along_axis(self._columns, order, 1)
         return columns, np.take_along_axis(self._values, order, 1)
-
-
-class Shells:
-    """Vectors in order of their distance from a centre, for exact nearest-vector search.
-
-    Two vectors are at least as far apart as their radii, so a query visits only the shells near
-    its own. With the smallest tree at the centre, those hold the trees of similar length.
-    """
-
-    def __init__(self, vectors: np.ndarray, centre: np.ndarray) -> None:
-        self._vectors, self._centre = vectors, centre
-        self._norms = np.einsum("ij,ij->i", vectors, vectors)
-        radii = np.sqrt((self._norms - 2 * (vectors @ centre) + centre @ centre).clip(0))
-        cuts = np.arange(_VECTORS_A_SHELL, len(vectors), _VECTORS_A_SHELL)
-        shells = np.split(np.argsort(radii, kind="stable"), cuts)
-        self._shells = [(np.sort(shell), radii[shell[0]], radii[shell[-1]]) for shell in shells]
-
-    def nearest(self, queries: np.ndarray, k: int) -> np.ndarray:
-        """For each query, the places of its `k` nearest vectors."""
-        found = Nearest(len(queries), k)
-        norms = np.einsum("ij,ij->i", queries, queries)
-        radii = np.linalg.norm(queries - self._centre, axis=1)
-        # Each query goes outward from its own shell and then inward, so near shells come first.
-        for outward in (True, False):
-            for members, inner, outer in self._shells[:: 1 if outward else -1]:
-                gaps = np.maximum(inner - radii, radii - outer).clip(0)
-                rows = np.flatnonzero(
-                    ((radii <= outer) == outward) & (gaps**2 - norms < found.worst)
-                )
-                if len(rows):
-                    # The squared distance less the query's own norm, which keeps the order.
-                    block = (-2 * queries[rows]) @ self._vectors[members].T
-                    block += self._norms[members]
-                    found.offer(block, rows, members)
-        return found.result()[0]
 
 
 @njit(cache=True, nogil=True)

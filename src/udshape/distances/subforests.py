@@ -19,7 +19,8 @@ from udshape.trees.features import (
     head_rows,
     node_features,
 )
-from udshape.trees.forest import Forest, offsets_of
+from udshape.trees.forest import Forest
+from udshape.trees.heads import offsets_of
 from udshape.trees.phrases import subtree_sizes
 
 

@@ -1,7 +1,5 @@
 """The 1-Wasserstein distance between two samples, with equal weight on each member."""
 
-import os
-import warnings
 from dataclasses import dataclass
 from typing import Literal
 
@@ -17,9 +15,6 @@ MARGINAL_TOLERANCE = 1e-3  # the share of the mass that Sinkhorn's plan may misp
 MAX_SAMPLE_SIZE = 20_000
 _MAX_SINKHORN_STEPS = 5000
 _OVERSHOOT = 0.9
-
-# We check the plan ourselves. Set once, as catch_warnings is not safe in threads.
-warnings.filterwarnings("ignore", "Warning: numerical errors", module="ot.bregman")
 
 
 @dataclass(frozen=True)
@@ -66,39 +61,45 @@ def transport(costs: np.ndarray, method: Method = "sinkhorn") -> Transport:
     costs = np.ascontiguousarray(costs, np.float64)
     if not np.isfinite(costs).all():
         raise UdshapeError("Cannot compute a distance: the input holds NaN or infinity")
-    # POT would otherwise import every array library that is installed.
-    for backend in ("PYTORCH", "JAX", "CUPY", "TENSORFLOW"):
-        os.environ.setdefault(f"POT_BACKEND_DISABLE_{backend}", "1")
-    import ot
+    import ot  # it imports every array library that is installed, torch among them
 
     a, b = map(ot.unif, costs.shape)
 
     def misplaced(plan: np.ndarray) -> float:
         return float(np.abs(plan.sum(axis=1) - a).sum() + np.abs(plan.sum(axis=0) - b).sum())
 
-    if method == "sinkhorn" and costs.any():
-        # Taking a constant off a row or column keeps the plan, and keeps exp() from underflowing.
-        reduced = costs - costs.min(axis=1, keepdims=True)
-        reduced -= reduced.min(axis=0)
-        epsilon = EPSILON_SHARE * costs.mean()
-        with np.errstate(all="ignore"):
-            plan = ot.sinkhorn(
-                a,
-                b,
-                reduced,
-                epsilon,
-                warmstart=_warm_start(np.exp(reduced / -epsilon), a, b),
-                numItermax=_MAX_SINKHORN_STEPS,
-                stopThr=MARGINAL_TOLERANCE / np.sqrt(len(b)),  # POT measures an L2 norm
-                warn=False,
-            )
-        if (error := misplaced(plan)) <= MARGINAL_TOLERANCE:
-            return Transport(float(np.vdot(plan, costs)), "sinkhorn", error)
+    plan = _sinkhorn_plan(costs, a, b) if method == "sinkhorn" and costs.any() else None
+    if plan is not None and (error := misplaced(plan)) <= MARGINAL_TOLERANCE:
+        return Transport(float(np.vdot(plan, costs)), "sinkhorn", error)
 
     plan, log = ot.emd(a, b, costs, numItermax=2**62, log=True)
     if log["warning"]:
         raise UdshapeError(f"The exact transport solver failed: {log['warning']}")
     return Transport(float(log["cost"]), "exact", misplaced(plan))
+
+
+@np.errstate(all="ignore")
+def _sinkhorn_plan(costs: np.ndarray, a: np.ndarray, b: np.ndarray) -> np.ndarray | None:
+    """None where it underflows."""
+    import ot
+
+    # Taking a constant off a row or column keeps the plan, and keeps exp() from underflowing.
+    reduced = costs - costs.min(axis=1, keepdims=True)
+    reduced -= reduced.min(axis=0)
+    epsilon = EPSILON_SHARE * costs.mean()
+    start = _warm_start(np.exp(reduced / -epsilon), a, b)
+    if not all(np.isfinite(scalings).all() for scalings in start):
+        return None
+    return ot.sinkhorn(
+        a,
+        b,
+        reduced,
+        epsilon,
+        warmstart=start,
+        numItermax=_MAX_SINKHORN_STEPS,
+        stopThr=MARGINAL_TOLERANCE / np.sqrt(len(b)),  # POT measures an L2 norm
+        warn=False,
+    )
 
 
 def _warm_start(kernel: np.ndarray, a: np.ndarray, b: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

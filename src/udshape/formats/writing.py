@@ -5,18 +5,18 @@ The system frees the lock of a killed writer, which tells the next one what it m
 """
 
 import errno
-import fcntl
 import hashlib
 import json
 import os
 import secrets
 import shutil
 import stat
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 from udshape.errors import UdshapeError
 
@@ -113,13 +113,21 @@ def _workspace(target: Path) -> Iterator[Path]:
                 continue  # another writer cleared the folder before it was locked
             with lock:
                 with suppress(OSError):  # without locks, nothing is ever cleared
-                    fcntl.flock(lock, fcntl.LOCK_EX)
+                    _lock(lock, wait=True)
                 if not _is_still_in_place(lock.fileno(), workspace / "lock"):
                     continue
                 yield workspace
                 return
         finally:
             shutil.rmtree(workspace, ignore_errors=True)
+
+
+def _lock(file: BinaryIO, *, wait: bool) -> None:
+    if sys.platform == "win32":
+        raise OSError("Windows has no such locks")
+    import fcntl
+
+    fcntl.flock(file, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
 def _is_still_in_place(descriptor: int, path: Path) -> bool:
@@ -133,7 +141,7 @@ def _clear_abandoned(target: Path, prefix: str) -> None:
     for workspace in target.parent.glob(f"{prefix}.*"):
         with suppress(OSError):  # most often, its writer is alive and holds the lock
             with (workspace / "lock").open("ab") as lock:
-                fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                _lock(lock, wait=False)
                 if not _is_still_in_place(lock.fileno(), workspace / "lock"):
                     continue
                 for name in ("new", "old"):

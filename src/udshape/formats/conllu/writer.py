@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from udshape.formats.files import PathLike, atomic
+from udshape.formats.files import PathLike
+from udshape.formats.writing import atomic
 from udshape.trees.forest import Forest
 
 
