@@ -14,6 +14,10 @@ NAMES = [
     "transport",
     "comparing",
     "calibration",
+    "coverage",
+    "power",
+    "matrix",
+    "constructions",
 ]
 
 if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(NAMES):

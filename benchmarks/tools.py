@@ -4,11 +4,15 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from udshape import Forest
+
+# From the study of configs/small.yaml. Their rows are left out until it has run.
+REPARSED = [Path(f"results/small/trees/English-EWT-{name}.parquet") for name in ("UDPipe", "Spacy")]
 
 
 class Row(NamedTuple):
@@ -31,21 +35,24 @@ def best_seconds(*tasks: Callable[[], object], repeats: int) -> list[float]:
 # A process inherits its parent's peak memory, so a small one in between does the measuring.
 _MEASURE = """
 import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+subprocess.run(sys.argv[1:], check=True)
+print("\\n", resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, end="")
 """
 
 
-def process(*arguments: object) -> tuple[float, float]:
-    """The seconds and peak gigabytes of a new Python, start-up included."""
-    command, started = (
-        [sys.executable, "-c", _MEASURE, sys.executable, *map(str, arguments)],
-        time.perf_counter(),
-    )
+def process_with_output(*arguments: object) -> tuple[float, float, str]:
+    """The seconds, peak gigabytes and output of a new Python, start-up included."""
+    command = [sys.executable, "-c", _MEASURE, sys.executable, *map(str, arguments)]
+    started = time.perf_counter()
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stderr)
-    return time.perf_counter() - started, int(done.stdout) * 1024 / 1e9
+    output, _, peak = done.stdout.rpartition("\n")
+    return time.perf_counter() - started, int(peak) * 1024 / 1e9, output
+
+
+def process(*arguments: object) -> tuple[float, float]:
+    return process_with_output(*arguments)[:2]
 
 
 def two_samples(forest: Forest, size: int, seed: int = 0) -> tuple[Forest, Forest]:

@@ -1,8 +1,12 @@
 # Distances between corpora. Each corpus is measured by jobs of its own, then tables are joined.
 
 TABLE2_ROW = f"{RESULTS}/rows/table2/{{corpus}}.csv"
-DISTANCE_ROWS = f"{RESULTS}/rows/distances/{{corpus}}.csv"
-PAIRWISE_ROW = f"{RESULTS}/rows/pairwise/{{corpus}}.csv"
+DISTANCE_ROWS = f"{RESULTS}/rows/excess/{{corpus}}.csv"
+PAIRWISE_ROW = f"{RESULTS}/rows/pairs/{{corpus}}.csv"
+
+
+def listed_before(corpus):
+    return plan.corpora[: plan.corpora.index(corpus)]
 
 
 rule table2_row:
@@ -91,8 +95,10 @@ rule distances:
 
 rule pairwise_row:
     input:
+        trees=TREES,
         embeddings=EMBEDDINGS,
-        earlier=lambda w: for_corpora(EMBEDDINGS, plan.corpora[: plan.corpora.index(w.corpus)]),
+        earlier_trees=lambda w: for_corpora(TREES, listed_before(w.corpus)),
+        earlier_embeddings=lambda w: for_corpora(EMBEDDINGS, listed_before(w.corpus)),
     output:
         PAIRWISE_ROW,
     log:
@@ -124,6 +130,7 @@ rule pairwise:
         mem_mb=memory(500),
         runtime=minutes(5),
     params:
+        corpora=plan.corpora,
         caption=tuple(CAPTIONS["pairwise"]),
     script:
         f"{SCRIPTS}/distances/pairwise.py"

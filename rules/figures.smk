@@ -91,7 +91,7 @@ rule figure6_data:
 
 rule pairwise_figure_data:
     input:
-        pairwise=rules.pairwise.output[0],
+        rows=rules.pairwise.input.rows,
     output:
         FIGURE_DATA,
     log:

@@ -4,7 +4,7 @@ import sys
 from pathlib import Path
 
 from udshape import read_trees
-from udshape.formats.files import write_json
+from udshape.formats.writing import write_json
 from udshape.trees.grammar import Grammar
 
 GRAMMARS = Path(__file__).parents[1] / "src/udshape/data/grammars"

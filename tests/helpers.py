@@ -15,6 +15,7 @@ from hypothesis import strategies as st
 from udshape import Forest
 from udshape.models.recipe import Layers, Recipe, Training
 from udshape.study.tree_corpora import shipped_grammar
+from udshape.trees.rows import Sentence, pack_sentences
 
 ROOT = Path(__file__).parents[1]
 STORIES, RECIPES = (ROOT / f"examples/{name}.conllu" for name in ("stories", "recipes"))
@@ -59,6 +60,23 @@ def contents(forest):
 def synthetic(language, n_trees, seed=0, max_words=30):
     rng, name = np.random.default_rng(seed), f"{language}{seed}"
     return shipped_grammar(language).sample(n_trees, rng, name=name, max_words=max_words)[0]
+
+
+def labelled(language, n_trees, seed=0, max_words=12, per_document=0):
+    """Synthetic trees with words of their own, tags, and relations named after the tags."""
+    forest, rng = synthetic(language, n_trees, seed, max_words), np.random.default_rng(seed)
+    sentences = []
+    for tree, heads in enumerate(forest.to_lists()):
+        tags = forest.words[tree].split("\t")
+        words = [f"w{number}" for number in rng.integers(10**6, size=len(tags))]
+        relations = [
+            f"r{tag.lower()}" if head else "root" for tag, head in zip(tags, heads, strict=True)
+        ]
+        document = f"d{tree // per_document}" if per_document else ""
+        sentences.append(
+            Sentence(heads, f"s{tree}", words, tags, relations, "x", tree + 1, document)
+        )
+    return pack_sentences(sentences)
 
 
 def conllu(*sentences):

@@ -1,4 +1,4 @@
-"""Measure how the shapes of dependency trees differ between corpora."""
+"""Measure how dependency syntax differs between corpora."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from udshape.errors import UdshapeError
 
 if TYPE_CHECKING:
-    from udshape.analysis.comparison import compare, explain
+    from udshape.analysis.api import compare, constructions, explain, matrix
     from udshape.analysis.neighbors import neighbors
     from udshape.distances.ted import ted_matrix
     from udshape.distances.transport import wasserstein
@@ -19,8 +19,10 @@ __all__ = [
     "Forest",
     "UdshapeError",
     "compare",
+    "constructions",
     "explain",
     "load_model",
+    "matrix",
     "neighbors",
     "read_trees",
     "ted_matrix",
@@ -30,8 +32,10 @@ __all__ = [
 # Imported on first use: torch, Numba and POT take seconds to load.
 _HOMES = {
     "Forest": "trees.forest",
-    "compare": "analysis.comparison",
-    "explain": "analysis.comparison",
+    "compare": "analysis.api",
+    "constructions": "analysis.api",
+    "matrix": "analysis.api",
+    "explain": "analysis.api",
     "load_model": "models.model",
     "neighbors": "analysis.neighbors",
     "read_trees": "formats.reading",

@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 import yaml
 from helpers import ROOT
+from matplotlib.figure import Figure
 
 from udshape.analysis.maps import layout
-from udshape.figures.drawing import make_figure
+from udshape.figures.drawing import fill
 from udshape.figures.palette import styles
 from udshape.paper.maps import without_outliers
 from udshape.paper.targets import Targets
@@ -46,7 +47,9 @@ def test_crowded_labels_neither_overlap_nor_leave_the_map():
     names = PLAN.runs["common"].train_on
     x, y = np.random.default_rng(0).normal(size=(2, 21 * 50))
     table = pd.DataFrame({"panel": "Languages", "group": names * 50, "x": x, "y": y})
-    [axes] = make_figure("figure5", table, styles(PLAN.config), synthetic=False).axes
+    figure = Figure(layout="constrained")
+    fill(figure, "figure5", table, styles(PLAN.config), synthetic=False)
+    [axes] = figure.axes
     boxes = [text.get_window_extent() for text in axes.texts]
     assert len(boxes) == 21
     assert not any(a.overlaps(b) for a, b in combinations(boxes, 2))
@@ -56,6 +59,7 @@ def test_crowded_labels_neither_overlap_nor_leave_the_map():
 @pytest.mark.parametrize("panels", [["Languages"], ["Individual model", "Common model"]])
 def test_the_title_is_above_everything_else(panels):
     table = pd.DataFrame({"panel": panels * 3, "group": "English-EWT", "x": 0.0, "y": 1.0})
-    figure = make_figure("figure13", table, styles(PLAN.config), synthetic=True)
+    figure = Figure(layout="constrained")
+    fill(figure, "figure13", table, styles(PLAN.config), synthetic=True)
     [title] = figure.texts
     assert all(axes.get_tightbbox().y1 <= title.get_window_extent().y0 for axes in figure.axes)

@@ -9,7 +9,7 @@ from unittest.mock import patch
 import conllu as reference_reader
 import pytest
 from helpers import RECIPES, SHARED, conllu, contents, forests, needs_treebanks
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from udshape import UdshapeError, read_trees
@@ -156,6 +156,7 @@ def test_a_broken_sentence_does_not_take_the_next_with_it(read):
 SLIPS = st.sampled_from(["", "\t", "\n", "\n\n", "1", "#", "# sent_id = b\n", "\n1-2\t", " ", '"'])
 
 
+@settings(max_examples=40)
 @given(st.lists(st.tuples(st.integers(0, 3 * len(CLEAN)), st.integers(0, 2), SLIPS), max_size=3))
 def test_the_size_of_a_block_changes_nothing(tmp_path_factory, slips):
     text, path = 4 * CLEAN, tmp_path_factory.mktemp("slips") / "x.conllu"

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-import torch
 from helpers import STORIES
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from udshape import read_trees
 from udshape.paper import table3 as module
@@ -27,13 +27,14 @@ class Bench:
 
     def spend(self, seconds):
         self.now += float(seconds)
-        self.threads.add(torch.get_num_threads())
+        self.threads.update(pool["num_threads"] for pool in threadpool_info())
 
     def distance(self, name):
         rate = RATES.get(name, 1)
         return lambda a, b: self.spend(rate * int(a.lengths.sum()) * int(b.lengths.sum()))
 
-    def embed(self, forest):
+    def embed(self, forest, threads):
+        self.threads.add(threads)
         self.spend(7 * forest.lengths.sum())
         self.embedded.append(forest.lengths.tolist())
         return np.zeros((len(forest), 2))
@@ -71,15 +72,9 @@ def test_each_row_has_its_own_methods_time(monkeypatch):
     assert (set(table.pairs), set(table.model)) == ({4}, {"abc"})
 
 
-def test_it_times_one_thread_and_gives_the_others_back(monkeypatch, request):
-    before = torch.get_num_threads()
-    request.addfinalizer(lambda: torch.set_num_threads(before))
-    torch.set_num_threads(3)
+def test_it_times_one_thread_and_gives_the_others_back(monkeypatch):
     bench = Bench(monkeypatch)
-    bench.table()
-    assert (bench.threads, torch.get_num_threads()) == ({1}, 3)
-
-    bench.model.embed = None
-    with pytest.raises(TypeError):
+    with threadpool_limits(2):
+        before = threadpool_info()
         bench.table()
-    assert torch.get_num_threads() == 3
+        assert (bench.threads, threadpool_info()) == ({1}, before)

@@ -12,7 +12,9 @@ from scipy.stats import pearsonr
 from studies import TOY, snakemake
 
 from udshape import Forest, load_model
+from udshape.distances import SHAPE_DISTANCES
 from udshape.distances.reference import zss_distance
+from udshape.models import ENCODERS
 from udshape.seeds import generator
 
 
@@ -22,7 +24,8 @@ def test_every_table_and_figure_is_built(study):
         assert len(pd.read_csv(results / f"figures/{name}.csv")) > 1
         assert (results / f"figures/{name}.png").read_bytes().startswith(b"\x89PNG")
         assert (results / f"figures/{name}.pdf").read_bytes().startswith(b"%PDF")
-    assert [len(pd.read_csv(results / f"table{n}.csv")) for n in range(2, 7)] == [6, 6, 9, 5, 2]
+    n_rows = [6, 3 + len(SHAPE_DISTANCES), 3 * len(ENCODERS), 2 + len(SHAPE_DISTANCES), 2]
+    assert [len(pd.read_csv(results / f"table{n}.csv")) for n in range(2, 7)] == n_rows
     claims = pd.read_csv(results / "reproduction.csv")
     assert set(claims.query("source == 'Table 2'").verdict) == {"not testable"}
     assert "Recorded" in (results / "report.html").read_text()

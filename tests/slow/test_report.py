@@ -8,7 +8,8 @@ from helpers import RECIPES, STORIES, run, synthetic
 from playwright.sync_api import expect, sync_playwright
 
 from udshape import report
-from udshape.analysis.comparison import Comparer, Options
+from udshape.analysis.corpora import Corpora
+from udshape.analysis.options import Options
 
 pytestmark = pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
 MARKUP = "</script><img src=x onerror=alert(1)>"
@@ -84,7 +85,7 @@ def test_twenty_thousand_points(tmp_path, browse, monkeypatch):
     )
     corpora = {name: synthetic(name, 10_000) for name in ("English", "Korean")}
     report.write_report(
-        Comparer(corpora, Options(sample_size=50)), tmp_path / "r.html", points=20_000
+        Corpora(corpora, Options(sample_size=50)), tmp_path / "r.html", points=20_000
     )
     page = browse(tmp_path / "r.html")
     expect(page.locator("#count")).to_have_text("20,000")

@@ -8,6 +8,7 @@ import yaml
 from helpers import ROOT, STORIES
 
 from udshape import UdshapeError, errors
+from udshape.models import ENCODERS
 from udshape.paper.evidence import published_table2
 from udshape.paper.targets import Targets
 from udshape.study.config import Config
@@ -65,7 +66,7 @@ def test_equal_training_runs_are_shared():
     targets = Targets(Plan(config()))
     files = [part.file for name in ("table4", "figure9") for part in targets.parts(name)]
     assert files.count("accuracy/far") == 3  # scenario S2, H = 128 and alpha = 0.8
-    assert len(set(files)) == 9 + 4 + 6
+    assert len(set(files)) == 3 * len(ENCODERS) + 4 + 6
     with pytest.raises(UdshapeError, match="'halves' under `models`"):
         Targets(Plan(config("configs/scale.yaml"))).parts("table4")
 

@@ -3,5 +3,5 @@ import job
 from udshape.formats.tables import read_csvs, write_csv
 from udshape.study.pairwise import pairwise
 
-inputs, outputs, _ = job.start(snakemake)
-write_csv(outputs[0], pairwise(read_csvs(inputs.rows)))
+inputs, outputs, params = job.start(snakemake)
+write_csv(outputs[0], pairwise(read_csvs(inputs.rows), params.corpora))

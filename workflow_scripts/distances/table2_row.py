@@ -1,13 +1,13 @@
 import job
 
 from udshape.analysis.protocols import Protocol
-from udshape.analysis.sampling import Pool
 from udshape.formats.tables import write_csv
 from udshape.paper.table2 import table2_row
+from udshape.study.pools import held_out_pool, tree_pool
 
 inputs, outputs, params = job.start(snakemake)
-trees = [Pool.of_trees(path) for path in inputs.trees]
-vectors = [Pool.of_embeddings(path) for path in inputs.embeddings]
+trees = list(map(tree_pool, inputs.trees))
+vectors = list(map(held_out_pool, trees, inputs.embeddings))
 row = table2_row(
     trees, vectors, Protocol(**params.ted), Protocol(**params.embedding), snakemake.threads
 )

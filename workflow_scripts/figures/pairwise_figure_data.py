@@ -1,7 +1,7 @@
 import job
 
-from udshape.analysis.clusters import among
-from udshape.formats.tables import read_csv, write_csv
+from udshape.formats.tables import read_csvs, write_csv
+from udshape.study.pairwise import pairwise
 
 inputs, outputs, params = job.start(snakemake)
-write_csv(outputs[0], among(read_csv(inputs.pairwise), params.corpora))
+write_csv(outputs[0], pairwise(read_csvs(inputs.rows), params.corpora))

@@ -1,78 +1,52 @@
-"""Why two corpora differ: local shapes, the usual measures, and the most unusual sentences."""
+"""Why two corpora differ: constructions, shapes, the usual measures, and unusual sentences."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from typing import Any
 
-import numpy as np
-from sklearn.neighbors import NearestNeighbors
-
+from udshape.analysis.constructions.findings import Findings
+from udshape.analysis.constructions.rare_uses import Rare, rare_labels
+from udshape.analysis.labels import have_labels
 from udshape.analysis.local_shapes import Shape, local_shapes
-from udshape.analysis.sampling import Pool
-from udshape.errors import UdshapeError
-from udshape.seeds import generator
+from udshape.analysis.metrics import CONSTRUCTIONS, costs_for
+from udshape.analysis.outliers import Outlier, outliers
+from udshape.analysis.sampling import with_matched_lengths
+from udshape.analysis.sides import Sides
 from udshape.trees.statistics import statistics
 
-N_OUTLIERS = 10
-_MOST_REFERENCE_TREES = 20_000
-_MOST_YARDSTICKS = 3000
-_YARDSTICKS_A_LENGTH = 25
-
-
-@dataclass(frozen=True)
-class Outlier:
-    """`distance` is to the nearest reference tree; `usual` is that for the reference's own."""
-
-    sentence_id: str
-    path: str
-    line: int
-    text: str
-    distance: float
-    usual: float
+N_CONSTRUCTIONS = 20
 
 
 @dataclass(frozen=True)
 class Explanation:
-    overused: list[Shape]
-    underused: list[Shape]
+    """docs/api.md describes each field."""
+
     statistics: dict[str, float]
     reference_statistics: dict[str, float]
-    outliers: list[Outlier]
+    has_labels: bool
+    constructions: list[dict[str, Any]] = field(default_factory=list)
+    rare_labels: list[Rare] = field(default_factory=list)
+    overused: list[Shape] = field(default_factory=list)
+    underused: list[Shape] = field(default_factory=list)
+    outliers: list[Outlier] = field(default_factory=list)
 
 
-def explain_pools(reference: Sequence[Pool], other: Sequence[Pool], seed: int) -> Explanation:
-    """Each side is a pool of trees, and the pool of their vectors."""
-    ours, theirs = reference[0].forest, other[0].forest
-    if len(ours) < 2 or not len(theirs):
-        raise UdshapeError(f"Too few trees to explain: {len(ours)} against {len(theirs)}")
-    shapes = local_shapes(ours, theirs)
-    return Explanation(
+def explanation(sides: Sides, metric: str, seed: int, *, differ: bool = True) -> Explanation:
+    """From the sentences that the length control leaves. Unless they `differ`, measures alone."""
+    sides = with_matched_lengths(sides, seed)
+    sides.require(min(map(len, sides.both)), 2)
+    ours, theirs = sides.reference.forest(), sides.other.forest()
+    found = Explanation(statistics(theirs), statistics(ours), have_labels(ours, theirs))
+    if not differ:
+        return found
+    if found.has_labels:
+        findings = Findings(sides)
+        top = findings.top(N_CONSTRUCTIONS)
+        found = replace(found, constructions=top, rare_labels=rare_labels(findings))
+    shapes = local_shapes(sides)
+    return replace(
+        found,
         overused=[shape for shape in shapes if shape.effect > 0],
         underused=[shape for shape in shapes if shape.effect < 0],
-        statistics=statistics(theirs),
-        reference_statistics=statistics(ours),
-        outliers=_outliers(reference[1], *other, seed=seed),
+        # Constructions give no distance between two sentences.
+        outliers=outliers(sides, costs_for("ted" if metric == CONSTRUCTIONS else metric), seed),
     )
-
-
-def _outliers(reference: Pool, trees: Pool, vectors: Pool, *, seed: int) -> list[Outlier]:
-    """Long sentences are far from everything, so each is judged against its own length."""
-    chosen = generator(seed, "outliers").permutation(len(reference))[:_MOST_REFERENCE_TREES]
-    reference, forest = reference.subset(chosen), trees.forest
-    search = NearestNeighbors().fit(reference.items)
-    distances = search.kneighbors(vectors.items, 1)[0][:, 0]
-
-    yardsticks = reference.subset(np.arange(min(len(reference), _MOST_YARDSTICKS)))
-    to_next = search.kneighbors(yardsticks.items, 2)[0][:, 1]  # the first is the tree itself
-    usual = np.empty(len(forest))
-    for length in np.unique(forest.lengths):
-        alike = np.argsort(np.abs(yardsticks.lengths - length), kind="stable")
-        usual[forest.lengths == length] = to_next[alike[:_YARDSTICKS_A_LENGTH]].mean()
-
-    return [
-        Outlier(
-            *(forest.ids[i], forest.paths[i], int(forest.lines[i]), forest.text(i)),
-            *(float(distances[i]), float(usual[i])),
-        )
-        for i in np.argsort(usual - distances, kind="stable")[:N_OUTLIERS]
-        if distances[i] > usual[i] + 1e-3
-    ]

@@ -4,13 +4,18 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import coo_array, csr_array
 
-from udshape.trees.features import AFTER, ARITY, BEFORE, POSITION, SIDE, head_rows, node_features
-from udshape.trees.forest import MAX_SENTENCE_WORDS, Forest
+from udshape.analysis.constructions.examples import preference
+from udshape.analysis.deals import SIGNIFICANCE
+from udshape.analysis.rates import compare_rates
+from udshape.analysis.sides import Side, Sides
+from udshape.trees.forest import Forest
+from udshape.trees.heads import MAX_SENTENCE_WORDS, head_places
 
-MIN_Z = 3.0  # dozens of shapes are tried, so 2 would let chance through
 _N_EXAMPLES = 2
-_SHORTEST_EXAMPLE = 6
+_COUNTED = ("dependents", "phrases")
+_SHAPE_CODES = (len(_COUNTED), MAX_SENTENCE_WORDS, MAX_SENTENCE_WORDS)
 
 
 @dataclass(frozen=True)
@@ -33,41 +38,42 @@ class Shape:
 
 
 class _Uses(NamedTuple):
-    """For each word of a forest: its tree, its place there, and its shape as a number."""
+    """`codes` is 2 x words: each word's shape by all its dependents, and by its phrases alone."""
 
+    side: Side
     forest: Forest
-    tree: np.ndarray
-    position: np.ndarray
-    code: np.ndarray
+    codes: np.ndarray
 
     @classmethod
-    def of(cls, forest: Forest, counts: str) -> "_Uses":
-        features = node_features(forest)
-        counted = features[:, ARITY] >= (counts == "phrases")
-        before, after = (
-            np.bincount(
-                head_rows(features)[counted & (features[:, SIDE] == side)], minlength=len(features)
-            )
-            for side in (BEFORE, AFTER)
-        )
-        tree = np.repeat(np.arange(len(forest)), forest.lengths)
-        return cls(forest, tree, features[:, POSITION], before * MAX_SENTENCE_WORDS + after)
+    def of(cls, side: Side) -> "_Uses":
+        forest = side.forest()
+        head, word = head_places(forest.heads, forest.offsets), np.arange(len(forest.heads))
+        is_dependent = head != word
+        is_phrase = np.bincount(head[is_dependent], minlength=len(word)) > 0
+        codes = []
+        for number, counted in enumerate((is_dependent, is_dependent & is_phrase)):
+            before = np.bincount(head[counted & (word < head)], minlength=len(word))
+            after = np.bincount(head[counted & (word > head)], minlength=len(word))
+            codes.append(np.ravel_multi_index((number, before, after), _SHAPE_CODES))
+        return cls(side, forest, np.array(codes))
 
-    def rate(self, code: int) -> tuple[float, float]:
-        """The share of words, and its variance with sentences, not words, as independent units."""
-        a_tree = np.bincount(self.tree[self.code == code], minlength=len(self.forest))
-        rate = a_tree.sum() / len(self.code)
-        return float(rate), float(
-            ((a_tree - rate * self.forest.lengths) ** 2).sum() / len(self.code) ** 2
-        )
+    def table(self, shapes: np.ndarray) -> csr_array:
+        """units x shapes"""
+        units = np.tile(self.side.units[self.forest.tree_of_word()], len(_COUNTED))
+        cells = units, np.searchsorted(shapes, self.codes.ravel())
+        return coo_array(
+            (np.ones(len(units), int), cells), (self.side.n_units, len(shapes))
+        ).tocsr()
 
     def examples(self, code: int) -> list[str]:
-        rows = np.flatnonzero(self.code == code)
-        lengths = self.forest.lengths[self.tree[rows]]
+        forest, words = self.forest, np.nonzero(self.codes == code)[1]
+        trees = np.searchsorted(forest.offsets, words, "right") - 1
         found: dict[str, str] = {}
-        for row in rows[np.lexsort((lengths, lengths < _SHORTEST_EXAMPLE))]:
-            text = self.forest.text(self.tree[row], mark=self.position[row])
-            found.setdefault(self.forest.text(self.tree[row]), text)
+        for place in np.argsort(preference(forest.lengths[trees]), kind="stable"):
+            tree = trees[place]
+            found.setdefault(
+                forest.text(tree), forest.text(tree, words[place] - forest.offsets[tree])
+            )
             if len(found) == _N_EXAMPLES:
                 break
         return list(found.values())
@@ -76,30 +82,38 @@ class _Uses(NamedTuple):
 def _describe(counts: str, before: int, after: int) -> str:
     if not before + after:
         return "a leaf"
-    noun = counts[:-1] if (before or after) == 1 else counts
+    noun = counts.removesuffix("s") if (before or after) == 1 else counts
     if not before:
         return f"{after} {noun} after, none before"
     return f"{before} {noun} before, {after or 'none'} after"
 
 
-def local_shapes(reference: Forest, other: Forest) -> list[Shape]:
-    """The shapes whose rates clearly differ, the largest effect first.
+def local_shapes(sides: Sides) -> list[Shape]:
+    """The shapes whose rates differ significantly, the largest effect first.
 
     Phrases are dependents with dependents of their own. Counting only them shows the order of
     a clause, which function words otherwise hide.
     """
-    shapes = []
-    for counts in ("dependents", "phrases"):
-        ours, theirs = _Uses.of(reference, counts), _Uses.of(other, counts)
-        for code in np.union1d(ours.code, theirs.code).tolist():
-            (p, p_variance), (q, q_variance) = ours.rate(code), theirs.rate(code)
-            z = (q - p) / max((p_variance + q_variance) ** 0.5, 1e-9)
-            if abs(z) >= MIN_Z and (code or counts == "dependents"):
-                before, after = divmod(code, MAX_SENTENCE_WORDS)
-                effect = float(2 * (np.arcsin(q**0.5) - np.arcsin(p**0.5)))
-                examples = (theirs if q > p else ours).examples(code)
-                description = _describe(counts, before, after)
-                shapes.append(
-                    Shape(description, counts, before, after, 100 * p, 100 * q, effect, z, examples)
-                )
+    ours, theirs = _Uses.of(sides.reference), _Uses.of(sides.other)
+    codes = np.union1d(ours.codes, theirs.codes)
+    rates, shapes = compare_rates(ours.table(codes), theirs.table(codes), sides), []
+    for column in np.flatnonzero(rates.q_value < SIGNIFICANCE):
+        counted, before, after = map(int, np.unravel_index(codes[column], _SHAPE_CODES))
+        counts = _COUNTED[counted]
+        if counts == "phrases" and not before + after:
+            continue
+        p, q = float(rates.reference_rate[column]), float(rates.rate[column])
+        shapes.append(
+            Shape(
+                description=_describe(counts, before, after),
+                counts=counts,
+                before=before,
+                after=after,
+                reference_rate=100 * p,
+                rate=100 * q,
+                effect=float(2 * (np.arcsin(q**0.5) - np.arcsin(p**0.5))),
+                z=float(rates.t[column]),
+                examples=(theirs if q > p else ours).examples(codes[column]),
+            )
+        )
     return sorted(shapes, key=lambda shape: -abs(shape.effect))

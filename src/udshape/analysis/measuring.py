@@ -1,27 +1,26 @@
-"""A comparison: a ground distance, a sampling protocol and a transport solver."""
+"""One comparison under any metric: distance, floor, excess with its interval, and p."""
 
-import os
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Any, TypeVar
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
+from udshape.analysis.deals import Test, smallest_p
+from udshape.analysis.divergence import Divergence
+from udshape.analysis.estimates import Estimate, mean_and_std
+from udshape.analysis.metrics import CONSTRUCTIONS, SHAPE_METRICS, SHIPPED_EMBEDDINGS, costs_for
 from udshape.analysis.protocols import Protocol
-from udshape.analysis.sampling import Pool, Sampler
-from udshape.distances import TREE_DISTANCES, tree_distance
-from udshape.distances.transport import euclidean, transport
+from udshape.analysis.sampling import Quarters, share_kept, with_matched_lengths
+from udshape.analysis.sides import Sides
+from udshape.analysis.twins import Identity
 
-T = TypeVar("T")
-# From two samples of a pool's items to the matrix of their distances.
-Costs = Callable[[Any, Any], np.ndarray]
+# Sentences a side in the test, for each one in a sample. Distances between vectors are cheaper.
+_TEST_SIZES = {"vectors": 4, "trees": 2}
+_LARGEST_TEST = 2000
 
 
 @dataclass(frozen=True)
 class Measurement:
-    """Means over trials, with standard deviations. `excess` is `distance - floor`."""
+    """docs/api.md describes each field."""
 
     distance: float
     distance_std: float
@@ -31,51 +30,101 @@ class Measurement:
     excess_std: float
     sample_size: int
     share_kept: float
+    excess_low: float
+    excess_high: float
+    p_value: float
+    smallest_p: float
+    test_sample_size: int
+    unit: str
+    reference_units: int
+    units: int
+    paired: bool
+    shared_sentences: int
 
 
-def costs_for(metric: str) -> Costs:
-    return tree_distance(metric) if metric in TREE_DISTANCES else euclidean
+def largest_sample(sides: Sides, metric: str, protocol: Protocol) -> int:
+    """The most sentences a side that these corpora allow."""
+    if metric == CONSTRUCTIONS:
+        return min(map(len, with_matched_lengths(sides, protocol.seed).both))
+    if min(map(len, sides.both)) < 2:
+        return min(map(len, sides.both))
+    return Quarters(sides, protocol.trials, protocol.seed).largest_sample
 
 
-def mean_and_std(values: Sequence[float] | np.ndarray) -> tuple[float, float]:
-    return float(np.mean(values)), float(np.std(values, ddof=1)) if len(values) > 1 else 0.0
+def estimate(sides: Sides, metric: str, protocol: Protocol, size: int, threads: int) -> Estimate:
+    """`size` bounds the samples of a transport."""
+    if metric == CONSTRUCTIONS:
+        return Divergence(with_matched_lengths(sides, protocol.seed)).estimate(protocol.seed)
+    if sides.paired and not _differing(sides, metric).any():
+        nothing = np.zeros(protocol.trials)
+        return Estimate(nothing, nothing, [np.zeros(len(sides.first))] * 2, sides, size - size % 2)
+    from udshape.analysis.transport import transport_estimate  # this loads Numba
+
+    trials, seed = protocol.trials, protocol.seed
+    costs = costs_for(metric)
+    return transport_estimate(sides, costs, size=size, trials=trials, seed=seed, threads=threads)
 
 
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def size_of_test(metric: str, protocol: Protocol) -> int:
+    factor = _TEST_SIZES["vectors" if metric in SHIPPED_EMBEDDINGS else "trees"]
+    return min(factor * protocol.sample_size, _LARGEST_TEST)
 
 
-def in_parallel(trial: Callable[[int], T], n_trials: int, threads: int) -> list[T]:
-    """A thread a trial, with BLAS on one, so that `threads` does not change the result."""
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
-        return list(pool.map(trial, range(n_trials)))
+def significance(sides: Sides, metric: str, protocol: Protocol, threads: int) -> Test:
+    if metric == CONSTRUCTIONS:
+        return Divergence(with_matched_lengths(sides, protocol.seed)).test(protocol.seed)
+    from udshape.analysis.energy import energy_test
+
+    most = size_of_test(metric, protocol)
+    if sides.paired:
+        # Swapping two equal trees changes nothing, so the test's sample is spent on the others.
+        if not (differing := _differing(sides, metric)).any():
+            return Test(1.0, smallest_p(sides), min(most, len(sides.first)))
+        sides = sides.narrowed(differing, differing)
+    return energy_test(sides, costs_for(metric), most=most, seed=protocol.seed, threads=threads)
+
+
+def _differing(sides: Sides, metric: str) -> np.ndarray:
+    """For each pair of sentences, whether the metric could tell their trees apart."""
+    a, b = (
+        identity.shapes if metric in SHAPE_METRICS else identity.analyses
+        for identity in (Identity.of(side.forest()) for side in sides.both)
+    )
+    return a != b
 
 
 def measure(
-    reference: Pool,
-    other: Pool,
-    costs: Costs,
-    protocol: Protocol,
-    *,
-    threads: int = 1,
-) -> Measurement:
-    """The distance of `other` from `reference`, and that of the reference from itself."""
-    sampler = Sampler(reference, other, protocol)
-    sampler.require(2)
-
-    def trial(number: int) -> list[float]:
-        ours, theirs, rest = sampler.trial(number)
-        sample = reference.items[ours]
-        return [
-            transport(costs(sample, second), protocol.transport).distance
-            for second in (other.items[theirs], reference.items[rest])
-        ]
-
-    distances, floors = np.array(in_parallel(trial, protocol.trials, threads)).T
-    return Measurement(
-        *mean_and_std(distances),
-        *mean_and_std(floors),
-        *mean_and_std(distances - floors),
-        sampler.sample_size,
-        sampler.share_kept,
+    sides: Sides, metric: str, protocol: Protocol, *, size: int | None = None, threads: int = 1
+) -> tuple[Measurement, Estimate]:
+    """`size` is a sample size that several comparisons share, if it is below the protocol's."""
+    largest = largest_sample(sides, metric, protocol)
+    sides.require(largest, 2)
+    found = estimate(sides, metric, protocol, min(size or protocol.sample_size, largest), threads)
+    test = significance(sides, metric, protocol, threads)
+    distance, distance_std = mean_and_std(found.distances)
+    floor, floor_std = mean_and_std(found.floors)
+    excess_std = mean_and_std(found.distances - found.floors)[1]
+    if distance_std < 1e-9 * distance:  # every trial took the same sentences, or there was one
+        distance_std = excess_std = found.standard_error[0]
+    low, high = found.interval()
+    measurement = Measurement(
+        distance=distance,
+        distance_std=distance_std,
+        floor=floor,
+        floor_std=floor_std,
+        excess=found.excess,
+        excess_std=excess_std,
+        sample_size=found.sample_size,
+        share_kept=share_kept(sides),
+        excess_low=low,
+        excess_high=high,
+        p_value=test.p_value,
+        smallest_p=test.smallest_p,
+        test_sample_size=test.sample_size,
+        unit=sides.unit,
+        reference_units=sides.reference.n_units,
+        units=sides.other.n_units,
+        paired=sides.paired,
+        shared_sentences=len(sides.twins.first),
     )
+    return measurement, found

@@ -5,13 +5,9 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, PositiveInt
 
-from udshape.distances import TREE_DISTANCES
+from udshape.analysis.metrics import METRICS
 from udshape.errors import unknown
 from udshape.settings import Settings
-
-# The metrics that compare vectors, and the package's model for each.
-SHIPPED_EMBEDDINGS = {"embedding": "common", "ted-embedding": "ted"}
-METRICS = (*SHIPPED_EMBEDDINGS, *TREE_DISTANCES)
 
 
 def length_window(lengths: str) -> tuple[int, int] | None:

@@ -1,153 +1,88 @@
-"""Drawing samples from two corpora: from different sentences, under a length control."""
-
-from __future__ import annotations
-
-from dataclasses import dataclass, replace
-from pathlib import Path
+"""Drawing sentences from the two sides, under the length control."""
 
 import numpy as np
 
-from udshape.analysis.protocols import Protocol, length_window
-from udshape.errors import UdshapeError
-from udshape.formats.embeddings import read_embeddings
-from udshape.formats.files import PathLike
-from udshape.formats.reading import read_trees
+from udshape.analysis.deals import even_deal
+from udshape.analysis.sides import Side, Sides
 from udshape.seeds import generator
-from udshape.trees.forest import MAX_SENTENCE_WORDS, Forest
+from udshape.trees.heads import MAX_SENTENCE_WORDS
 
-_N_STRATA = MAX_SENTENCE_WORDS + 1
-
-
-class TooFewTrees(UdshapeError):
-    pass
-
-
-@dataclass(frozen=True)
-class Pool:
-    """What can be drawn from a corpus. `items` are trees or their vectors, by the metric."""
-
-    name: str
-    items: Forest | np.ndarray
-    lengths: np.ndarray
-    keys: np.ndarray
-    model: str = ""
-    stream: str = ""  # names its random streams, if not its own name
-
-    @classmethod
-    def of(cls, name: str, forest: Forest) -> Pool:
-        return cls(name, forest, forest.lengths, forest.sentence_keys())
-
-    @classmethod
-    def of_trees(cls, path: PathLike) -> Pool:
-        return cls.of(Path(path).stem, read_trees(path))
-
-    @classmethod
-    def of_embeddings(cls, path: PathLike) -> Pool:
-        """The held-out trees of an embeddings file."""
-        stored = read_embeddings(path)
-        pool = cls(Path(path).stem, stored.vectors, stored.lengths, stored.keys, stored.model)
-        return pool.subset(np.flatnonzero(stored.held_out))
-
-    def __len__(self) -> int:
-        return len(self.lengths)
-
-    def subset(self, chosen: np.ndarray) -> Pool:
-        return replace(
-            self, items=self.items[chosen], lengths=self.lengths[chosen], keys=self.keys[chosen]
-        )
-
-    @property
-    def forest(self) -> Forest:
-        assert isinstance(self.items, Forest)
-        return self.items
-
-    def rng(self, seed: int, *use: object) -> np.random.Generator:
-        return generator(seed, self.stream or self.name, *use)
-
-    def eligible(self, lengths: str) -> np.ndarray:
-        shortest, longest = length_window(lengths) or (1, MAX_SENTENCE_WORDS)
-        return np.flatnonzero((self.lengths >= shortest) & (self.lengths <= longest))
+# The test takes as many sentences of a unit as fill its sample, and at least this many...
+_USUAL_CAP = 25
+# ...unless the other side's units are far shorter, which a deal would give away.
+_LOWEST_CAP = 10
 
 
-class Sampler:
-    """Samples of a reference and another corpus that share no sentence.
+def draw(strata: np.ndarray, wanted: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The places of `wanted[s]` random members of each stratum `s`, in order."""
+    order = rng.permutation(len(strata))
+    order = order[np.argsort(strata[order], kind="stable")]
+    rank = np.arange(len(order)) - np.searchsorted(strata[order], strata[order])
+    return np.sort(order[rank < wanted[strata[order]]])
 
-    Trees are drawn within strata: one for each length under `matched`, and otherwise just one.
+
+def common_histogram(*strata: np.ndarray) -> np.ndarray:
+    """For each stratum, the most members that every group can give."""
+    return np.min([np.bincount(group, minlength=MAX_SENTENCE_WORDS + 1) for group in strata], 0)
+
+
+def with_matched_lengths(sides: Sides, seed: int) -> Sides:
+    """Under `matched`, as many sentences as leave both sides the same histogram of lengths."""
+    if not sides.matched:
+        return sides
+    wanted, rng = common_histogram(*map(sides.strata, sides.both)), generator(seed, "matching")
+    return sides.narrowed(*(draw(side.lengths, wanted, rng) for side in sides.both))
+
+
+def share_kept(sides: Sides) -> float:
+    """The share of the smaller corpus that the length control leaves."""
+    pools = [side.pool for side in sides.both]
+    eligible = [pool.lengths[pool.eligible(sides.lengths)] for pool in pools]
+    kept = common_histogram(*eligible).sum() if sides.matched else min(map(len, eligible))
+    return float(kept / min(map(len, pools)))
+
+
+class Quarters:
+    """For each trial, an even deal cuts each side in two, and equally many come from each part."""
+
+    def __init__(self, sides: Sides, trials: int, seed: int) -> None:
+        sides.require(min(map(len, sides.both)), 2)
+        self._sides, self._seed = sides, seed
+        self._deals = [even_deal(sides, generator(seed, "halves", n)) for n in range(trials)]
+        self.largest_sample = 2 * min(int(self._parts(n)[1].sum()) for n in range(trials))
+
+    def _parts(self, trial: int) -> tuple[list[tuple[Side, np.ndarray]], np.ndarray]:
+        sides = self._sides
+        deals = np.split(self._deals[trial], [sides.first.n_units])
+        parts = [
+            (side, np.flatnonzero(deal[side.units] == goes_first))
+            for side, deal in zip(sides.both, deals, strict=True)
+            for goes_first in (True, False)
+        ]
+        return parts, common_histogram(*(sides.strata(side)[part] for side, part in parts))
+
+    def sample(self, trial: int, size: int) -> list[np.ndarray]:
+        """Places in the first side, dealt to it and away; in the second, dealt away and to it."""
+        (parts, room), rng = self._parts(trial), generator(self._seed, "sample", trial)
+        wanted = rng.multivariate_hypergeometric(room, size // 2)
+        quarters = [part[draw(self._sides.strata(s)[part], wanted, rng)] for s, part in parts]
+        return [*quarters[:2], quarters[1], quarters[0]] if self._sides.paired else quarters
+
+
+def for_test(sides: Sides, most: int, seed: int) -> Sides:
+    """About `most` sentences a side, taken by one rule on both, so that units stay comparable.
+
+    Long units are cut down first, since many short ones say more than a few long ones.
     """
+    rng = generator(seed, "test")
+    shorter_mean = min(len(side) / side.n_units for side in sides.both)
+    even_share = most // max(side.n_units for side in sides.both)
+    cap = max(min(int(3 * shorter_mean), max(even_share, _USUAL_CAP)), _LOWEST_CAP)
 
-    def __init__(self, reference: Pool, other: Pool, protocol: Protocol) -> None:
-        self._reference, self._other, self._protocol = reference, other, protocol
-        self._all_reference = reference.eligible(protocol.lengths)
-        all_other = other.eligible(protocol.lengths)
+    def thinned(side: Side) -> np.ndarray:
+        quota, order = np.minimum(side.by_unit(), cap), rng.permutation(side.n_units)
+        quota[order[np.cumsum(quota[order]) - quota[order] >= most]] = 0
+        return draw(side.units, quota, rng)
 
-        # Each sentence that both have goes to one side, half of them to each.
-        shared = np.intersect1d(reference.keys[self._all_reference], other.keys[all_other])
-        shared = other.rng(protocol.seed, "shared").permutation(shared)
-        to_reference, to_other = np.array_split(shared, 2)
-        self.n_shared = len(shared)
-        self._ours = self._all_reference[~np.isin(reference.keys[self._all_reference], to_other)]
-        self._theirs = all_other[~np.isin(other.keys[all_other], to_reference)]
-
-        self._two_sides = np.minimum(
-            self._count(reference, self._ours), self._count(other, self._theirs)
-        )
-        # The floor takes a second sample of the reference.
-        halves = self._count(reference, self._all_reference) // 2
-        self._with_floor = np.minimum(self._two_sides, halves)
-        self.sample_size = min(protocol.sample_size, int(self._with_floor.sum()))
-
-    def require(self, sample_size: int) -> None:
-        if self.sample_size < sample_size:
-            reference, other = self._reference, self._other
-            shared = f", {self.n_shared:,} of them in both" if self.n_shared else ""
-            raise TooFewTrees(
-                f"Too few trees: {reference.name} has {len(reference):,} and {other.name} has "
-                f"{len(other):,}{shared}. With lengths={self._protocol.lengths} that gives samples "
-                f"of {self.sample_size}, and {sample_size} are needed (twice from the reference)."
-            )
-
-    @property
-    def share_kept(self) -> float:
-        """The share of the smaller corpus that the length control leaves eligible."""
-        pools = (self._reference, self._other)
-        counts = (self._count(pool, pool.eligible(self._protocol.lengths)) for pool in pools)
-        return float(np.minimum(*counts).sum() / min(map(len, pools)))
-
-    def strata(self, pool: Pool, trees: np.ndarray) -> np.ndarray:
-        return pool.lengths[trees] * (self._protocol.lengths == "matched")
-
-    def trial(self, number: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Samples of the reference, of the other corpus, and of the rest of the reference."""
-        ours, theirs = self._pair(self._with_floor, self.sample_size, number)
-        rest = np.setdiff1d(self._all_reference, ours, assume_unique=True)
-        wanted = self._count(self._reference, ours)
-        return ours, theirs, self._draw(self._reference, rest, wanted, "floor", number)
-
-    def for_test(self, max_size: int) -> tuple[np.ndarray, np.ndarray]:
-        """One sample of each corpus. With no floor to draw, more trees may be available."""
-        return self._pair(self._two_sides, min(max_size, self._two_sides.sum()), "test")
-
-    def _pair(
-        self, capacity: np.ndarray, size: int, label: object
-    ) -> tuple[np.ndarray, np.ndarray]:
-        rng = self._other.rng(self._protocol.seed, "lengths", label)
-        wanted = rng.multivariate_hypergeometric(capacity, size)
-        return (
-            self._draw(self._reference, self._ours, wanted, "reference", label),
-            self._draw(self._other, self._theirs, wanted, "other", label),
-        )
-
-    def _count(self, pool: Pool, trees: np.ndarray) -> np.ndarray:
-        return np.bincount(self.strata(pool, trees), minlength=_N_STRATA)
-
-    def _draw(
-        self, pool: Pool, trees: np.ndarray, wanted: np.ndarray, *label: object
-    ) -> np.ndarray:
-        """`wanted[s]` of the `trees` from each stratum s, in the order of the strata."""
-        rng, strata = pool.rng(self._protocol.seed, *label), self.strata(pool, trees)
-        return np.concatenate(
-            [
-                rng.choice(trees[strata == s], wanted[s], replace=False)
-                for s in np.flatnonzero(wanted)
-            ]
-        )
+    of_first = thinned(sides.first)
+    return sides.narrowed(of_first, of_first if sides.paired else thinned(sides.second))

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from pathlib import Path
 
+from udshape.analysis.familiarity import sketch
 from udshape.errors import UdshapeError
 from udshape.models.model import Model
 from udshape.models.prediction import evaluate
@@ -14,6 +15,10 @@ from udshape.trees.forest import Forest
 
 _HELD_OUT_SHARE = 0.1
 _MOST_HELD_OUT = 1000
+
+
+def resume_path_of(output: Path) -> Path:
+    return output.with_name(f"{output.name}.resume")
 
 
 def train_individual(
@@ -29,8 +34,9 @@ def train_individual(
         order = generator(recipe.seed, "split", len(held_out)).permutation(len(forest))
         held_out.append(forest[order[:n_held_out]])
         trained[name] = forest[order[n_held_out:][:most_trees]]
-    resume_path = output.with_name(f"{output.name}.resume")
+    resume_path = resume_path_of(output)
     model = train(trained, recipe, resume_path=resume_path)
+    model.sketches = {name: sketch(forest) for name, forest in trained.items()}
     model.save(output)
     resume_path.unlink()
     return model, evaluate(model.network, held_out, recipe.seed)

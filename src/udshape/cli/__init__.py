@@ -8,7 +8,17 @@ from typing import cast
 import typer
 
 from udshape import __version__
-from udshape.cli import comparing, corpora, workflow
+from udshape.cli import (
+    compare,
+    constructions,
+    embed,
+    inspect,
+    matrix,
+    neighbors,
+    report,
+    run,
+    train,
+)
 from udshape.errors import UdshapeError
 
 app = typer.Typer(
@@ -17,20 +27,20 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(comparing.compare)
-app.command()(comparing.report)
-app.command()(corpora.inspect)
-app.command()(corpora.neighbors)
-app.command()(corpora.embed)
-app.command()(corpora.train)
-app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(
-    workflow.run
-)
+app.command()(compare.compare)
+app.command()(constructions.constructions)
+app.command()(matrix.matrix)
+app.command()(report.report)
+app.command()(inspect.inspect)
+app.command()(neighbors.neighbors)
+app.command()(embed.embed)
+app.command()(train.train)
+app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run.run)
 
 
 @app.callback(invoke_without_command=True)
 def _options(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
-    """Measure how the shapes of dependency trees differ between corpora."""
+    """Measure how dependency syntax differs between corpora."""
     if version:
         print(__version__)
         raise typer.Exit

@@ -1,45 +1,26 @@
-"""The options and the reading that the commands share."""
+"""From the paths on a command line to named corpora."""
 
 from __future__ import annotations
 
-import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Any
 
-import typer
-
-from udshape.cli.ahead import reading_ahead
-from udshape.errors import UdshapeError
+from udshape.cli.background_reading import read_in_background
+from udshape.errors import UdshapeError, unknown
 from udshape.formats.files import holds_trees
-from udshape.progress import report_skipped, track
+from udshape.progress import console, report_skipped, track
+from udshape.wording import counted
 
 if TYPE_CHECKING:
+    from udshape.analysis.corpora import Corpora
+    from udshape.analysis.options import Options
     from udshape.sources.parsers import Parser
     from udshape.trees.forest import Forest
-
-Files = Annotated[
-    list[str],
-    typer.Argument(
-        help="One corpus each: a CoNLL-U or Parquet file, a folder, or - for standard input."
-    ),
-]
-Encoding = Annotated[str, typer.Option(help="The encoding of the input, such as utf-16 or cp1252.")]
-Strict = Annotated[bool, typer.Option("--strict", help="Fail on a sentence that is no tree.")]
-ParserName = Annotated[
-    str | None,
-    typer.Option(
-        help="udpipe or spacy. Input not named like CoNLL-U or Parquet is then plain text."
-    ),
-]
-ParserModel = Annotated[
-    str | None, typer.Option(help="The parser's model: a path, or a spaCy name.")
-]
-Seed = Annotated[int, typer.Option(help="The seed of every random choice.")]
 
 _SUFFIXES = re.compile(r"(\.(conll[upx]?|parquet|txt))?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
 
@@ -59,17 +40,6 @@ def corpus_names(paths: Sequence[str]) -> list[str]:
     return [f"{name} ({i + 1})" if name in names[:i] else name for i, name in enumerate(names)]
 
 
-def check_output(output: Path, inputs: Sequence[str]) -> None:
-    """Fail before the work, and never write over an input."""
-    if output.is_dir():
-        raise UdshapeError(f"{output} is a folder; name a file to write")
-    if output.exists() and any(Path(path).exists() and output.samefile(path) for path in inputs):
-        raise UdshapeError(f"{output} is also an input; name another file to write")
-    folder = next(parent for parent in output.absolute().parents if parent.exists())
-    if not folder.is_dir() or not os.access(folder, os.W_OK):
-        raise UdshapeError(f"Cannot write {output}. Choose a folder that you can write to.")
-
-
 def _reported(path: str, chunks: Iterable[Forest]) -> Iterator[Forest]:
     rejected = []
     for chunk in track(chunks, f"Pieces read of {path}"):
@@ -84,6 +54,13 @@ class Reader:
     strict: bool
     parser: str | None
     parser_model: str | None
+    documents: str | None = None
+    by: str | None = None
+    against: str | None = None
+    piped: dict[str, Forest] = field(default_factory=dict, init=False)
+
+    def settings(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self) if each.init}
 
     @cached_property
     def _parser(self) -> Parser:
@@ -103,20 +80,61 @@ class Reader:
     @contextmanager
     def streams(self, paths: list[str]) -> Iterator[dict[str, Iterator[Forest]]]:
         """Each corpus in pieces. Ordinary files are read while earlier pieces are in use."""
-        are_files = all(Path(path).is_file() or Path(path).is_dir() for path in paths)
         # Pipes, such as standard input, belong to this process.
-        ahead = are_files and not any(path.startswith("/dev/") for path in paths)
         with (
-            reading_ahead(self._read, paths)
-            if ahead
-            else nullcontext(map(self._read, paths)) as read
-        ):
+            nullcontext(map(self._read, paths))
+            if any(map(_is_pipe, paths))
+            else read_in_background(self._read, paths)
+        ) as read:
             yield dict(zip(corpus_names(paths), map(_reported, paths, read), strict=True))
 
-    def forest(self, path: str) -> Forest:
+    def corpora(self, paths: Sequence[str]) -> dict[str, Forest]:
         from udshape.formats.reading import gather
 
-        return gather(_reported(path, self._read(path)))
+        forests = {}
+        for name, path in zip(corpus_names(paths), paths, strict=True):
+            chunks = list(_reported(path, self._read(path)))
+            with _about(path):
+                forests[name] = gather(chunks, self.documents)
+            if _is_pipe(path):
+                self.piped[path] = forests[name]
+        return forests
 
-    def corpora(self, paths: Sequence[str]) -> dict[str, Forest]:
-        return dict(zip(corpus_names(paths), map(self.forest, paths), strict=True))
+    def for_comparing(self, paths: Sequence[str], options: Options) -> Corpora:
+        """The corpora or their groups, with the reference first."""
+        from udshape.analysis.corpora import Corpora
+
+        forests = self.corpora(paths)
+        if self.by is not None:
+            forests = _groups(forests, self.by)
+        if self.against is not None:
+            if self.against not in forests:
+                raise UdshapeError(unknown("corpus", self.against, forests))
+            forests = {self.against: forests[self.against]} | forests
+        return Corpora(forests, options, are_groups=self.by is not None)
+
+
+def _is_pipe(path: str) -> bool:
+    found = Path(path).expanduser()
+    return path.startswith("/dev/") or not (found.is_file() or found.is_dir())
+
+
+@contextmanager
+def _about(name: str) -> Iterator[None]:
+    try:
+        yield
+    except UdshapeError as error:
+        raise UdshapeError(f"{name}: {error}") from None
+
+
+def _groups(forests: dict[str, Forest], by: str) -> dict[str, Forest]:
+    """With several corpora, a group's name starts with its corpus's."""
+    groups: dict[str, Forest] = {}
+    for name, forest in forests.items():
+        with _about(name):
+            parts = forest.split(by)
+        if n_left := len(forest) - sum(map(len, parts.values())):
+            console.print(f"{name}: left out {counted(n_left, 'sentence')} in no group of {by}")
+        prefix = f"{name}/" if len(forests) > 1 else ""
+        groups |= {prefix + group: part for group, part in parts.items()}
+    return groups

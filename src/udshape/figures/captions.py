@@ -33,10 +33,10 @@ CAPTIONS = {
     ),
     "distances": Caption(
         "Distances with floors",
-        "Every corpus against the reference, by metric and length control, from disjoint samples.",
+        "Every corpus against the reference, by metric and length control, with intervals and p.",
     ),
     "pairwise": Caption(
-        "Every corpus against every other", "Under the common model, from disjoint samples."
+        "Every corpus against every other", "Under the common model, with intervals, p and q."
     ),
     "parsers": Caption(
         "Parsers", "Unlabelled attachment scores on gold words, exact matches and failures."

@@ -1,16 +1,15 @@
 """From a figure's data to its files."""
 
 from collections.abc import Iterable
-from pathlib import Path
 
-import matplotlib
 import pandas as pd
 from matplotlib.figure import Figure
 
 from udshape.figures import clusters, curves, maps, sentence
 from udshape.figures.captions import CAPTIONS
 from udshape.figures.palette import Styles
-from udshape.formats.files import PathLike, atomic
+from udshape.figures.saving import saved_figure
+from udshape.formats.files import PathLike
 
 _NOT_MAPS = {
     "figure1": sentence.three_forms,
@@ -23,20 +22,17 @@ _NOT_MAPS = {
 }
 
 
-def make_figure(name: str, table: pd.DataFrame, styles: Styles, *, synthetic: bool) -> Figure:
-    figure = Figure(layout="constrained")
-    figure.suptitle(CAPTIONS[name].title + " (synthetic corpora)" * synthetic, fontweight="bold")
+def fill(
+    figure: Figure, name: str, table: pd.DataFrame, styles: Styles, *, synthetic: bool
+) -> None:
+    caveat = " (synthetic corpora)" if synthetic else ""
+    figure.suptitle(CAPTIONS[name].title + caveat, fontweight="bold")
     _NOT_MAPS.get(name, maps.maps)(figure, table, styles)
-    return figure
 
 
 def draw(
     name: str, table: pd.DataFrame, styles: Styles, paths: Iterable[PathLike], *, synthetic: bool
 ) -> None:
-    with matplotlib.rc_context({"pdf.fonttype": 42, "savefig.dpi": 130, "text.parse_math": False}):
-        figure = make_figure(name, table, styles, synthetic=synthetic)
-        for path in map(Path, paths):
-            with atomic(path) as scratch:
-                figure.savefig(
-                    scratch, metadata={"CreationDate": None} if path.suffix == ".pdf" else None
-                )
+    # The heat map is set at the size of print, so its pixels must be finer.
+    with saved_figure(paths, dpi=300 if name == "heatmap" else 130) as figure:
+        fill(figure, name, table, styles, synthetic=synthetic)

@@ -11,8 +11,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from udshape.formats.files import PathLike, atomic
+from udshape.formats.files import PathLike
 from udshape.formats.parquet import opened, stamp
+from udshape.formats.writing import atomic
 from udshape.trees.forest import Forest
 
 

@@ -12,10 +12,6 @@ from xopen import xopen
 
 from udshape.errors import UdshapeError
 from udshape.formats.writing import PathLike as PathLike
-from udshape.formats.writing import atomic as atomic
-from udshape.formats.writing import cannot_write as cannot_write
-from udshape.formats.writing import write_json as write_json
-from udshape.formats.writing import write_text as write_text
 
 _CONLLU_NAME = re.compile(r"[^.].*\.conll(u|up|x)?(\.(gz|bz2|xz|zst))?", re.IGNORECASE)
 

@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from udshape.formats.files import PathLike, damaged, write_text
+from udshape.formats.files import PathLike, damaged
+from udshape.formats.writing import write_text
 
 
 def to_csv(table: pd.DataFrame) -> str:
@@ -27,7 +28,10 @@ def write_csv(path: PathLike, table: pd.DataFrame) -> None:
 
 def read_csv(path: PathLike) -> pd.DataFrame:
     names = dict.fromkeys(
-        ["corpus", "other", "reference", "group", "model", "stands_for", "lengths", "sentence_id"],
+        [
+            *("corpus", "other", "reference", "a", "b", "group", "model", "stands_for"),
+            *("lengths", "sentence_id"),
+        ],
         str,
     )
     try:

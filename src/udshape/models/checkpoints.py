@@ -11,7 +11,8 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from udshape.errors import UdshapeError
-from udshape.formats.files import PathLike, atomic, check_version, damaged
+from udshape.formats.files import PathLike, check_version, damaged
+from udshape.formats.writing import atomic
 
 if TYPE_CHECKING:
     from torch import Tensor

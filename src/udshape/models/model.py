@@ -41,6 +41,8 @@ class Model:
     classes: dict[str, int]
     device: str = "cpu"
     history: History = field(default_factory=list, repr=False)
+    # For each class, hashes of some of its sentences, by which they can be recognised.
+    sketches: dict[str, list[str]] = field(default_factory=dict, repr=False)
 
     @classmethod
     def from_network(cls, network: "Network", classes: dict[str, int], history: History) -> Self:
@@ -96,7 +98,7 @@ class Model:
 
     def save(self, path: PathLike) -> None:
         notes = {"recipe": self.recipe.model_dump(), "classes": self.classes}
-        write_checkpoint(path, self.weights, notes)
+        write_checkpoint(path, self.weights, notes | {"sketches": self.sketches})
 
 
 def load_model(name: PathLike, *, device: str | None = None) -> Model:
@@ -113,6 +115,7 @@ def load_model(name: PathLike, *, device: str | None = None) -> Model:
     weights, notes = read_checkpoint(path)
     try:
         model = Model(Recipe.model_validate(notes["recipe"]), weights, notes["classes"], device)
+        model.sketches = notes.get("sketches", {})
         if model.recipe.encoder == "transformer":
             check_weights(weights, model.recipe, len(model.classes))
         else:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from udshape.analysis.clusters import excess_matrix
 from udshape.paper.evidence import NotTestable, Results, published_table2
 from udshape.paper.targets import ALL_LANGUAGES, ALL_RANDOM
 
@@ -87,7 +86,8 @@ def lies_apart(results: Results, *, name: str) -> Finding:
 def languages_cluster_by_family(results: Results) -> Finding:
     corpora = results.languages().corpus
     languages = [name.split("-")[0] for name in corpora.index]
-    excess = excess_matrix(results["pairwise"]).loc[corpora, corpora]
+    excess = results["pairwise"].pivot(index="corpus", columns="other", values="excess")
+    excess = excess.loc[corpora, corpora]
     excess = excess.set_axis(languages, axis="index").set_axis(languages, axis="columns")
     is_nearest_a_relative = [
         excess.loc[language].drop(language).idxmin() in branch

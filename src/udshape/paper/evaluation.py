@@ -7,27 +7,23 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from udshape.analysis.measuring import mean_and_std
+from udshape.analysis.estimates import mean_and_std
+from udshape.analysis.pools import Pool
 from udshape.analysis.protocols import Protocol
-from udshape.analysis.sampling import Pool
 from udshape.distances.diameter import diameter
 from udshape.distances.transport import euclidean
 from udshape.formats.files import PathLike
 from udshape.models.model import Model, load_model
 from udshape.models.prediction import evaluate
-from udshape.paper.table2 import independent_trials
+from udshape.paper.sampling import independent_trials, require_held_out, sample
 from udshape.seeds import generator, seed_for
-from udshape.study.corpus import Corpus, classes_of, require_held_out
+from udshape.study.corpus import Corpus, classes_of
 from udshape.study.runs import Run
 from udshape.trees.forest import Forest
 
 TASKS = ("position", "parent", "class")
 DIAMETER_LENGTHS = (2, 3, 5, 7, 10, 15, 20, 25, 30, 40, 50, 60, 80, 100)
 _SAMPLES_A_POOL = 5  # trials draw from this many times the sample size, to bound the embedding
-
-
-def sample(forest: Forest, size: int, seed: int, *names: object) -> Forest:
-    return forest[generator(seed, *names).permutation(len(forest))[:size]]
 
 
 @dataclass(frozen=True)
@@ -49,7 +45,7 @@ class Trained:
         return classes_of(map(Corpus.load, trees), self.run, trained=False)
 
     def pool(self, name: str, forest: Forest) -> Pool:
-        return Pool(name, self.model.embed(forest), forest.lengths, forest.sentence_keys())
+        return Pool.of(name, forest).embedded(self.model)
 
 
 def accuracies(trained: Trained, trees: Sequence[PathLike], protocol: Protocol) -> pd.DataFrame:
@@ -109,7 +105,7 @@ def diameters(
     }
     rows = []
     for group, names in groups.items():
-        vectors = np.concatenate([np.asarray(pools[name].items) for name in names])
+        vectors = np.concatenate([np.asarray(pools[name].vectors) for name in names])
         lengths = np.concatenate([pools[name].lengths for name in names])
         for max_length in DIAMETER_LENGTHS:
             if len(eligible := np.flatnonzero(lengths <= max_length)) < 2:

@@ -6,37 +6,16 @@ from typing import Any
 
 import pandas as pd
 
-from udshape.analysis.measuring import Costs, in_parallel, mean_and_std
+from udshape.analysis.pools import Pool
 from udshape.analysis.protocols import Protocol
-from udshape.analysis.sampling import Pool
 from udshape.distances.ted import ted_matrix
-from udshape.distances.transport import euclidean, transport
-from udshape.seeds import generator
-from udshape.study.corpus import require_held_out
+from udshape.distances.transport import euclidean
+from udshape.paper.sampling import independent_trials, require_held_out
 
 COLUMNS = [
     *("block", "corpus", "trees", "ted_mean", "ted_std", "embedding_mean", "embedding_std"),
     *("status", "stands_for", "ted_sample_size", "embedding_sample_size", "model"),
 ]
-
-
-def independent_trials(
-    reference: Pool, other: Pool, costs: Costs, protocol: Protocol, threads: int = 1
-) -> tuple[float, float, int]:
-    """Mean, deviation and the smaller sample size. A pool below the size is used whole."""
-    sides = [(pool, pool.eligible(protocol.lengths)) for pool in (reference, other)]
-    size = min(protocol.sample_size, *(len(trees) for _, trees in sides))
-    if not size:
-        return float("nan"), float("nan"), 0
-
-    def trial(number: int) -> float:
-        samples = []
-        for side, (pool, trees) in enumerate(sides):
-            rng = generator(protocol.seed, "table2", pool.name, side, number)
-            samples.append(pool.items[rng.permutation(trees)[: protocol.sample_size]])
-        return transport(costs(*samples), protocol.transport).distance
-
-    return *mean_and_std(in_parallel(trial, protocol.trials, threads)), size
 
 
 def table2_row(

@@ -1,17 +1,15 @@
 """Table 3: the time that each ground distance takes, on one thread."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from time import perf_counter
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-import torch
 from threadpoolctl import threadpool_limits
 
-from udshape.analysis.measuring import mean_and_std
-from udshape.distances import TREE_DISTANCES, tree_distance
+from udshape.analysis.estimates import mean_and_std
+from udshape.distances import SHAPE_DISTANCES, tree_distance
 from udshape.distances.reference import zss_distance
 from udshape.distances.transport import euclidean
 from udshape.models.model import Model
@@ -28,7 +26,7 @@ def table3(model: Model, forest: Forest, *, pairs: int, trials: int, seed: int) 
     """One row a method. Each trial draws `pairs` pairs of trees, and times every method on them."""
     rng = generator(seed, "table3")
     timings = []
-    with _one_thread():
+    with threadpool_limits(1):
         _time_methods(model, forest[:2], forest[:2])  # so that no trial pays for compiling
         for _ in range(trials):
             a, b = rng.integers(len(forest), size=(2, pairs))
@@ -46,26 +44,15 @@ def table3(model: Model, forest: Forest, *, pairs: int, trials: int, seed: int) 
     return pd.DataFrame(rows).assign(model=model.hash)
 
 
-@contextmanager
-def _one_thread() -> Iterator[None]:
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        with threadpool_limits(1):
-            yield
-    finally:
-        torch.set_num_threads(threads)
-
-
 def _time_methods(model: Model, a: Forest, b: Forest) -> dict[str, _Seconds]:
     # zss has no call for a matrix, and a million pairs would take it hours.
     seconds = {"ted (zss)": _Seconds(_time_pairs(zss_distance, a, b), matrix=np.nan)}
-    for name in TREE_DISTANCES:
+    for name in SHAPE_DISTANCES:
         distance = tree_distance(name)
         seconds[name] = _Seconds(_time_pairs(distance, a, b), _time(distance, a, b))
 
     started = perf_counter()
-    x, y = model.embed(a), model.embed(b)
+    x, y = model.embed(a, threads=1), model.embed(b, threads=1)
     embedding = perf_counter() - started
     at_hand = _Seconds(_time(_row_distances, x, y), _time(euclidean, x, y))
     seconds["embedding (vectors at hand)"] = at_hand

@@ -1,46 +1,50 @@
 """Table 5: how well each metric follows TED, between corpora and between single trees."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from udshape.analysis.measuring import costs_for
-from udshape.analysis.metrics import pools_for
-from udshape.analysis.protocols import METRICS, Protocol
-from udshape.analysis.sampling import Pool
-from udshape.formats.embeddings import read_embeddings
+from udshape.analysis.metrics import SHAPE_METRICS, costs_for
+from udshape.analysis.pools import Pool
+from udshape.analysis.protocols import Protocol
 from udshape.formats.files import PathLike
+from udshape.paper.sampling import disjoint_trials
 from udshape.seeds import generator
-from udshape.study.distances import distance_rows
+from udshape.study.pools import held_out_pool, pools_by_metric, tree_pool
 from udshape.trees.forest import Forest
 
 _TREES_A_SIDE = 500
 _MOST_TREES = 5000  # of one corpus, to bound the embedding
 
 
-def _held_out(trees: PathLike, embeddings: PathLike, size: int, seed: int) -> tuple[Pool, Pool]:
-    """Some of a corpus's held-out trees, and the same ones as the study's vectors."""
-    vectors = Pool.of_embeddings(embeddings)
-    forest = Pool.of_trees(trees).subset(np.flatnonzero(read_embeddings(embeddings).held_out))
-    chosen = generator(seed, "table5", forest.name).permutation(len(forest))[:size]
-    return forest.subset(chosen), vectors.subset(chosen)
+def _held_out(
+    trees: Sequence[PathLike], embeddings: Sequence[PathLike], size: int, seed: int
+) -> list[Pool]:
+    """Some of each corpus's held-out trees, with the study's vectors."""
+    pools = map(held_out_pool, map(tree_pool, trees), embeddings)
+    return [
+        pool.subset(generator(seed, "table5", pool.name).permutation(pool.eligible())[:size])
+        for pool in pools
+    ]
 
 
-def _by_metric(trees: Sequence[Pool], vectors: Sequence[Pool]) -> dict[str, list[Pool]]:
-    return {m: list(vectors) if m == "embedding" else pools_for(m, trees) for m in METRICS}
+def _by_metric(pools: Sequence[Pool]) -> dict[str, Sequence[Pool]]:
+    return pools_by_metric(SHAPE_METRICS, [Pool.of(p.name, p.forest) for p in pools], pools)
 
 
 def metric_rows(
     trees: Sequence[PathLike], embeddings: Sequence[PathLike], protocol: Protocol, words: int
 ) -> pd.DataFrame:
     """A corpus against the reference by every metric, on the very same samples."""
-    pairs = [
-        _held_out(*paths, _MOST_TREES, protocol.seed)
-        for paths in zip(trees, embeddings, strict=True)
-    ]
-    pools = _by_metric(*zip(*pairs, strict=True))
-    return distance_rows(pools, dict.fromkeys(pools, protocol), ["all", str(words)])
+    pools, rows = _by_metric(_held_out(trees, embeddings, _MOST_TREES, protocol.seed)), []
+    for metric, (reference, other) in pools.items():
+        for lengths in ("all", str(words)):
+            controlled = protocol.model_copy(update={"lengths": lengths})
+            distance = disjoint_trials(reference, other, costs_for(metric), controlled)
+            rows.append((other.name, metric, lengths, distance, other.model))
+    return pd.DataFrame(rows, columns=["corpus", "metric", "lengths", "distance", "model"])
 
 
 def correlation(x: Sequence[float] | np.ndarray, y: Sequence[float] | np.ndarray) -> float:
@@ -52,20 +56,17 @@ def pair_correlations(
     trees: Sequence[PathLike], embeddings: Sequence[PathLike], seed: int
 ) -> pd.DataFrame:
     """Each metric against TED, over pairs of held-out trees from all the corpora together."""
-    parts = [
-        _held_out(*paths, _TREES_A_SIDE, seed) for paths in zip(trees, embeddings, strict=True)
-    ]
-    forest = Forest.concatenate([part.forest for part, _ in parts])
-    pool = Pool.of("all", forest)
-    vectors = Pool(
-        "all", np.concatenate([np.asarray(v.items) for _, v in parts]), pool.lengths, pool.keys
-    )
+    parts = _held_out(trees, embeddings, _TREES_A_SIDE, seed)
+    pool = Pool.of("all", Forest.concatenate([part.forest for part in parts]))
+    pool = replace(pool, vectors=np.concatenate([np.asarray(part.vectors) for part in parts]))
     columns = {}
     for column, lengths in (("pairs_all_lengths", "all"), ("pairs_10_to_20_words", "10-20")):
         chosen = generator(seed, "pairs", lengths).permutation(pool.eligible(lengths))
         sides = np.array_split(chosen[: 2 * _TREES_A_SIDE], 2)
-        pools = _by_metric(*([source.subset(side) for side in sides] for source in (pool, vectors)))
-        costs = {metric: costs_for(metric)(a.items, b.items) for metric, (a, b) in pools.items()}
+        costs = {
+            metric: costs_for(metric)(a.items(a.eligible()), b.items(b.eligible()))
+            for metric, (a, b) in _by_metric([pool.subset(side) for side in sides]).items()
+        }
         costs["length difference"] = np.abs(np.subtract.outer(*(pool.lengths[s] for s in sides)))
         columns[column] = {metric: correlation(costs["ted"], c) for metric, c in costs.items()}
     return pd.DataFrame(columns).drop("ted")

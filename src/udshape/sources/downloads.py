@@ -14,7 +14,8 @@ import pooch
 import requests
 
 from udshape.errors import UdshapeError
-from udshape.formats.files import PathLike, atomic, sha256
+from udshape.formats.files import PathLike, sha256
+from udshape.formats.writing import atomic
 from udshape.progress import console
 from udshape.sources.settings import Download
 

@@ -10,7 +10,8 @@ from typing import Any
 from filelock import FileLock
 
 from udshape.errors import UdshapeError
-from udshape.formats.files import PathLike, atomic, cannot_write, check_version, damaged
+from udshape.formats.files import PathLike, check_version, damaged
+from udshape.formats.writing import atomic, cannot_write
 
 FORMAT_VERSION = 1
 

@@ -7,14 +7,13 @@ tree, so all parses of a sentence fall on the same side.
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from udshape.analysis.sampling import Pool
 from udshape.errors import UdshapeError
 from udshape.formats.files import PathLike, sha256
 from udshape.formats.parquet import read_ranks, write_trees
@@ -89,12 +88,3 @@ def classes_of(corpora: Iterable[Corpus], run: Run, *, trained: bool) -> dict[st
         else:
             classes[corpus.name] = corpus.forest[chosen]
     return classes
-
-
-def require_held_out(pools: Sequence[Pool], needed: int, purpose: str) -> None:
-    for pool in pools:
-        if len(pool) < needed:
-            raise UdshapeError(
-                f"{pool.name} has {len(pool):,} held-out trees, and {purpose} needs {needed:,}. "
-                "Lower S, or hold out more trees (holdout, K)."
-            )

@@ -1,18 +1,21 @@
 """The rows of `distances.csv`: a corpus against the reference, by metric and length control."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, fields
+from dataclasses import fields
 
 import pandas as pd
 
-from udshape.analysis.measuring import Measurement, costs_for, measure
+from udshape.analysis.measuring import Measurement, measure
+from udshape.analysis.pools import Pool
 from udshape.analysis.protocols import Protocol
-from udshape.analysis.sampling import Pool, TooFewTrees
+from udshape.analysis.sides import Sides
+from udshape.errors import UdshapeError
 
+_FIGURES = [field.name for field in fields(Measurement)]
+_FIRST_FIGURES = _FIGURES[: _FIGURES.index("share_kept") + 1]
 COLUMNS = [
-    *("reference", "corpus", "metric", "lengths"),
-    *(field.name for field in fields(Measurement)),
-    *("status", "model"),
+    *("reference", "corpus", "metric", "lengths", *_FIRST_FIGURES, "status", "model"),
+    *_FIGURES[len(_FIRST_FIGURES) :],
 ]
 
 
@@ -28,10 +31,10 @@ def distance_rows(
         for lengths in controls:
             row = {"reference": reference.name, "corpus": other.name, "model": other.model}
             row |= {"metric": metric, "lengths": lengths}
-            protocol = protocols[metric].model_copy(update={"lengths": lengths})
             try:
-                found = measure(reference, other, costs_for(metric), protocol, threads=threads)
-                rows.append(row | asdict(found) | {"status": "ok"})
-            except TooFewTrees as error:
+                sides = Sides.of(reference, other, lengths)
+                found, _ = measure(sides, metric, protocols[metric], threads=threads)
+                rows.append(row | vars(found) | {"status": "ok"})
+            except UdshapeError as error:  # too few trees, or none of the metric's labels
                 rows.append(row | {"status": str(error)})
     return pd.DataFrame(rows, columns=COLUMNS)

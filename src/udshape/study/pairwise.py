@@ -1,67 +1,57 @@
-"""Every corpus against every other, in the embedding."""
+"""A study's matrix, in its own embedding. Each job measures one corpus against the earlier ones."""
 
 from collections.abc import Iterable
+from itertools import chain
 
 import numpy as np
 import pandas as pd
 
-from udshape.analysis.measuring import in_parallel, mean_and_std
+from udshape.analysis.clusters import with_support
+from udshape.analysis.matrix import pair_rows, with_q_values
+from udshape.analysis.pools import Pool
 from udshape.analysis.protocols import Protocol
-from udshape.analysis.sampling import Pool
-from udshape.distances.transport import euclidean, transport
-from udshape.seeds import generator
-from udshape.study.corpus import require_held_out
+from udshape.analysis.sides import Sides
 
-
-class _Shuffled:
-    """A corpus with one order for each trial, whose start is its sample against every partner."""
-
-    def __init__(self, pool: Pool, protocol: Protocol) -> None:
-        needed = 2 * protocol.sample_size
-        require_held_out([pool], needed, "the floor of pairwise.csv")
-        self.pool = pool
-        self.orders = [
-            generator(protocol.seed, "pairwise", pool.name, trial).choice(len(pool), needed, False)
-            for trial in range(protocol.trials)
-        ]
-
-
-def _distance(a: _Shuffled, b: _Shuffled, protocol: Protocol, threads: int) -> tuple[float, float]:
-    # By name, so that the order of the config does not matter.
-    a, b = sorted((a, b), key=lambda side: side.pool.name)
-
-    def trial(number: int) -> float:
-        ours, theirs = a.orders[number][: protocol.sample_size], b.orders[number]
-        if a is b:
-            theirs = theirs[protocol.sample_size :]
-        else:
-            taken = np.isin(b.pool.keys[theirs], a.pool.keys[ours])
-            theirs = theirs[np.argsort(taken, kind="stable")[: protocol.sample_size]]
-        x, y = np.asarray(a.pool.items[ours]), np.asarray(b.pool.items[theirs])
-        return transport(euclidean(x, y), protocol.transport).distance
-
-    return mean_and_std(in_parallel(trial, protocol.trials, threads))
+_NAMES = {"a": "corpus", "b": "other", "a_units": "units", "b_units": "other_units"}
+_LEADING = [
+    "corpus",
+    "other",
+    "distance",
+    "distance_std",
+    "floor",
+    "excess",
+    "sample_size",
+    "model",
+]
 
 
 def pairwise_row(
     pool: Pool, earlier: Iterable[Pool], protocol: Protocol, threads: int = 1
 ) -> pd.DataFrame:
-    """One corpus against itself, which is its floor, and against those listed before it."""
-    ours = _Shuffled(pool, protocol)
-    rows = [(pool.name, *_distance(ours, ours, protocol, threads))]
-    for other in earlier:
-        rows.append((other.name, *_distance(ours, _Shuffled(other, protocol), protocol, threads)))
-    table = pd.DataFrame(rows, columns=["other", "distance", "distance_std"])
-    return table.assign(corpus=pool.name, sample_size=protocol.sample_size, model=pool.model)
+    """One corpus against itself, and against those listed before it, which are read in turn."""
+    rows = []
+    for other in chain([pool], earlier):
+        pair = {(pool.name, other.name): Sides.of(pool, other, protocol.lengths)}
+        rows.append(pair_rows(pair, "embedding", protocol, protocol.sample_size, threads))
+    table = pd.concat(rows)
+    resampled = [" ".join(f"{excess:.5f}" for excess in row) for row in table.resampled]
+    return table.assign(resampled=resampled)
 
 
-def pairwise(rows: pd.DataFrame) -> pd.DataFrame:
-    """Both orders of every pair. A pair's floor is the mean of its two corpora's floors."""
-    is_own = rows.corpus == rows.other
-    floors = rows[is_own].set_index("corpus").distance
-    mirrored = rows[~is_own].rename(columns={"corpus": "other", "other": "corpus"})
-    every_pair = pd.MultiIndex.from_product([floors.index] * 2, names=["corpus", "other"])
-    table = pd.concat([rows, mirrored]).set_index(["corpus", "other"]).loc[every_pair].reset_index()
-    table.insert(4, "floor", (table.corpus.map(floors) + table.other.map(floors)) / 2)
-    table.insert(5, "excess", table.distance - table.floor)
-    return table
+def pairwise(rows: pd.DataFrame, corpora: list[str]) -> pd.DataFrame:
+    """Both orders of every pair among `corpora`, with q and support for just that set."""
+    rows = rows[rows.a.isin(corpora) & rows.b.isin(corpora)]
+    own, pairs = rows[rows.a == rows.b].drop(columns="resampled"), rows[rows.a != rows.b]
+    if len(pairs):
+        resampled = [np.array(text.split(), float) for text in pairs.resampled]
+        pairs = with_support(with_q_values(pairs.assign(resampled=resampled)))
+    swapped = pairs.rename(columns={"a": "b", "b": "a", "a_units": "b_units", "b_units": "a_units"})
+    table = pd.concat([pairs, swapped, own.assign(q_value=1.0, support=1.0)]).rename(columns=_NAMES)
+    every_pair = pd.MultiIndex.from_product([corpora] * 2, names=_LEADING[:2])
+    table = table.set_index(_LEADING[:2]).loc[every_pair].reset_index()
+    return table[[*_LEADING, *table.columns.drop([*_LEADING, "resampled"], errors="ignore")]]
+
+
+def as_pairs(table: pd.DataFrame) -> pd.DataFrame:
+    """`pairwise.csv` under the names that `udshape.matrix` has for its columns."""
+    return table.rename(columns={ours: theirs for theirs, ours in _NAMES.items()})

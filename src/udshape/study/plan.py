@@ -13,6 +13,8 @@ from udshape.study.inputs import Inputs
 from udshape.study.runs import Runs
 
 _MODULES = {"udpipe": "ufal", "spacy": "spacy", "openai": "openai", "transformers": "transformers"}
+# As in `udshape matrix`. Twice the size would take eight times as long, for hundreds of pairs.
+_LARGEST_PAIRWISE_SAMPLE = 500
 
 
 class Plan:
@@ -97,5 +99,5 @@ class Plan:
 
     @property
     def pairwise_size(self) -> int:
-        """A floor needs two disjoint samples, and only `holdout` trees are sure to be held out."""
-        return min(self.config.S, self.config.holdout // 2)
+        """All pairs share it. Only `holdout` trees are sure to be held out, and maybe unevenly."""
+        return min(self.config.S, self.config.holdout // 2, _LARGEST_PAIRWISE_SAMPLE)

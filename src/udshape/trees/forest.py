@@ -13,7 +13,6 @@ import numpy as np
 
 from udshape.errors import UdshapeError
 from udshape.trees.groups import apart_by_file, blanks, groups_of, places_by_value
-from udshape.trees.heads import MAX_SENTENCE_WORDS as MAX_SENTENCE_WORDS
 from udshape.trees.heads import offsets_of
 from udshape.trees.labels import Labels
 

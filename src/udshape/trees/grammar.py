@@ -10,7 +10,8 @@ import numpy as np
 from numba import njit
 
 from udshape.errors import UdshapeError
-from udshape.trees.forest import Forest, offsets_of
+from udshape.trees.forest import Forest
+from udshape.trees.heads import offsets_of
 from udshape.trees.random import linearise
 
 # Each symbol has four tables: how many dependents come before and after it, and which ones.

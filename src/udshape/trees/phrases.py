@@ -4,7 +4,8 @@ import numpy as np
 from numba import njit
 
 from udshape.trees.features import ORDER, POSITION, head_rows, node_features
-from udshape.trees.forest import Forest, offsets_of
+from udshape.trees.forest import Forest
+from udshape.trees.heads import offsets_of
 
 
 @njit(cache=True, nogil=True)

@@ -3,7 +3,8 @@
 import numpy as np
 from numba import njit
 
-from udshape.trees.forest import Forest, offsets_of
+from udshape.trees.forest import Forest
+from udshape.trees.heads import offsets_of
 
 
 def random_forest(

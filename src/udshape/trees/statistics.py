@@ -2,17 +2,8 @@
 
 import numpy as np
 
-from udshape.trees.features import (
-    ARITY,
-    BEFORE,
-    DEPTH,
-    POSITION,
-    ROOT,
-    SIDE,
-    head_rows,
-    node_features,
-)
 from udshape.trees.forest import Forest
+from udshape.trees.heads import head_places
 
 LABELS = {
     "length": "Words a sentence",
@@ -31,23 +22,28 @@ def _mean(values: np.ndarray) -> float:
 
 def statistics(forest: Forest) -> dict[str, float]:
     """The means named in `LABELS`. A phrase is a dependent that has dependents of its own."""
-    features = node_features(forest)
-    heads, position, side = head_rows(features), features[:, POSITION], features[:, SIDE]
-    is_dependent, is_leaf = side != ROOT, features[:, ARITY] == 0
+    head, word = head_places(forest.heads, forest.offsets), np.arange(len(forest.heads))
+    is_dependent, is_before = head != word, word < head
+    is_leaf = np.bincount(head[is_dependent], minlength=len(word)) == 0
+
+    # Each step doubles the distance climbed.
+    depth, above = is_dependent.astype(np.int16), head
+    while is_dependent[above].any():
+        depth, above = depth + depth[above], above[above]
 
     # A tree is projective if every subtree covers an unbroken span.
-    first, last, size = position.copy(), position.copy(), np.ones_like(position)
-    for depth in range(features[:, DEPTH].max(), 0, -1):
-        level = np.flatnonzero(features[:, DEPTH] == depth)
+    first, last, size = word.copy(), word.copy(), np.ones_like(word)
+    levels = np.split(np.argsort(depth, kind="stable"), np.cumsum(np.bincount(depth)))
+    for level in reversed(levels[1:]):
         for gather, values in ((np.minimum, first), (np.maximum, last), (np.add, size)):
-            gather.at(values, heads[level], values[level])
+            gather.at(values, head[level], values[level])
     starts = forest.offsets[:-1]
     return {
         "length": _mean(forest.lengths),
-        "depth": _mean(np.maximum.reduceat(features[:, DEPTH], starts)),
+        "depth": _mean(np.maximum.reduceat(depth, starts)),
         "leaves": 100 * _mean(is_leaf),
-        "dependency_length": _mean(np.abs(position - position[heads])[is_dependent]),
-        "head_final": 100 * _mean(side[is_dependent] == BEFORE),
-        "head_final_phrases": 100 * _mean(side[is_dependent & ~is_leaf] == BEFORE),
+        "dependency_length": _mean(np.abs(word - head)[is_dependent]),
+        "head_final": 100 * _mean(is_before[is_dependent]),
+        "head_final_phrases": 100 * _mean(is_before[is_dependent & ~is_leaf]),
         "non_projective": 100 * _mean(np.logical_or.reduceat(last - first + 1 != size, starts)),
     }

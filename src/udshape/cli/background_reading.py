@@ -13,7 +13,7 @@ from udshape.errors import UdshapeError
 
 T = TypeVar("T")
 
-# Enough to read on while torch loads, or while a batch of files is embedded.
+# Pieces that may wait while a batch of files is embedded.
 _MOST_WAITING = 48
 
 
@@ -37,7 +37,7 @@ def _produce(read: Callable[[str], Iterable[Any]], paths: list[str], queue: Any)
 
 
 @contextmanager
-def reading_ahead(
+def read_in_background(
     read: Callable[[str], Iterable[T]], paths: list[str]
 ) -> Iterator[list[Iterable[T]]]:
     """Yield `read(path)` for each path. They must be consumed in order."""

@@ -2,7 +2,6 @@ import csv
 import io
 import json
 import shutil
-import sys
 
 import numpy as np
 import pandas as pd
@@ -10,23 +9,8 @@ import pytest
 from helpers import RECIPES, ROOT, STORIES, conllu, run
 
 import udshape
-from udshape.cli import main
 
 BAD = ROOT / "tests/data/conllu-cases/bad_cycle.conllu"
-
-
-@pytest.fixture
-def cli(monkeypatch, capsys, tmp_path):
-    """Run a command in this process. Returns its exit value, output and notices."""
-    monkeypatch.chdir(tmp_path)
-
-    def call(*arguments):
-        monkeypatch.setattr(sys, "argv", ["udshape", *map(str, arguments)])
-        with pytest.raises(SystemExit) as stop:
-            main()
-        return stop.value.code, *capsys.readouterr()
-
-    return call
 
 
 def test_inspect_lists_what_was_rejected(cli):
@@ -46,7 +30,7 @@ def test_compare_gives_the_librarys_figures_in_each_format(cli):
         assert row[field] == getattr(expected, field) == pytest.approx(float(line[field]), rel=1e-5)
     text = cli("compare", STORIES, RECIPES)[1]
     assert f"{expected.excess:.3f}" in text
-    assert row["explanation"]["overused"][0]["description"] in text
+    assert row["explanation"]["constructions"][0]["description"] in text
 
 
 def test_rows_that_are_read_together_share_one_sample_size(cli, tmp_path):

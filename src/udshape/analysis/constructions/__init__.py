@@ -1,0 +1,1 @@
+"""The constructions that one corpus uses more or less often than another."""

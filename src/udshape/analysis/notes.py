@@ -1,0 +1,82 @@
+"""What may be concluded from a comparison, and what its reader should know."""
+
+from udshape.analysis.deals import SIGNIFICANCE
+from udshape.analysis.measuring import Measurement
+from udshape.analysis.metrics import CONSTRUCTIONS, SHAPE_METRICS
+from udshape.analysis.sides import FEWEST_DOCUMENTS, Sides
+from udshape.wording import counted, listed, probability
+
+SMALL_P = 0.01
+FLOOR_NOTE = (
+    "The floor is the distance between two even mixtures of both corpora; quote the excess."
+)
+BLOCKS_NOTE = (
+    f"Where a corpus has fewer than {FEWEST_DOCUMENTS} documents or marks none, the units are "
+    "blocks of adjacent sentences, and the result is about these texts, not about others of their "
+    "kind. Name the documents with --documents KEY[=PATTERN]; `udshape inspect` lists the keys."
+)
+
+
+def units_of(unit: str, n_reference: int, n_other: int, paired: bool) -> str:
+    if paired:
+        return f"{counted(n_other, unit)} in two versions"
+    return f"{n_reference:,} and {counted(n_other, unit)}"
+
+
+def conclusion(found: Measurement, reference: str, other: str, metric: str) -> str:
+    what = "the shapes of its trees" if metric in SHAPE_METRICS else "its labelled trees"
+    what = "its constructions" if metric == CONSTRUCTIONS else what
+    units = units_of(found.unit, found.reference_units, found.units, found.paired)
+    evidence = f"p {probability(found.p_value, '= ')}, from {units}"
+    if found.paired and found.distance == 0 and found.p_value == 1:
+        return f"{other} is the same as {reference} in {what}."
+    if found.p_value < SIGNIFICANCE:
+        size = "" if found.excess_low > 0 else ", but by too little for these data to say how much"
+        return f"{other} differs from {reference} in {what} ({evidence}){size}."
+    if found.smallest_p >= SIGNIFICANCE:
+        return f"Nothing can be concluded about {other} and {reference} ({evidence})."
+    return (
+        f"These data do not show that {other} differs from {reference} in {what} ({evidence}); "
+        "a difference within the interval remains possible."
+    )
+
+
+def few_units_note(found: Measurement) -> str:
+    if found.smallest_p < SMALL_P:
+        return ""
+    return f"Too few {found.unit}s for a small p: it cannot fall below {found.smallest_p:.3f}."
+
+
+def overlap_note(sides: Sides) -> str:
+    n_shared, n_retokenised = len(sides.twins.first), sides.twins.retokenised
+    if not sides.paired:
+        notes = []
+        if n_shared:
+            notes.append(
+                f"The two overlap in part, so they are not tested as pairs: the "
+                f"{counted(n_shared, 'sentence')} in both went to {sides.second.pool.name} alone."
+            )
+        if n_retokenised:
+            notes.append(
+                f"Both have {counted(n_retokenised, 'sentence')} with other tokens, kept on both "
+                "sides; that makes them look more alike."
+            )
+        return " ".join(notes)
+    left_out = [f"{n_retokenised:,} tokenised differently"] if n_retokenised else []
+    for side in (sides.reference, sides.other):
+        if n_own := len(side.pool.whole) - n_shared - n_retokenised:
+            left_out.append(f"{n_own:,} only in {side.pool.name}")
+    note = f"Tested as pairs, on the {counted(n_shared, 'sentence')} that both have."
+    return f"{note} Left out: {listed(left_out)}." if left_out else note
+
+
+def training_note(training: dict[str, list[str]]) -> str:
+    """`training` has, for each corpus, the model's training corpora that it seems to be from."""
+    corpora = [name for name, sources in training.items() if sources]
+    sources = sorted({source for sources in training.values() for source in sources})
+    if not corpora:
+        return ""
+    return (
+        f"The model was trained on {listed(sources)}, the source of {listed(corpora)}. It may "
+        "overstate distances that it learned; the metrics ted and constructions use no model."
+    )

@@ -1,0 +1,39 @@
+"""The options that every comparison of a user's corpora takes."""
+
+import os
+from typing import Any, Self
+
+from pydantic import PositiveInt, field_validator
+
+from udshape.analysis.metrics import SHIPPED_EMBEDDINGS
+from udshape.analysis.protocols import Lengths, MetricName, Protocol, SampleSize
+from udshape.errors import UdshapeError
+from udshape.settings import Settings
+
+
+class Options(Settings):
+    metric: MetricName = "embedding"
+    lengths: Lengths = "all"
+    drop_punctuation: bool = False
+    sample_size: SampleSize = 500
+    trials: PositiveInt = 10
+    model: str | None = None
+    seed: int = 0
+    threads: PositiveInt | None = None
+
+    @field_validator("model", mode="before")
+    @classmethod
+    def _path_as_text(cls, model: Any) -> Any:
+        return os.fspath(model) if isinstance(model, os.PathLike) else model
+
+    @classmethod
+    def given(cls, **options: Any) -> Self:
+        """A caller's options, where None stands for the default."""
+        checked = cls.checked({name: value for name, value in options.items() if value is not None})
+        if checked.model and checked.metric not in SHIPPED_EMBEDDINGS:
+            raise UdshapeError(f"The metric {checked.metric} uses no model")
+        return checked
+
+    @property
+    def protocol(self) -> Protocol:
+        return Protocol(**self.model_dump(include={"sample_size", "trials", "lengths", "seed"}))

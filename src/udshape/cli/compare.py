@@ -1,0 +1,72 @@
+from dataclasses import asdict
+from typing import Annotated
+
+import typer
+
+from udshape.cli import options as o
+from udshape.cli.inputs import Reader
+from udshape.cli.outputs import check_format, print_csv, print_json
+from udshape.cli.record import record
+
+
+def compare(
+    reference: Annotated[str, typer.Argument(help="The corpus that the others are compared with.")],
+    others: Annotated[
+        list[str] | None, typer.Argument(help="One corpus each. With --by, there may be none.")
+    ] = None,
+    metric: o.Metric = "embedding",
+    lengths: o.Lengths = "all",
+    by: o.By = None,
+    against: o.Against = None,
+    documents: o.Documents = None,
+    drop_punctuation: o.DropPunctuation = False,
+    sample_size: o.SampleSize = 500,
+    model: o.Checkpoint = None,
+    seed: o.Seed = 0,
+    explain: Annotated[bool, typer.Option(help="Show what differs, as well as how much.")] = True,
+    as_json: o.AsJson = False,
+    as_csv: o.AsCsv = False,
+    encoding: o.Encoding = "utf-8",
+    strict: o.Strict = False,
+    parser: o.ParserName = None,
+    parser_model: o.ParserModel = None,
+) -> None:
+    """How far corpora are from a reference, whether that is more than chance, and why.
+
+    Give the gold file first to score a parser.
+    """
+    check_format(as_json, as_csv)
+    from udshape.analysis.comparison import comparisons
+    from udshape.analysis.explanations import explanation
+    from udshape.analysis.notes import training_note
+    from udshape.analysis.options import Options
+
+    options = Options.given(
+        metric=metric,
+        lengths=lengths,
+        drop_punctuation=drop_punctuation,
+        sample_size=sample_size,
+        model=model,
+        seed=seed,
+    )
+    files = [reference, *(others or [])]
+    reader = Reader(encoding, strict, parser, parser_model, documents, by, against)
+    corpora = reader.for_comparing(files, options)
+    found = comparisons(corpora)
+    explanations = []
+    if explain and not as_csv:
+        explanations = [
+            explanation(sides, metric, seed, differ=row.differs) for row, sides in found
+        ]
+    if as_csv:
+        print_csv([row.flat() for row, _ in found])
+    elif as_json:
+        made_from = record(corpora, reader, files)
+        rows = [row.flat() | asdict(row) | made_from for row, _ in found]
+        for row, why in zip(rows, explanations, strict=False):
+            row["explanation"] = asdict(why)
+        print_json(rows)
+    else:
+        from udshape.figures.terminal.comparisons import print_comparisons
+
+        print_comparisons([row for row, _ in found], explanations, training_note(corpora.training))

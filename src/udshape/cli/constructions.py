@@ -1,0 +1,122 @@
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from udshape.cli import options as o
+from udshape.cli.inputs import Reader
+from udshape.cli.outputs import FIGURE_ENDINGS, check_format, check_output, print_csv, print_json
+from udshape.errors import UdshapeError
+from udshape.progress import console
+
+if TYPE_CHECKING:
+    from udshape.analysis.constructions.findings import Findings
+
+
+def constructions(
+    reference: Annotated[str, typer.Argument(help="The corpus that ratios are taken against.")],
+    other: Annotated[
+        str | None, typer.Argument(help="The corpus to describe. With --by, there may be none.")
+    ] = None,
+    by: o.By = None,
+    size: Annotated[int, typer.Option(min=2, max=3, help="The most words in a construction.")] = 3,
+    tag: Annotated[
+        list[str] | None, typer.Option(help="Only constructions with this tag. May be repeated.")
+    ] = None,
+    relation: Annotated[
+        list[str] | None, typer.Option(help="Only those with this relation. May be repeated.")
+    ] = None,
+    subtypes: Annotated[bool, typer.Option("--subtypes", help="Tell obl:tmod from obl.")] = False,
+    rare: Annotated[
+        bool,
+        typer.Option("--rare", help="List each case of what one side (almost) never uses instead."),
+    ] = False,
+    top: Annotated[int, typer.Option(min=1, help="Findings in the text and the figure.")] = 15,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", help="Draw the top findings (.pdf, .svg, .png)."),
+    ] = None,
+    lengths: o.Lengths = "all",
+    documents: o.Documents = None,
+    drop_punctuation: o.DropPunctuation = False,
+    seed: o.Seed = 0,
+    as_json: o.AsJson = False,
+    as_csv: o.AsCsv = False,
+    encoding: o.Encoding = "utf-8",
+    strict: o.Strict = False,
+    parser: o.ParserName = None,
+    parser_model: o.ParserModel = None,
+) -> None:
+    """The constructions that one corpus uses more or less often than another.
+
+    With --by, each group is set against the rest.
+    """
+    check_format(as_json, as_csv)
+    files = [reference] if other is None else [reference, other]
+    if rare and (tag or relation):
+        raise UdshapeError("--rare lists every label, so it takes no --tag or --relation")
+    if output:
+        check_output(output, files, parser_model, endings=FIGURE_ENDINGS)
+    from udshape.analysis.constructions.contrasts import contrasts
+    from udshape.analysis.options import Options
+
+    options = Options.given(
+        metric="constructions", lengths=lengths, drop_punctuation=drop_punctuation, seed=seed
+    )
+    reader = Reader(encoding, strict, parser, parser_model, documents, by)
+    found = list(contrasts(reader.for_comparing(files, options), size=size, subtypes=subtypes))
+    filters = tag or [], relation or []
+    if as_csv or as_json:
+        _print_data(found, filters, rare=rare, as_json=as_json)
+    else:
+        _print_text(found, filters, rare=rare, top=top)
+    if output:
+        from udshape.figures.findings import forest_plot
+        from udshape.figures.saving import saved_figure
+
+        with saved_figure([output]) as figure:
+            forest_plot(figure, {each.names: each.top(top, *filters) for each in found})
+        console.print(f"Wrote {output}")
+
+
+Filters = tuple[list[str], list[str]]  # tags and relations
+
+
+def _print_data(
+    found: Iterable["Findings"], filters: Filters, *, rare: bool, as_json: bool
+) -> None:
+    from udshape.analysis.constructions import findings, rare_uses
+    from udshape.analysis.constructions.examples import cited
+    from udshape.analysis.labels import label_note
+
+    rows = []
+    for each in found:
+        if note := label_note(each.sides.reference, each.sides.other):
+            console.print(note)
+        rows += rare_uses.case_rows(each) if rare else each.rows(each.ranked(*filters))
+    if as_json:
+        print_json(rows)
+    elif rare:
+        print_csv(rows, rare_uses.COLUMNS)
+    else:
+        cells = [row | {"examples": " | ".join(map(cited, row["examples"]))} for row in rows]
+        print_csv(cells, findings.COLUMNS)
+
+
+def _print_text(found: list["Findings"], filters: Filters, *, rare: bool, top: int) -> None:
+    from udshape.analysis.constructions.rare_uses import all_rare
+    from udshape.analysis.notes import BLOCKS_NOTE
+    from udshape.figures.terminal.constructions import print_findings, print_rare
+    from udshape.figures.terminal.layout import paragraph, say
+
+    for each in found:
+        if not rare:
+            print_findings(each, each.ranked(*filters), top)
+        elif uses := all_rare(each):
+            print_rare(uses, cases=None)
+        else:
+            say(f"Neither {' nor '.join(each.names)} avoids anything that the other often uses.")
+        say()
+    if not rare and any(each.sides.unit == "block" for each in found):
+        paragraph(BLOCKS_NOTE)

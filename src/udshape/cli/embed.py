@@ -1,0 +1,23 @@
+from udshape.cli import options as o
+from udshape.cli.inputs import Reader
+from udshape.cli.outputs import check_output
+
+
+def embed(
+    files: o.Files,
+    output: o.Output,
+    model: o.ModelName = "common",
+    encoding: o.Encoding = "utf-8",
+    strict: o.Strict = False,
+    parser: o.ParserName = None,
+    parser_model: o.ParserModel = None,
+) -> None:
+    """Write each tree's vector to Parquet, in input order."""
+    check_output(output, files, model, parser_model)
+    reader = Reader(encoding, strict, parser, parser_model)
+    with reader.streams(files) as corpora:
+        from udshape.analysis.embedding import embed_to_file
+        from udshape.models.model import load_model
+
+        n_trees = embed_to_file(corpora, load_model(model), output)
+    print(f"Wrote {n_trees:,} vectors to {output}")

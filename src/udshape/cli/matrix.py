@@ -1,0 +1,80 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from udshape.cli import options as o
+from udshape.cli.inputs import Reader
+from udshape.cli.outputs import FIGURE_ENDINGS, check_format, check_output, print_csv, print_json
+from udshape.cli.record import record
+from udshape.formats.writing import write_text
+from udshape.progress import console
+
+
+def matrix(
+    files: o.Files,
+    outputs: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--output",
+            "-o",
+            help="A clustered heat map (.pdf, .svg, .png) or its tree (.nwk). May be repeated.",
+        ),
+    ] = None,
+    metric: o.Metric = "embedding",
+    lengths: o.Lengths = "all",
+    by: o.By = None,
+    documents: o.Documents = None,
+    drop_punctuation: o.DropPunctuation = False,
+    sample_size: o.SampleSize = 500,
+    model: o.Checkpoint = None,
+    seed: o.Seed = 0,
+    as_json: o.AsJson = False,
+    as_csv: o.AsCsv = False,
+    encoding: o.Encoding = "utf-8",
+    strict: o.Strict = False,
+    parser: o.ParserName = None,
+    parser_model: o.ParserModel = None,
+) -> None:
+    """How far every corpus is from every other, and how they cluster."""
+    check_format(as_json, as_csv)
+    for output in outputs or []:
+        check_output(output, files, model, parser_model, endings=[*FIGURE_ENDINGS, ".nwk"])
+    from udshape.analysis.clusters import newick
+    from udshape.analysis.matrix import matrix_of
+    from udshape.analysis.options import Options
+
+    options = Options.given(
+        metric=metric,
+        lengths=lengths,
+        drop_punctuation=drop_punctuation,
+        sample_size=sample_size,
+        model=model,
+        seed=seed,
+    )
+    reader = Reader(encoding, strict, parser, parser_model, documents, by)
+    corpora = reader.for_comparing(files, options)
+    pairs, remarks = matrix_of(corpora)
+    if as_csv or as_json:
+        for remark in remarks:
+            console.print(remark)
+    if as_csv:
+        print_csv(pairs.to_dict("records"))
+    elif as_json:
+        made_from = record(corpora, reader, files)
+        print_json([row | made_from for row in pairs.to_dict("records")])
+    else:
+        from udshape.figures.terminal.comparisons import print_matrix
+
+        print_matrix(pairs, remarks)
+
+    for output in outputs or []:
+        if output.suffix.lower() == ".nwk":
+            write_text(output, newick(pairs))
+        else:
+            from udshape.figures.clusters import clustered_heat_map
+            from udshape.figures.saving import saved_figure
+
+            with saved_figure([output]) as figure:
+                clustered_heat_map(figure, pairs)
+        console.print(f"Wrote {output}")

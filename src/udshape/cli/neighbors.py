@@ -1,0 +1,60 @@
+from pathlib import Path
+from typing import Annotated, cast
+
+import typer
+
+from udshape.cli import options as o
+from udshape.cli.inputs import Reader
+from udshape.cli.outputs import check_format, check_output, print_csv, print_json
+
+
+def neighbors(
+    queries: Annotated[str, typer.Argument(help="The sentences to look up.")],
+    corpus: Annotated[str, typer.Argument(help="The corpus to search.")],
+    k: Annotated[int, typer.Option("-k", min=1, help="Neighbours for each query.")] = 10,
+    labels: Annotated[
+        str, typer.Option(help="signed (the shape alone), or exactly by relations or tags.")
+    ] = "signed",
+    embeddings: Annotated[
+        Path | None,
+        typer.Option(help="The corpus's vectors: read if the file exists, and written if not."),
+    ] = None,
+    exact: Annotated[bool, typer.Option("--exact", help="Compare every pair.")] = False,
+    candidates: Annotated[
+        int | None, typer.Option(min=1, help="Trees that exact TED ranks for each query.")
+    ] = None,
+    model: o.ModelName = "ted",
+    as_json: o.AsJson = False,
+    as_csv: o.AsCsv = False,
+    encoding: o.Encoding = "utf-8",
+    strict: o.Strict = False,
+    parser: o.ParserName = None,
+    parser_model: o.ParserModel = None,
+) -> None:
+    """Find the most similar sentences, by exact tree edit distance."""
+    check_format(as_json, as_csv)
+    import udshape
+    from udshape.analysis.neighbors import NeighborLabels, neighbor_table
+    from udshape.figures.terminal.neighbors import print_neighbors
+
+    if embeddings and not embeddings.exists():
+        check_output(embeddings, [queries, corpus], model, parser_model)
+    reader = Reader(encoding, strict, parser, parser_model)
+    asked, searched = reader.corpora([queries, corpus]).values()
+    found = udshape.neighbors(
+        asked,
+        searched,
+        k,
+        labels=cast("NeighborLabels", labels),
+        embeddings=embeddings,
+        exact=exact,
+        candidates=candidates,
+        model=model,
+    )
+    table = neighbor_table(asked, searched, found)
+    if as_json:
+        print_json(table.to_dict("records"))
+    elif as_csv:
+        print_csv(table.to_dict("records"))
+    else:
+        print_neighbors(table)

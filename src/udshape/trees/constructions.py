@@ -1,0 +1,154 @@
+"""Counting constructions: connected fragments of two or three words, with labels and order."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple, TypeVar
+
+import numpy as np
+from scipy.sparse import coo_array, csr_array
+
+from udshape.trees.forest import Forest
+from udshape.trees.heads import head_places, offsets_of
+
+# One dependency; two dependents of one head; a dependent with a dependent of its own.
+PAIR, FORK, CHAIN = range(3)
+Keys = TypeVar("Keys", int, np.ndarray)
+_EDGE_BITS = 30
+_OCCURRENCES_AT_A_TIME = 1_000_000
+
+
+class Edge(NamedTuple):
+    """A dependency, by the tags at its ends. A label is "" where the trees have none."""
+
+    head: str
+    relation: str
+    dependent: str
+    before: bool  # whether the dependent precedes its head
+
+
+class Construction(NamedTuple):
+    """A fork's edges are in sentence order, and a chain's from the top down."""
+
+    kind: int
+    edges: tuple[Edge, ...]
+
+
+class Occurrences(NamedTuple):
+    """For each occurrence: its construction's key, its tree, and the words that the edges lead to.
+
+    Words are places in the whole forest. A pair has the same `first` and `second`.
+    """
+
+    keys: np.ndarray
+    trees: np.ndarray
+    first: np.ndarray
+    second: np.ndarray
+
+
+@dataclass(frozen=True)
+class Counts:
+    """`table` is units x constructions. Column `c` counts the construction with `keys[c]`."""
+
+    table: csr_array
+    keys: np.ndarray
+
+
+class Inventory:
+    """The constructions of a forest. A key packs a construction's kind and its edges' numbers."""
+
+    def __init__(self, forest: Forest, size: int) -> None:
+        self.forest, self.size = forest, size
+        self.edges: list[Edge] = []
+        self._numbers: dict[Edge, int] = {}
+
+    def construction(self, key: int) -> Construction:
+        kind, first, second = unpacked(key)
+        edges = (self.edges[first],) if kind == PAIR else (self.edges[first], self.edges[second])
+        return Construction(kind, edges)
+
+    def count(self, units: np.ndarray, n_units: int) -> Counts:
+        """`units` has each tree's row of the table."""
+        parts = []
+        for found in self.occurrences():
+            keys, columns = np.unique(found.keys, return_inverse=True)
+            cells, counts = np.unique(units[found.trees] * len(keys) + columns, return_counts=True)
+            rows, columns = np.divmod(cells, max(len(keys), 1))
+            parts.append((keys, np.array([rows, columns, counts], np.int32)))
+        keys = np.unique(np.concatenate([part_keys for part_keys, _ in parts]))
+        for part_keys, cells in parts:
+            cells[1] = np.searchsorted(keys, part_keys)[cells[1]]
+        rows, columns, counts = np.concatenate([cells for _, cells in parts], axis=1)
+        del parts
+        return Counts(coo_array((counts, (rows, columns)), (n_units, len(keys))).tocsr(), keys)
+
+    def occurrences(self) -> Iterator[Occurrences]:
+        """All of them, for a bounded number at a time: n dependents make n(n - 1)/2 forks."""
+        offsets = self.forest.offsets
+        for start, end in _runs(offsets, _OCCURRENCES_AT_A_TIME):
+            heads, bounds = self._slice(start, end)
+            arity = np.bincount(head_places(heads, bounds)[heads > 0], minlength=len(heads))
+            work = offsets_of(2 + arity * (arity - 1) // 2)[bounds]
+            for first, last in _runs(work, _OCCURRENCES_AT_A_TIME):
+                yield self._occurrences(start + first, start + last)
+
+    def _slice(self, start: int, end: int) -> tuple[np.ndarray, np.ndarray]:
+        offsets = self.forest.offsets[start : end + 1]
+        return self.forest.heads[offsets[0] : offsets[-1]], offsets - offsets[0]
+
+    def _occurrences(self, start: int, end: int) -> Occurrences:
+        (heads, offsets), shift = self._slice(start, end), self.forest.offsets[start]
+        head, dependents = head_places(heads, offsets), np.flatnonzero(heads)
+        edge = np.zeros(len(heads), np.int64)
+        edge[dependents] = self._edge_numbers(head[dependents] + shift, dependents + shift)
+        found = [(PAIR, dependents, dependents)]
+        if self.size == 3:
+            lower = dependents[heads[head[dependents]] > 0]
+            found += [(FORK, *_sibling_pairs(dependents, head)), (CHAIN, head[lower], lower)]
+        keys = np.concatenate([packed(kind, edge[a], edge[b]) for kind, a, b in found])
+        first, second = (np.concatenate([part[i] for part in found]) for i in (1, 2))
+        tree = np.repeat(np.arange(start, end), np.diff(offsets))
+        return Occurrences(keys, tree[first], first + shift, second + shift)
+
+    def _edge_numbers(self, heads: np.ndarray, dependents: np.ndarray) -> np.ndarray:
+        tags, relations = self.forest.tag_labels, self.forest.relation_labels
+        parts = (tags.codes[heads], relations.codes[dependents], tags.codes[dependents])
+        shape = (len(tags.names), len(relations.names), len(tags.names), 2)
+        codes = np.ravel_multi_index((*parts, dependents < heads), shape)
+        distinct, inverse = np.unique(codes, return_inverse=True)
+        numbers = []
+        for head, relation, dependent, before in np.transpose(np.unravel_index(distinct, shape)):
+            edge = Edge(
+                tags.names[head], relations.names[relation], tags.names[dependent], bool(before)
+            )
+            if edge not in self._numbers:
+                self._numbers[edge] = len(self.edges)
+                self.edges.append(edge)
+            numbers.append(self._numbers[edge])
+        return np.array(numbers, np.int64)[inverse]
+
+
+def packed(kind: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return (kind << 2 * _EDGE_BITS) | (first << _EDGE_BITS) | second
+
+
+def unpacked(keys: Keys) -> tuple[Keys, Keys, Keys]:
+    """The kind, and the numbers of the first and the second edge."""
+    mask = (1 << _EDGE_BITS) - 1
+    return keys >> 2 * _EDGE_BITS, (keys >> _EDGE_BITS) & mask, keys & mask
+
+
+def _runs(cumulative: np.ndarray, size: int) -> Iterator[tuple[int, int]]:
+    """Runs of trees with about `size` of something, whose running total is `cumulative`."""
+    cuts = np.searchsorted(cumulative, np.arange(0, cumulative[-1], size))
+    return pairwise([*np.unique(cuts[cuts < len(cumulative) - 1]).tolist(), len(cumulative) - 1])
+
+
+def _sibling_pairs(dependents: np.ndarray, head: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Every two dependents of one head, the earlier one first."""
+    by_head = dependents[np.argsort(head[dependents], kind="stable")]
+    eldest = np.searchsorted(head[by_head], head[by_head])
+    n_elder = np.arange(len(by_head)) - eldest
+    starts = offsets_of(n_elder)
+    elder = np.repeat(eldest - starts[:-1], n_elder) + np.arange(starts[-1])
+    return by_head[elder], np.repeat(by_head, n_elder)

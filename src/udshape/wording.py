@@ -1,0 +1,28 @@
+"""Numbers and lists as they read best in a sentence."""
+
+import math
+from collections.abc import Sequence
+
+
+def counted(n: int, noun: str) -> str:
+    return f"{n:,} {noun}" if n == 1 else f"{n:,} {noun}s"
+
+
+def listed(names: Sequence[str], most: int = 5) -> str:
+    if len(names) > most:
+        return f"{', '.join(names[:most])} and {len(names) - most:,} more"
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
+
+
+def figure(value: float, decimals: int = 3) -> str:
+    """What rounds to zero has no sign."""
+    return f"{value:z.{decimals}f}"
+
+
+def rate(value: float) -> str:
+    """With two significant digits or more, so that only none at all is 0."""
+    return f"{value:.{max(1 - math.floor(math.log10(value)), 1)}f}" if value else "0"
+
+
+def probability(value: float, equals: str = "") -> str:
+    return f"{equals}{value:.3f}" if value >= 0.0005 else "< 0.001"
