@@ -69,6 +69,7 @@ def test_a_cut_off_sentence_is_dropped_and_a_shortfall_reported():
     options = {"markdown": True, "name": "x"}
     forest, counts = parse_answers(enumerate(replies), FullStops(), n_sentences=9, **options)
     assert list(forest.words) == ["One\t.", "Two", "Three\t.", "Four"]
+    assert list(forest.documents) == ["x-0", "x-1", "x-2", "x-5"]
     assert counts == {
         "answers": 6,
         "refused": 1,

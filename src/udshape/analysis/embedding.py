@@ -18,7 +18,7 @@ def embed_to_file(corpora: Mapping[str, Iterable[Forest]], model: Model, path: P
     """Write one row a tree, in input order, and return how many. Each corpus comes in pieces."""
     n_trees = 0
     with embeddings_writer(path, model=model.hash, width=model.width) as append:
-        for pieces in _gathered(_fitting(corpora, model.max_words)):
+        for pieces in _in_batches(_fitting(corpora, model.max_words)):
             vectors = model.embed(Forest.concatenate([forest for _, forest in pieces]))
             n_trees += len(vectors)
             for name, forest in pieces:
@@ -37,7 +37,7 @@ def _fitting(corpora: Mapping[str, Iterable[Forest]], max_words: int) -> Iterato
         report_skipped(name, [], too_long, max_words)
 
 
-def _gathered(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
+def _in_batches(pieces: Iterable[Piece]) -> Iterator[list[Piece]]:
     held: list[Piece] = []
     n_trees = 0
     for name, forest in pieces:

@@ -29,7 +29,8 @@ def train_individual(
     for name, whole in corpora.items():
         forest = whole.up_to(recipe.max_words)
         report_skipped(name, [], len(whole) - len(forest), recipe.max_words)
-        if not (n_held_out := min(int(_HELD_OUT_SHARE * len(forest)), _MOST_HELD_OUT)):
+        n_held_out = min(int(_HELD_OUT_SHARE * len(forest)), _MOST_HELD_OUT)
+        if not n_held_out:
             raise UdshapeError(f"Too few trees: {name} has {len(forest)}, and training needs 10")
         order = generator(recipe.seed, "split", len(held_out)).permutation(len(forest))
         held_out.append(forest[order[:n_held_out]])

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from udshape.cli import options as o
+from udshape.cli import options
 from udshape.cli.inputs import Reader
 from udshape.cli.outputs import check_format, print_csv, print_json
 from udshape.cli.record import record
@@ -14,22 +14,22 @@ def compare(
     others: Annotated[
         list[str] | None, typer.Argument(help="One corpus each. With --by, there may be none.")
     ] = None,
-    metric: o.Metric = "embedding",
-    lengths: o.Lengths = "all",
-    by: o.By = None,
-    against: o.Against = None,
-    documents: o.Documents = None,
-    drop_punctuation: o.DropPunctuation = False,
-    sample_size: o.SampleSize = 500,
-    model: o.Checkpoint = None,
-    seed: o.Seed = 0,
+    metric: options.Metric = "embedding",
+    lengths: options.Lengths = "all",
+    by: options.By = None,
+    against: options.Against = None,
+    documents: options.Documents = None,
+    drop_punctuation: options.DropPunctuation = False,
+    sample_size: options.SampleSize = 500,
+    model: options.Checkpoint = None,
+    seed: options.Seed = 0,
     explain: Annotated[bool, typer.Option(help="Show what differs, as well as how much.")] = True,
-    as_json: o.AsJson = False,
-    as_csv: o.AsCsv = False,
-    encoding: o.Encoding = "utf-8",
-    strict: o.Strict = False,
-    parser: o.ParserName = None,
-    parser_model: o.ParserModel = None,
+    as_json: options.AsJson = False,
+    as_csv: options.AsCsv = False,
+    encoding: options.Encoding = "utf-8",
+    strict: options.Strict = False,
+    parser: options.ParserName = None,
+    parser_model: options.ParserModel = None,
 ) -> None:
     """How far corpora are from a reference, whether that is more than chance, and why.
 
@@ -41,7 +41,7 @@ def compare(
     from udshape.analysis.notes import training_note
     from udshape.analysis.options import Options
 
-    options = Options.given(
+    chosen = Options.given(
         metric=metric,
         lengths=lengths,
         drop_punctuation=drop_punctuation,
@@ -51,7 +51,7 @@ def compare(
     )
     files = [reference, *(others or [])]
     reader = Reader(encoding, strict, parser, parser_model, documents, by, against)
-    corpora = reader.for_comparing(files, options)
+    corpora = reader.for_comparing(files, chosen)
     found = comparisons(corpora)
     explanations = []
     if explain and not as_csv:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from udshape.cli import options as o
+from udshape.cli import options
 from udshape.cli.inputs import Reader
 from udshape.cli.outputs import FIGURE_ENDINGS, check_format, check_output, print_csv, print_json
 from udshape.errors import UdshapeError
@@ -19,7 +19,7 @@ def constructions(
     other: Annotated[
         str | None, typer.Argument(help="The corpus to describe. With --by, there may be none.")
     ] = None,
-    by: o.By = None,
+    by: options.By = None,
     size: Annotated[int, typer.Option(min=2, max=3, help="The most words in a construction.")] = 3,
     tag: Annotated[
         list[str] | None, typer.Option(help="Only constructions with this tag. May be repeated.")
@@ -37,16 +37,16 @@ def constructions(
         Path | None,
         typer.Option("--output", "-o", help="Draw the top findings (.pdf, .svg, .png)."),
     ] = None,
-    lengths: o.Lengths = "all",
-    documents: o.Documents = None,
-    drop_punctuation: o.DropPunctuation = False,
-    seed: o.Seed = 0,
-    as_json: o.AsJson = False,
-    as_csv: o.AsCsv = False,
-    encoding: o.Encoding = "utf-8",
-    strict: o.Strict = False,
-    parser: o.ParserName = None,
-    parser_model: o.ParserModel = None,
+    lengths: options.Lengths = "all",
+    documents: options.Documents = None,
+    drop_punctuation: options.DropPunctuation = False,
+    seed: options.Seed = 0,
+    as_json: options.AsJson = False,
+    as_csv: options.AsCsv = False,
+    encoding: options.Encoding = "utf-8",
+    strict: options.Strict = False,
+    parser: options.ParserName = None,
+    parser_model: options.ParserModel = None,
 ) -> None:
     """The constructions that one corpus uses more or less often than another.
 
@@ -61,11 +61,11 @@ def constructions(
     from udshape.analysis.constructions.contrasts import contrasts
     from udshape.analysis.options import Options
 
-    options = Options.given(
+    chosen = Options.given(
         metric="constructions", lengths=lengths, drop_punctuation=drop_punctuation, seed=seed
     )
     reader = Reader(encoding, strict, parser, parser_model, documents, by)
-    found = list(contrasts(reader.for_comparing(files, options), size=size, subtypes=subtypes))
+    found = list(contrasts(reader.for_comparing(files, chosen), size=size, subtypes=subtypes))
     filters = tag or [], relation or []
     if as_csv or as_json:
         _print_data(found, filters, rare=rare, as_json=as_json)

@@ -1,16 +1,16 @@
-from udshape.cli import options as o
+from udshape.cli import options
 from udshape.cli.inputs import Reader
 from udshape.cli.outputs import check_output
 
 
 def embed(
-    files: o.Files,
-    output: o.Output,
-    model: o.ModelName = "common",
-    encoding: o.Encoding = "utf-8",
-    strict: o.Strict = False,
-    parser: o.ParserName = None,
-    parser_model: o.ParserModel = None,
+    files: options.Files,
+    output: options.Output,
+    model: options.ModelName = "common",
+    encoding: options.Encoding = "utf-8",
+    strict: options.Strict = False,
+    parser: options.ParserName = None,
+    parser_model: options.ParserModel = None,
 ) -> None:
     """Write each tree's vector to Parquet, in input order."""
     check_output(output, files, model, parser_model)

@@ -69,12 +69,13 @@ class Reader:
         return load_parser(self.parser or "", self.parser_model)
 
     def _read(self, path: str) -> Iterator[Forest]:
-        from udshape.formats.reading import checked, stream
+        from udshape.formats.reading import requiring_trees, stream
 
         if self.parser and not holds_trees(path):
             from udshape.sources.parsing import parse_text
 
-            return checked([parse_text([path], self._parser, self.encoding)], strict=self.strict)
+            parsed = parse_text([path], self._parser, self.encoding)
+            return requiring_trees([parsed], strict=self.strict)
         return stream([path], encoding=self.encoding, strict=self.strict)
 
     @contextmanager

@@ -1,12 +1,12 @@
-from udshape.cli import options as o
+from udshape.cli import options
 from udshape.errors import UdshapeError
 
 
 def inspect(
-    files: o.Files,
-    documents: o.Documents = None,
-    encoding: o.Encoding = "utf-8",
-    strict: o.Strict = False,
+    files: options.Files,
+    documents: options.Documents = None,
+    encoding: options.Encoding = "utf-8",
+    strict: options.Strict = False,
 ) -> None:
     """Print each corpus's counts, documents, keys to group by, and rejected sentences."""
     from udshape.analysis.inspection import Inspection

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from udshape.cli import options as o
+from udshape.cli import options
 from udshape.cli.inputs import Reader
 from udshape.cli.outputs import FIGURE_ENDINGS, check_format, check_output, print_csv, print_json
 from udshape.cli.record import record
@@ -12,7 +12,7 @@ from udshape.progress import console
 
 
 def matrix(
-    files: o.Files,
+    files: options.Files,
     outputs: Annotated[
         list[Path] | None,
         typer.Option(
@@ -21,20 +21,20 @@ def matrix(
             help="A clustered heat map (.pdf, .svg, .png) or its tree (.nwk). May be repeated.",
         ),
     ] = None,
-    metric: o.Metric = "embedding",
-    lengths: o.Lengths = "all",
-    by: o.By = None,
-    documents: o.Documents = None,
-    drop_punctuation: o.DropPunctuation = False,
-    sample_size: o.SampleSize = 500,
-    model: o.Checkpoint = None,
-    seed: o.Seed = 0,
-    as_json: o.AsJson = False,
-    as_csv: o.AsCsv = False,
-    encoding: o.Encoding = "utf-8",
-    strict: o.Strict = False,
-    parser: o.ParserName = None,
-    parser_model: o.ParserModel = None,
+    metric: options.Metric = "embedding",
+    lengths: options.Lengths = "all",
+    by: options.By = None,
+    documents: options.Documents = None,
+    drop_punctuation: options.DropPunctuation = False,
+    sample_size: options.SampleSize = 500,
+    model: options.Checkpoint = None,
+    seed: options.Seed = 0,
+    as_json: options.AsJson = False,
+    as_csv: options.AsCsv = False,
+    encoding: options.Encoding = "utf-8",
+    strict: options.Strict = False,
+    parser: options.ParserName = None,
+    parser_model: options.ParserModel = None,
 ) -> None:
     """How far every corpus is from every other, and how they cluster."""
     check_format(as_json, as_csv)
@@ -44,7 +44,7 @@ def matrix(
     from udshape.analysis.matrix import matrix_of
     from udshape.analysis.options import Options
 
-    options = Options.given(
+    chosen = Options.given(
         metric=metric,
         lengths=lengths,
         drop_punctuation=drop_punctuation,
@@ -53,7 +53,7 @@ def matrix(
         seed=seed,
     )
     reader = Reader(encoding, strict, parser, parser_model, documents, by)
-    corpora = reader.for_comparing(files, options)
+    corpora = reader.for_comparing(files, chosen)
     pairs, remarks = matrix_of(corpora)
     if as_csv or as_json:
         for remark in remarks:

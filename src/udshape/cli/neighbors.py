@@ -3,7 +3,7 @@ from typing import Annotated, cast
 
 import typer
 
-from udshape.cli import options as o
+from udshape.cli import options
 from udshape.cli.inputs import Reader
 from udshape.cli.outputs import check_format, check_output, print_csv, print_json
 
@@ -23,13 +23,13 @@ def neighbors(
     candidates: Annotated[
         int | None, typer.Option(min=1, help="Trees that exact TED ranks for each query.")
     ] = None,
-    model: o.ModelName = "ted",
-    as_json: o.AsJson = False,
-    as_csv: o.AsCsv = False,
-    encoding: o.Encoding = "utf-8",
-    strict: o.Strict = False,
-    parser: o.ParserName = None,
-    parser_model: o.ParserModel = None,
+    model: options.ModelName = "ted",
+    as_json: options.AsJson = False,
+    as_csv: options.AsCsv = False,
+    encoding: options.Encoding = "utf-8",
+    strict: options.Strict = False,
+    parser: options.ParserName = None,
+    parser_model: options.ParserModel = None,
 ) -> None:
     """Find the most similar sentences, by exact tree edit distance."""
     check_format(as_json, as_csv)

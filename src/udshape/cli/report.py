@@ -3,37 +3,37 @@ from typing import Annotated
 
 import typer
 
-from udshape.cli import options as o
+from udshape.cli import options
 from udshape.cli.inputs import Reader
 from udshape.cli.outputs import check_output
 
 
 def report(
-    files: o.Files,
-    output: o.Output = Path("report.html"),
+    files: options.Files,
+    output: options.Output = Path("report.html"),
     points: Annotated[
         int, typer.Option(min=10, max=50_000, help="The most trees on the map.")
     ] = 4000,
-    metric: o.Metric = "embedding",
-    lengths: o.Lengths = "all",
-    by: o.By = None,
-    against: o.Against = None,
-    documents: o.Documents = None,
-    drop_punctuation: o.DropPunctuation = False,
-    sample_size: o.SampleSize = 500,
-    model: o.Checkpoint = None,
-    seed: o.Seed = 0,
-    encoding: o.Encoding = "utf-8",
-    strict: o.Strict = False,
-    parser: o.ParserName = None,
-    parser_model: o.ParserModel = None,
+    metric: options.Metric = "embedding",
+    lengths: options.Lengths = "all",
+    by: options.By = None,
+    against: options.Against = None,
+    documents: options.Documents = None,
+    drop_punctuation: options.DropPunctuation = False,
+    sample_size: options.SampleSize = 500,
+    model: options.Checkpoint = None,
+    seed: options.Seed = 0,
+    encoding: options.Encoding = "utf-8",
+    strict: options.Strict = False,
+    parser: options.ParserName = None,
+    parser_model: options.ParserModel = None,
 ) -> None:
     """One offline page with distances, explanations and a map. The first file is the reference."""
     check_output(output, files, model, parser_model)
     from udshape.analysis.options import Options
     from udshape.report import write_report
 
-    options = Options.given(
+    chosen = Options.given(
         metric=metric,
         lengths=lengths,
         drop_punctuation=drop_punctuation,
@@ -42,5 +42,5 @@ def report(
         seed=seed,
     )
     reader = Reader(encoding, strict, parser, parser_model, documents, by, against)
-    write_report(reader.for_comparing(files, options), output, points=points)
+    write_report(reader.for_comparing(files, chosen), output, points=points)
     print(f"Wrote {output}")

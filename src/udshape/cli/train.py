@@ -2,25 +2,25 @@ from typing import Annotated
 
 import typer
 
-from udshape.cli import options as o
+from udshape.cli import options
 from udshape.cli.inputs import Reader
 from udshape.cli.outputs import check_output
 
 
 def train(
-    files: o.Files,
-    output: o.Output,
+    files: options.Files,
+    output: options.Output,
     epochs: Annotated[int, typer.Option(help="Passes over the training trees.")] = 10,
     width: Annotated[int, typer.Option(help="The width of a tree's vector, H.")] = 128,
     alpha: Annotated[float, typer.Option(help="The weight of telling the corpora apart.")] = 0.8,
     train_size: Annotated[
         int, typer.Option(min=1, help="The most trees of each corpus, K.")
     ] = 10_000,
-    seed: o.Seed = 0,
-    encoding: o.Encoding = "utf-8",
-    strict: o.Strict = False,
-    parser: o.ParserName = None,
-    parser_model: o.ParserModel = None,
+    seed: options.Seed = 0,
+    encoding: options.Encoding = "utf-8",
+    strict: options.Strict = False,
+    parser: options.ParserName = None,
+    parser_model: options.ParserModel = None,
 ) -> None:
     """Train an individual model, with one class for each corpus. A broken run resumes."""
     from udshape.analysis.training import resume_path_of, train_individual

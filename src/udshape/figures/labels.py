@@ -22,7 +22,8 @@ def label(axes: Axes, places: pd.DataFrame, mark_size: float) -> None:
     taken = [Bbox([centre - reach, centre + reach]) for centre in centres]
     lines: list[Path] = []
     # Crowded marks have the fewest ways out, so they choose first.
-    for i in np.argsort(-((cdist(centres, centres) + reach) ** -3).sum(axis=1), kind="stable"):
+    crowding = ((cdist(centres, centres) + reach) ** -3).sum(axis=1)
+    for i in np.argsort(-crowding, kind="stable"):
         centre, place = centres[i], places.iloc[i]
         text = axes.text(
             place.x, place.y, places.index[i], ha="center", va="center", size=9, bbox=_BOX, zorder=6

@@ -29,6 +29,7 @@ def styles(config: Config) -> Styles:
         ALL_CONTEXT_FREE: [COLOURS[-1], "^"],
         ALL_RANDOM: ["#000000", "s"],
     }
+    # For each kind, the number of its next style.
     seen = Counter({kind: len(COLOURS) * MARKERS.index(m) for kind, m in _FIRST_MARKER.items()})
     for name, entry in config.entries.items():
         if name not in found:

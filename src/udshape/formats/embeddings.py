@@ -35,7 +35,6 @@ class ShapeDigest:
 @dataclass(frozen=True)
 class Embeddings:
     vectors: np.ndarray
-    lengths: np.ndarray
     keys: np.ndarray
     held_out: np.ndarray
     model: str
@@ -47,8 +46,13 @@ def embeddings_writer(
     path: PathLike, *, model: str, width: int
 ) -> Iterator[Callable[[str, Forest, np.ndarray, np.ndarray | None], None]]:
     """Yield `append(corpus, forest, vectors, splits)`; `model` is the model's hash."""
-    labels = {"corpus": pa.string(), "sentence_id": pa.string(), "length": pa.int16()}
-    labels |= {"split": pa.string(), "sentence_key": pa.int64()}
+    labels = {
+        "corpus": pa.string(),
+        "sentence_id": pa.string(),
+        "length": pa.int16(),
+        "split": pa.string(),
+        "sentence_key": pa.int64(),
+    }
     schema = pa.schema(
         labels | {"vector": pa.list_(pa.float32(), width)},
         metadata=stamp("embeddings", {"model": model}),
@@ -82,16 +86,13 @@ def embeddings_writer(
 
 def read_embeddings(path: PathLike) -> Embeddings:
     with opened(path, "embeddings") as (file, notes):
-        labels = file.read(["length", "sentence_key", "split"])
+        labels = file.read(["sentence_key", "split"])
         width = file.schema_arrow.field("vector").type.list_size
         vectors, done = np.empty((len(labels), width), np.float32), 0
         for batch in file.iter_batches(20_000, columns=["vector"], use_threads=False):
             vectors[done : done + len(batch)] = batch[0].flatten().to_numpy().reshape(-1, width)
             done += len(batch)
-        lengths, keys = (
-            labels["length"].to_numpy().astype(np.int64),
-            labels["sentence_key"].to_numpy(),
-        )
+        keys = labels["sentence_key"].to_numpy()
         held_out = ~pc.is_in(labels["split"], pa.array(["train"])).to_numpy()
         shapes = file.metadata.metadata.get(b"udshape.shapes", b"").decode()
-        return Embeddings(vectors, lengths, keys, held_out, notes["model"], shapes)
+        return Embeddings(vectors, keys, held_out, notes["model"], shapes)

@@ -48,7 +48,7 @@ def stream(
     paths: Iterable[PathLike], *, encoding: str = "utf-8", strict: bool = False
 ) -> Iterator[Forest]:
     """The same trees as `read_trees`, in pieces of bounded size."""
-    return checked(chunks_of(paths, encoding), strict=strict)
+    return requiring_trees(chunks_of(paths, encoding), strict=strict)
 
 
 def chunks_of(paths: Iterable[PathLike], encoding: str) -> Iterator[Forest]:
@@ -56,7 +56,7 @@ def chunks_of(paths: Iterable[PathLike], encoding: str) -> Iterator[Forest]:
         yield from _chunks(file, encoding)
 
 
-def checked(chunks: Iterable[Forest], *, strict: bool) -> Iterator[Forest]:
+def requiring_trees(chunks: Iterable[Forest], *, strict: bool) -> Iterator[Forest]:
     """Pass chunks on. Finding no tree at all is an error, and so under `strict` is any loss."""
     n_trees, rejected = 0, []
     for chunk in chunks:

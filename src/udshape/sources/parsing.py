@@ -104,12 +104,8 @@ def parse_answers(
                 paragraphs, left_out, comes_last = prose_of(reply.text)
                 counts.update(left_out)
             sentences = [words for text in paragraphs for words in parser.split(one_line(text))]
-            if (
-                reply.cut_off
-                and comes_last
-                and sentences
-                and not is_finished("".join(sentences[-1]))
-            ):
+            cut_in_prose = reply.cut_off and comes_last and sentences
+            if cut_in_prose and not is_finished("".join(sentences[-1])):
                 counts["cut_off_sentences"] += 1
                 sentences.pop()
             for number, words in enumerate(sentences, 1):

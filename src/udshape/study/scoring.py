@@ -27,6 +27,7 @@ def heads_right(gold: Forest, parsed: Forest) -> np.ndarray:
 
 def parser_scores(gold: Corpus, parsed: Corpus) -> dict[str, float]:
     """UAS in percent, with punctuation. Every word of a failed sentence counts as wrong."""
+    # A reparsed sentence keeps the rank of its gold tree.
     order = np.argsort(gold.ranks)
     twins = order[np.searchsorted(gold.ranks, parsed.ranks, sorter=order)]
     lengths, right = gold.forest.lengths, np.zeros(len(gold.forest), np.int64)
