@@ -19,7 +19,7 @@ from benchmarks.tools import Row
 from udshape import Forest, read_trees
 from udshape.analysis.constructions.findings import Findings
 from udshape.analysis.deals import SIGNIFICANCE
-from udshape.analysis.divergence import Divergence
+from udshape.analysis.divergence import Divergence, divergence_test
 from udshape.analysis.energy import energy_test
 from udshape.analysis.measuring import size_of_test
 from udshape.analysis.options import Options
@@ -44,7 +44,7 @@ def _outcomes(forest: Forest, costs: dict, halves: tuple, seed: int) -> dict[tup
                 most = size_of_test(metric, Options().protocol)
                 test = energy_test(sides, cost, most=most, seed=seed, threads=1)
                 found[name, f"{metric} {lengths}"] = test.p_value < SIGNIFICANCE
-            test = Divergence(with_matched_lengths(sides, seed)).test(seed)
+            test = divergence_test(sides, seed)
             found[name, f"constructions {lengths}"] = test.p_value < SIGNIFICANCE
 
         sides = replace(marked, lengths=lengths)

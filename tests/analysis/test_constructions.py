@@ -116,6 +116,7 @@ def test_contributions_sum_to_the_distance_which_is_scipys(lengths):
 def test_rows_have_their_rates_and_examples_from_each_side():
     forests = {"reference": udshape.read_trees(STORIES), "other": udshape.read_trees(RECIPES)}
     table = udshape.constructions(*forests.values())
+    assert (table.low * table.high)[table.listed].min() > 0
     assert table.listed.is_monotonic_decreasing
     assert np.isfinite(table[["log_ratio", "low", "high"]]).all(axis=None)
     assert (np.sign(table.log_ratio) == np.sign(table.rate - table.reference_rate)).all()
@@ -166,6 +167,13 @@ def test_what_lives_in_one_document_is_no_finding():
     assert not table.listed.any()
 
 
+def test_a_small_corpus_is_told_from_a_large_and_varied_one():
+    varied = udshape.Forest.concatenate(
+        [labelled(name, 700) for name in ("English", "Arabic", "Hindi")]
+    )
+    assert udshape.compare(varied, labelled("Korean", 50), metric="constructions").p_value < 0.05
+
+
 def test_filters_and_subtypes():
     plain, exact = (udshape.constructions(STORIES, RECIPES, 2, subtypes=s) for s in (False, True))
     assert not plain.pattern.str.contains(":").any()
@@ -190,6 +198,8 @@ def test_trees_use_the_labels_that_both_have():
     assert "DET < NOUN" in set(udshape.constructions(A, replace(B, relation_labels=none)).pattern)
     with pytest.raises(UdshapeError, match=r"other has neither.*embedding"):
         udshape.compare(A, synthetic("English", 50), metric="constructions")
+    with pytest.raises(UdshapeError, match="other has no sentence of two words"):
+        udshape.compare(A, B[B.lengths == 1], metric="constructions")
 
 
 def test_another_set_of_labels_is_said():

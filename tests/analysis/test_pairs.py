@@ -89,6 +89,18 @@ def test_sentences_with_other_tokens_are_left_out_and_counted():
     assert "7 tokenised differently" in found.overlap_note
 
 
+def test_respelled_words_and_a_copy_that_lost_sentences_are_still_pairs():
+    words = [
+        text.upper() if n % 2 else text.replace("w", "v", 1) for n, text in enumerate(GOLD.words)
+    ]
+    for other in (replace(GOLD, words=np.array(words, object)), GOLD[:200]):
+        found = compare(GOLD, other)
+        assert (found.paired, found.shared_sentences, found.p_value) == (True, len(other), 1)
+    # The same ids alone make no pairs.
+    found = compare(GOLD, Forest.concatenate([GOLD[:100], labelled("English", 300, seed=1)[100:]]))
+    assert (found.paired, found.shared_sentences) == (False, 100)
+
+
 def test_a_part_is_compared_with_the_rest_of_the_whole():
     found = compare(GOLD, GOLD[:100])
     assert (found.paired, found.shared_sentences, found.uas) == (False, 100, None)

@@ -74,7 +74,7 @@ def test_a_pair_that_does_not_differ_is_not_explained(cli):
     same, other = (cli("compare", "0.conllu", b)[1] for b in ("1.conllu", RECIPES))
     assert "do not show that 1 differs from 0" in same
     assert ("What sets" in same, "What sets recipes apart" in other) == (False, True)
-    assert other.startswith("recipes: The two use different sets of relations")
+    assert other.startswith("The two use different sets of relations")
     assert "--documents" in same
 
 

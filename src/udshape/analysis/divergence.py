@@ -7,6 +7,7 @@ from scipy.special import xlogy
 from udshape.analysis.deals import Test, as_found, even_deal, p_value, smallest_p
 from udshape.analysis.estimates import Estimate
 from udshape.analysis.labels import labelled_alike
+from udshape.analysis.sampling import for_test, with_matched_lengths
 from udshape.analysis.sides import Sides
 from udshape.seeds import generator
 from udshape.trees.constructions import Inventory
@@ -77,12 +78,17 @@ class Divergence:
         halved = (rng.binomial(counts.astype(np.int64), 0.5) for counts in self._dealt(deals))
         return float(np.mean(contributions(*halved).sum(axis=1) - self._distances(deals)))
 
-    def test(self, seed: int) -> Test:
-        def statistic(deals: np.ndarray) -> np.ndarray:
-            """The divergence over 1/n + 1/m, since deals change the sizes."""
-            a, b = self._dealt(deals)
-            n, m = a.sum(axis=1), b.sum(axis=1)
-            return contributions(a, b).sum(axis=1) * n * m / (n + m).clip(1)
+    def statistic(self, deals: np.ndarray) -> np.ndarray:
+        """The divergence over 1/n + 1/m, since deals change the sizes."""
+        a, b = self._dealt(deals)
+        n, m = a.sum(axis=1), b.sum(axis=1)
+        return contributions(a, b).sum(axis=1) * n * m / (n + m).clip(1)
 
-        sides = self._sides
-        return Test(p_value(sides, statistic, seed), smallest_p(sides), min(map(len, sides.both)))
+
+def divergence_test(sides: Sides, seed: int) -> Test:
+    """Units far longer than the other side's are cut down, or they would decide every deal."""
+    sides = with_matched_lengths(sides, seed)
+    if not sides.paired:
+        sides = for_test(sides, most=sum(map(len, sides.both)), seed=seed)
+    found = p_value(sides, Divergence(sides).statistic, seed)
+    return Test(found, smallest_p(sides), min(map(len, sides.both)))

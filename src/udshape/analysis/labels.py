@@ -15,6 +15,9 @@ _LABELS_NAMED = 4
 
 
 def have_labels(a: Forest, b: Forest) -> bool:
+    """Whether they have labelled dependencies to compare."""
+    if not (a.heads.any() and b.heads.any()):
+        return False
     has_tags = a.tag_labels.known and b.tag_labels.known
     return has_tags or (a.relation_labels.known and b.relation_labels.known)
 
@@ -22,6 +25,9 @@ def have_labels(a: Forest, b: Forest) -> bool:
 def labelled_alike(first: Side, second: Side, *, subtypes: bool = False) -> Forest:
     """Both sides in one forest, with only the kinds of label that both have."""
     a, b = first.forest(), second.forest()
+    for side, forest in ((first, a), (second, b)):
+        if not forest.heads.any():
+            raise UdshapeError(f"{side.pool.name} has no sentence of two words or more to compare")
     if not have_labels(a, b):
         bare = [side.pool.name for side, f in ((first, a), (second, b)) if not have_labels(f, f)]
         cause = f"{bare[0]} has neither" if bare else "one has only tags, and one only relations"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from udshape.analysis.deals import Test, smallest_p
-from udshape.analysis.divergence import Divergence
+from udshape.analysis.divergence import Divergence, divergence_test
 from udshape.analysis.estimates import Estimate, mean_and_std
 from udshape.analysis.metrics import CONSTRUCTIONS, SHAPE_METRICS, SHIPPED_EMBEDDINGS, costs_for
 from udshape.analysis.protocols import Protocol
@@ -72,7 +72,7 @@ def size_of_test(metric: str, protocol: Protocol) -> int:
 
 def significance(sides: Sides, metric: str, protocol: Protocol, threads: int) -> Test:
     if metric == CONSTRUCTIONS:
-        return Divergence(with_matched_lengths(sides, protocol.seed)).test(protocol.seed)
+        return divergence_test(sides, protocol.seed)
     from udshape.analysis.energy import energy_test
 
     most = size_of_test(metric, protocol)

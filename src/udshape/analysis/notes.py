@@ -31,14 +31,15 @@ def conclusion(found: Measurement, reference: str, other: str, metric: str) -> s
     if found.paired and found.distance == 0 and found.p_value == 1:
         return f"{other} is the same as {reference} in {what}."
     if found.p_value < SIGNIFICANCE:
-        size = "" if found.excess_low > 0 else ", but by too little for these data to say how much"
+        size = "" if found.excess_low > 0 else ", though the interval of the excess includes 0"
         return f"{other} differs from {reference} in {what} ({evidence}){size}."
     if found.smallest_p >= SIGNIFICANCE:
         return f"Nothing can be concluded about {other} and {reference} ({evidence})."
-    return (
-        f"These data do not show that {other} differs from {reference} in {what} ({evidence}); "
-        "a difference within the interval remains possible."
-    )
+    caveat = "a difference within the interval remains possible"
+    if found.excess_low > 0:
+        caveat = "the excess points to a difference, but the test does not confirm it"
+    claim = f"{other} differs from {reference} in {what}"
+    return f"These data do not show that {claim} ({evidence}); {caveat}."
 
 
 def few_units_note(found: Measurement) -> str:
@@ -54,7 +55,8 @@ def overlap_note(sides: Sides) -> str:
         if n_shared:
             notes.append(
                 f"The two overlap in part, so they are not tested as pairs: the "
-                f"{counted(n_shared, 'sentence')} in both went to {sides.second.pool.name} alone."
+                f"{counted(n_shared, 'sentence')} in both went to {sides.second.pool.name} alone, "
+                f"which is compared with the rest of {sides.first.pool.name}."
             )
         if n_retokenised:
             notes.append(
@@ -66,7 +68,11 @@ def overlap_note(sides: Sides) -> str:
     for side in (sides.reference, sides.other):
         if n_own := len(side.pool.whole) - n_shared - n_retokenised:
             left_out.append(f"{n_own:,} only in {side.pool.name}")
-    note = f"Tested as pairs, on the {counted(n_shared, 'sentence')} that both have."
+    note = f"Both have {counted(n_shared, 'sentence')}, which are tested as pairs."
+    if len(sides.first) < n_shared:
+        note = (
+            f"Of {n_shared:,} sentences that both have, {len(sides.first):,} are tested as pairs."
+        )
     return f"{note} Left out: {listed(left_out)}." if left_out else note
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import stdtr
 
+from udshape.analysis.deals import SIGNIFICANCE
 from udshape.analysis.estimates import degrees_of_freedom, margin_of, q_values, welch
 from udshape.analysis.sides import Side, Sides
 
@@ -30,9 +31,17 @@ class Rates:
     t: np.ndarray
     q_value: np.ndarray  # NaN where there is too little to test
 
-    @property
-    def margin(self) -> np.ndarray:
-        return margin_of(self.log_error, self.freedom)
+    def interval(self) -> tuple[np.ndarray, np.ndarray]:
+        """95%, for the log ratio, by the delta method.
+
+        With few occurrences on one side, that can reach past 0 although the rates clearly
+        differ. That end is then Miettinen's, from the test itself.
+        """
+        margin, size = margin_of(self.log_error, self.freedom), np.abs(self.log_ratio)
+        by_test = margin_of(size / np.abs(self.t).clip(1e-9), self.freedom)
+        inward = np.where((self.q_value < SIGNIFICANCE) & (margin >= size), by_test, margin)
+        below, above = np.where(self.log_ratio > 0, [inward, margin], [margin, inward])
+        return self.log_ratio - below, self.log_ratio + above
 
 
 class _Counted:

@@ -12,7 +12,7 @@ from udshape.trees.forest import Forest, has_words
 
 _SHORTEST_EVIDENCE = 4  # words; any two corpora may both have "Thanks !"
 _CHANCE_SHARE = 0.1  # of the smaller corpus; texts of one kind repeat signatures and formulas
-_REANALYSED_SHARE = 0.05
+_REANALYSED_SHARE = 0.01
 
 
 def _hashes(values: Iterable[Hashable]) -> np.ndarray:
@@ -43,8 +43,8 @@ class Identity:
         # Placeholders such as w1, w2, w3 give one text for each length.
         texts = set(filter(has_words, forest.words))
         has_text = len(texts) > len(np.unique(forest.lengths))
-        letters = _hashes("".join(words.split()) for words in forest.words)
-        ids, words = _hashes(forest.ids), _hashes(forest.words)
+        letters = _hashes("".join(words.casefold().split()) for words in forest.words)
+        ids, words = _hashes(forest.ids), _hashes(map(str.casefold, forest.words))
         return cls(forest.lengths, ids, words, letters, shapes, analyses, has_text)
 
 
@@ -82,13 +82,34 @@ def find_twins(a: Identity, b: Identity) -> Twins:
     retokenised = 0
     if by_text:
         retokenised = len(_match([(np.delete(a.letters, first), np.delete(b.letters, second))])[0])
+        ours, theirs = _respelled(a, b, first, second)
+        order = np.argsort(np.r_[first, ours])
+        first, second = np.r_[first, ours][order], np.r_[second, theirs][order]
+        smaller, larger = sorted([len(a.ids), len(b.ids)])
+        smaller_share += len(ours) / smaller
+        larger_share += len(ours) / larger
 
     reanalysed = np.count_nonzero(a.analyses[first] != b.analyses[second])
     if reanalysed > _REANALYSED_SHARE * len(first):
         paired = smaller_share >= 0.5 or not by_text
-    else:  # copies, such as a treebank and one of its own splits
-        paired = larger_share >= 1 - _CHANCE_SHARE
+    else:  # A copy, unless it is a small part, such as one of a treebank's own splits.
+        paired = smaller_share >= 1 - _CHANCE_SHARE and larger_share >= 0.5
     return Twins(first, second, paired and len(first) > 0, retokenised)
+
+
+def _respelled(
+    a: Identity, b: Identity, first: np.ndarray, second: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Further twins by id and length, if ids have held so far: tools normalise quotes and such."""
+    ours, theirs = np.delete(np.arange(len(a.ids)), first), np.delete(np.arange(len(b.ids)), second)
+    x, y = _match([(a.ids[ours], b.ids[theirs])])
+    is_respelled = a.letters[ours[x]] != b.letters[theirs[y]]
+    ours, theirs = ours[x[is_respelled]], theirs[y[is_respelled]]
+    same_length = a.lengths[ours] == b.lengths[theirs]
+    ids_hold = np.count_nonzero(a.ids[first] == b.ids[second]) > (1 - _CHANCE_SHARE) * len(first)
+    # Unrelated sentences may have the same numbers, but seldom the same lengths too.
+    chosen = same_length & ids_hold & (2 * same_length.sum() > len(same_length))
+    return ours[chosen], theirs[chosen]
 
 
 def _mixed(x: np.ndarray, y: np.ndarray) -> np.ndarray:

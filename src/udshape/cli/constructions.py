@@ -1,12 +1,12 @@
-from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from udshape.cli import options
 from udshape.cli.inputs import Reader
 from udshape.cli.outputs import FIGURE_ENDINGS, check_format, check_output, print_csv, print_json
+from udshape.cli.record import record
 from udshape.errors import UdshapeError
 from udshape.progress import console
 
@@ -65,10 +65,20 @@ def constructions(
         metric="constructions", lengths=lengths, drop_punctuation=drop_punctuation, seed=seed
     )
     reader = Reader(encoding, strict, parser, parser_model, documents, by)
-    found = list(contrasts(reader.for_comparing(files, chosen), size=size, subtypes=subtypes))
+    corpora = reader.for_comparing(files, chosen)
+    found = list(contrasts(corpora, size=size, subtypes=subtypes))
     filters = tag or [], relation or []
-    if as_csv or as_json:
-        _print_data(found, filters, rare=rare, as_json=as_json)
+    if as_json:
+        made_from = record(corpora, reader, files)
+        made_from["options"] |= {
+            "size": size,
+            "subtypes": subtypes,
+            "tag": tag,
+            "relation": relation,
+        }
+        print_json([row | made_from for row in _rows(found, filters, rare=rare)])
+    elif as_csv:
+        _print_csv(_rows(found, filters, rare=rare), rare=rare)
     else:
         _print_text(found, filters, rare=rare, top=top)
     if output:
@@ -83,21 +93,23 @@ def constructions(
 Filters = tuple[list[str], list[str]]  # tags and relations
 
 
-def _print_data(
-    found: Iterable["Findings"], filters: Filters, *, rare: bool, as_json: bool
-) -> None:
-    from udshape.analysis.constructions import findings, rare_uses
-    from udshape.analysis.constructions.examples import cited
+def _rows(found: list["Findings"], filters: Filters, *, rare: bool) -> list[dict[str, Any]]:
+    from udshape.analysis.constructions.rare_uses import case_rows
     from udshape.analysis.labels import label_note
 
     rows = []
     for each in found:
         if note := label_note(each.sides.reference, each.sides.other):
             console.print(note)
-        rows += rare_uses.case_rows(each) if rare else each.rows(each.ranked(*filters))
-    if as_json:
-        print_json(rows)
-    elif rare:
+        rows += case_rows(each) if rare else each.rows(each.ranked(*filters))
+    return rows
+
+
+def _print_csv(rows: list[dict[str, Any]], *, rare: bool) -> None:
+    from udshape.analysis.constructions import findings, rare_uses
+    from udshape.analysis.constructions.examples import cited
+
+    if rare:
         print_csv(rows, rare_uses.COLUMNS)
     else:
         cells = [row | {"examples": " | ".join(map(cited, row["examples"]))} for row in rows]

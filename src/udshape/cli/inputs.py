@@ -94,12 +94,10 @@ class Reader:
 
         forests = {}
         for name, path in zip(corpus_names(paths), paths, strict=True):
-            chunks = list(_reported(path, self._read(path)))
-            with _about(path):
-                forests[name] = gather(chunks, self.documents)
+            forests[name] = gather(_reported(path, self._read(path)))
             if _is_pipe(path):
                 self.piped[path] = forests[name]
-        return forests
+        return _with_documents(forests, self.documents)
 
     def for_comparing(self, paths: Sequence[str], options: Options) -> Corpora:
         """The corpora or their groups, with the reference first."""
@@ -120,20 +118,31 @@ def _is_pipe(path: str) -> bool:
     return path.startswith("/dev/") or not (found.is_file() or found.is_dir())
 
 
-@contextmanager
-def _about(name: str) -> Iterator[None]:
-    try:
-        yield
-    except UdshapeError as error:
-        raise UdshapeError(f"{name}: {error}") from None
+def _with_documents(forests: dict[str, Forest], selector: str | None) -> dict[str, Forest]:
+    """It is enough that one corpus has the key: a parser may have dropped the comments."""
+    from udshape.trees.documents import with_documents
+
+    named, faults = dict(forests), []
+    for name, forest in forests.items():
+        try:
+            named[name] = with_documents(forest, selector)
+        except UdshapeError as error:
+            faults.append(f"{name}: {error}")
+    if len(faults) == len(forests):
+        raise UdshapeError(faults[0])
+    for fault in faults:
+        console.print(f"--documents does not apply to {fault}")
+    return named
 
 
 def _groups(forests: dict[str, Forest], by: str) -> dict[str, Forest]:
     """With several corpora, a group's name starts with its corpus's."""
     groups: dict[str, Forest] = {}
     for name, forest in forests.items():
-        with _about(name):
+        try:
             parts = forest.split(by)
+        except UdshapeError as error:
+            raise UdshapeError(f"{name}: {error}") from None
         if n_left := len(forest) - sum(map(len, parts.values())):
             console.print(f"{name}: left out {counted(n_left, 'sentence')} in no group of {by}")
         prefix = f"{name}/" if len(forests) > 1 else ""

@@ -16,7 +16,7 @@ def forest_plot(figure: Figure, panels: Mapping[tuple[str, str], Sequence[dict[s
     """One panel for each reference and other corpus, with its rows of constructions."""
     heights = [max(len(rows), 1) * _ROW_INCHES for rows in panels.values()]
     longest = max((len(row["pattern"]) for rows in panels.values() for row in rows), default=0)
-    figure.set_size_inches(max(2.3 + 0.06 * longest, 3.3), sum(heights) + 0.85 * len(panels))
+    figure.set_size_inches(max(2.3 + 0.06 * longest, 3.3), sum(heights) + 0.95 * len(panels))
     grid = figure.subplots(len(panels), squeeze=False, height_ratios=heights)
     for [axes], ((reference, other), rows) in zip(grid, panels.items(), strict=True):
         title = textwrap.fill(f"{other} against {reference}", 36)
@@ -31,7 +31,7 @@ def forest_plot(figure: Figure, panels: Mapping[tuple[str, str], Sequence[dict[s
             axes.text(0, 0, "No construction differs.", size=_TYPE, ha="center", va="center")
         axes.set_yticks(range(len(rows)), [row["pattern"] for row in rows])
         axes.set_ylim(max(len(rows), 1) - 0.5, -0.5)
-        axes.set_xlabel("log\u2082 ratio, with 95% interval", size=_TYPE)
+        axes.set_xlabel("log\u2082 ratio, with 95% interval\n\u25cb: one side has none", size=_TYPE)
         rates = axes.secondary_yaxis("right")
         both = [f"{rate(row['rate'])} : {rate(row['reference_rate'])}" for row in rows]
         rates.set_yticks(range(len(rows)), both)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import matplotlib
 from matplotlib.figure import Figure
+from matplotlib.font_manager import fontManager
 
 from udshape.formats.writing import PathLike, atomic
 
@@ -13,11 +14,20 @@ from udshape.formats.writing import PathLike, atomic
 _UNDATED = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}
 
 
+# For names in scripts that matplotlib's own font lacks, whichever of these is installed.
+_MORE_FONTS = (
+    *("Noto Sans CJK JP", "Noto Sans Devanagari", "Noto Sans Thai"),
+    *("Arial Unicode MS", "Microsoft YaHei"),
+)
+
+
 @contextmanager
 def saved_figure(paths: Iterable[PathLike], dpi: int = 300) -> Iterator[Figure]:
     """Yield a figure to draw on. Names in it are never read as mathematics."""
+    installed = set(fontManager.get_font_names())
     with matplotlib.rc_context(
         {
+            "font.family": ["sans-serif", *(name for name in _MORE_FONTS if name in installed)],
             "pdf.fonttype": 42,
             "svg.fonttype": "none",
             "svg.hashsalt": "udshape",

@@ -113,15 +113,15 @@ class Findings:
 
     @cached_property
     def _figures(self) -> dict[str, np.ndarray]:
-        rates, margin = self.rates, self.rates.margin
+        rates, (low, high) = self.rates, self.rates.interval()
         return {
             "reference_count": rates.reference_count,
             "count": rates.count,
             "reference_rate": 100 * rates.reference_rate,
             "rate": 100 * rates.rate,
             "log_ratio": rates.log_ratio,
-            "low": rates.log_ratio - margin,
-            "high": rates.log_ratio + margin,
+            "low": low,
+            "high": high,
             "q_value": rates.q_value,
             "contribution": self.contribution,
             "listed": self.listed,

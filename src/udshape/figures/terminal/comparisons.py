@@ -44,7 +44,7 @@ def print_comparisons(
 ) -> None:
     for row in rows:
         if row.label_note:
-            paragraph(f"{row.corpus}: {row.label_note}")
+            paragraph(f"{row.corpus}: {row.label_note}" if len(rows) > 1 else row.label_note)
             say()
     say(f"Distance from {rows[0].reference} {_settings(rows[0])}", "")
     table(["corpus", *_HEADINGS], ([row.corpus, *_figures(row)] for row in rows))
@@ -137,13 +137,13 @@ def print_matrix(pairs: pd.DataFrame, remarks: Sequence[str]) -> None:
 
     table(["a", "b", *_HEADINGS, "q", "units"], map(cells, rows), n_names=2)
     say()
-    doubtful = [f"{row.a} with {row.b}" for row in rows if row.q_value >= SIGNIFICANCE]
+    doubtful = [f"{row.a} / {row.b}" for row in rows if row.q_value >= SIGNIFICANCE]
     paragraph(
         f"{len(rows) - len(doubtful):,} of {counted(len(rows), 'pair')} shown to differ, at a "
         f"false discovery rate (q) under {SIGNIFICANCE:.0%}."
-        + (f" These data do not tell apart {listed(doubtful, most=10)}." if doubtful else "")
+        + (f" Not shown to differ: {listed(doubtful, most=10)}." if doubtful else "")
     )
-    if few := [f"{row.a} with {row.b}" for row in rows if row.smallest_p >= notes.SMALL_P]:
+    if few := [f"{row.a} / {row.b}" for row in rows if row.smallest_p >= notes.SMALL_P]:
         paragraph(f"Too few units for a p under {notes.SMALL_P}: {listed(few)}.")
     paragraph(notes.FLOOR_NOTE)
     paragraph(notes.BLOCKS_NOTE if any(row.unit == "block" for row in rows) else "")
