@@ -20,7 +20,7 @@ BRANCHES = (
     {"Hindi", "Persian"},
 )
 # For every metric but the two that users meet first, as edit distances take longer.
-SMALL_SAMPLE = 200
+SMALL_SAMPLE = 100
 
 
 def _contradictions(pairs: pd.DataFrame) -> str:
