@@ -4,7 +4,6 @@ channels:
   - conda-forge
 dependencies:
   - python=3.11
-  - conllu>=6
   - filelock>=3.12
   - huggingface_hub>=0.23.2
   - jinja2>=3.1
