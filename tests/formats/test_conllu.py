@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from udshape import UdshapeError, read_trees
 from udshape.formats.conllu import lines, read_conllu, write_conllu
+from udshape.formats.reading import holds_trees
 from udshape.trees.heads import why_no_tree
 
 CASES = Path(__file__).parents[1] / "data/conllu-cases"
@@ -194,3 +195,10 @@ def test_the_conllu_library_reads_the_same(path):
     forest = read_trees(path)
     assert forest.to_lists() == [[word["head"] for word in words] for words in sentences]
     assert list(forest.words) == ["\t".join(word["form"] for word in words) for words in sentences]
+
+
+def test_a_treebank_is_known_by_its_contents(tmp_path):
+    (tmp_path / "trees.txt").write_text(CLEAN)
+    (tmp_path / "prose.txt").write_text("1 Introduction\n")
+    assert holds_trees(tmp_path / "trees.txt")
+    assert not holds_trees(tmp_path / "prose.txt")

@@ -1,11 +1,13 @@
 """From the paths that a user names to trees."""
 
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from udshape.errors import UdshapeError
+from udshape.formats import files
 from udshape.formats.conllu import read_conllu
-from udshape.formats.files import PathLike, tree_files
+from udshape.formats.files import PathLike, open_text, tree_files
 from udshape.progress import report_skipped
 from udshape.trees.documents import with_document_comments, with_documents
 from udshape.trees.forest import Forest
@@ -33,6 +35,17 @@ def read_trees(
 def gather(chunks: Iterable[Forest], documents: str | None = None) -> Forest:
     """The pieces of a stream as one corpus, with what only the whole can tell."""
     return with_documents(with_document_comments(Forest.concatenate(list(chunks))), documents)
+
+
+def holds_trees(path: PathLike, encoding: str = "utf-8") -> bool:
+    """Whether a path is a treebank, in any format that we read. A pipe is judged by its name."""
+    path = Path(path).expanduser()
+    if files.holds_trees(path):
+        return True
+    if not path.is_file():
+        return False
+    with open_text(path, encoding) as file:
+        return bool(re.match(r"\ufeff?(?:#.*\n|\n)*1(?:-\d+)?(?:\t.*?){6}", file.read(2**16)))
 
 
 def as_forest(source: Forest | PathLike) -> Forest:
