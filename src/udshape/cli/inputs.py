@@ -6,20 +6,19 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, fields
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from udshape.cli.background_reading import read_in_background
+from udshape.cli.text_inputs import TextReader
 from udshape.errors import UdshapeError, unknown
-from udshape.formats.files import holds_trees
 from udshape.progress import console, report_skipped, track
 from udshape.wording import counted
 
 if TYPE_CHECKING:
     from udshape.analysis.corpora import Corpora
     from udshape.analysis.options import Options
-    from udshape.sources.parsers import Parser
     from udshape.trees.forest import Forest
 
 _SUFFIXES = re.compile(r"(\.(conll[upx]?|parquet|txt))?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
@@ -63,28 +62,26 @@ class Reader:
         return {each.name: getattr(self, each.name) for each in fields(self) if each.init}
 
     @cached_property
-    def _parser(self) -> Parser:
-        from udshape.sources.parsers import load_parser
-
-        return load_parser(self.parser or "", self.parser_model)
+    def _texts(self) -> TextReader | None:
+        return (
+            TextReader(self.parser, self.parser_model) if self.parser or self.parser_model else None
+        )
 
     def _read(self, path: str) -> Iterator[Forest]:
-        from udshape.formats.reading import requiring_trees, stream
+        from udshape.formats.reading import stream
 
-        if self.parser and not holds_trees(path):
-            from udshape.sources.parsing import parse_text
-
-            parsed = parse_text([path], self._parser, self.encoding)
-            return requiring_trees([parsed], strict=self.strict)
-        return stream([path], encoding=self.encoding, strict=self.strict)
+        read_trees = partial(stream, encoding=self.encoding, strict=self.strict)
+        if self._texts:
+            return self._texts.read(path, read_trees, self.encoding, strict=self.strict)
+        return read_trees([path])
 
     @contextmanager
     def streams(self, paths: list[str]) -> Iterator[dict[str, Iterator[Forest]]]:
         """Each corpus in pieces. Ordinary files are read while earlier pieces are in use."""
-        # Pipes, such as standard input, belong to this process.
+        # Pipes, such as standard input, belong to this process, and so do a parser's workers.
         with (
             nullcontext(map(self._read, paths))
-            if any(map(_is_pipe, paths))
+            if self._texts or any(map(_is_pipe, paths))
             else read_in_background(self._read, paths)
         ) as read:
             yield dict(zip(corpus_names(paths), map(_reported, paths, read), strict=True))
