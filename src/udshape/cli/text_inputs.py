@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-
-
 if TYPE_CHECKING:
     from udshape.sources.parsers import Parser
     from udshape.trees.forest import Forest
@@ -37,6 +35,6 @@ class TextReader:
         from udshape.formats.reading import holds_trees, requiring_trees
         from udshape.sources.parsing import parse_text
 
-        if not self.parser or holds_trees(path):
+        if not self.parser or holds_trees(path, encoding):
             return read_trees([path])
         return requiring_trees([parse_text([path], self._loaded, encoding)], strict=strict)
