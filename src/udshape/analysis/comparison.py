@@ -55,29 +55,38 @@ class Comparison(Attachment, Measurement):
 def comparisons(corpora: Corpora) -> list[tuple[Comparison, Sides]]:
     """Each later corpus against the first."""
     options, (pairs, size), rows = corpora.options, corpora.against_first(), []
-    for (reference, other), sides in track(pairs.items(), "Comparing", len(pairs)):
+    for sides in track(pairs.values(), "Comparing", len(pairs)):
         found, _ = measure(
             sides, options.metric, options.protocol, size=size, threads=corpora.threads
         )
-        matched_excess, length_note = _without_length(corpora, sides, found)
-        training = {name: corpora.training[name] for name in (reference, other)}
-        row = Comparison(
-            **vars(found),
-            **vars(attachment(sides)),
-            corpus=other,
-            reference=reference,
-            matched_excess=matched_excess,
-            conclusion=notes.conclusion(found, reference, other, options.metric),
-            label_note=label_note(sides.reference, sides.other),
-            length_note=length_note,
-            overlap_note=notes.overlap_note(sides),
-            training_note=notes.training_note(training),
-            metric=options.metric,
-            lengths=options.lengths,
-            model=sides.other.pool.model,
-        )
-        rows.append((row, sides))
+        rows.append((described(corpora, sides, found), sides))
     return rows
+
+
+def described(
+    corpora: Corpora, sides: Sides, found: Measurement, *, check_length: bool = True
+) -> Comparison:
+    """A measurement with its conclusion and notes. Checking length costs a second estimate."""
+    options, reference, other = corpora.options, sides.reference.pool.name, sides.other.pool.name
+    matched_excess, length_note = None, ""
+    if check_length:
+        matched_excess, length_note = _without_length(corpora, sides, found)
+    training = {name: corpora.training[name] for name in (reference, other)}
+    return Comparison(
+        **vars(found),
+        **vars(attachment(sides)),
+        corpus=other,
+        reference=reference,
+        matched_excess=matched_excess,
+        conclusion=notes.conclusion(found, reference, other, options.metric),
+        label_note=label_note(sides.reference, sides.other),
+        length_note=length_note,
+        overlap_note=notes.overlap_note(sides),
+        training_note=notes.training_note(training),
+        metric=options.metric,
+        lengths=options.lengths,
+        model=sides.other.pool.model,
+    )
 
 
 def _without_length(corpora: Corpora, sides: Sides, found: Measurement) -> tuple[float | None, str]:

@@ -38,6 +38,7 @@ class Corpora:
     ) -> None:
         self.options, self.are_groups = options, are_groups
         self.threads = options.threads or min(usable_cores(), _MOST_THREADS)
+        self.sizes = {name: len(forest) for name, forest in forests.items()}  # the left out too
         if are_groups:
             forests = _large_enough(forests, options.lengths)
         if len(forests) > MAX_CORPORA:

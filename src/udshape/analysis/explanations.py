@@ -7,8 +7,8 @@ from udshape.analysis.constructions.findings import Findings
 from udshape.analysis.constructions.rare_uses import Rare, rare_labels
 from udshape.analysis.labels import have_labels
 from udshape.analysis.local_shapes import Shape, local_shapes
-from udshape.analysis.metrics import CONSTRUCTIONS, costs_for
-from udshape.analysis.outliers import Outlier, outliers
+from udshape.analysis.metrics import costs_for
+from udshape.analysis.outliers import Outlier, outlier_metric, outliers
 from udshape.analysis.sampling import with_matched_lengths
 from udshape.analysis.sides import Sides
 from udshape.trees.statistics import statistics
@@ -47,6 +47,5 @@ def explanation(sides: Sides, metric: str, seed: int, *, differ: bool = True) ->
         found,
         overused=[shape for shape in shapes if shape.effect > 0],
         underused=[shape for shape in shapes if shape.effect < 0],
-        # Constructions give no distance between two sentences.
-        outliers=outliers(sides, costs_for("ted" if metric == CONSTRUCTIONS else metric), seed),
+        outliers=outliers(sides, costs_for(outlier_metric(metric)), seed),
     )

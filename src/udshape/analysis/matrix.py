@@ -49,7 +49,7 @@ def pair_rows(
         fields = dict(vars(measured))
         fields["a_units"], fields["b_units"] = fields.pop("reference_units"), fields.pop("units")
         fields |= {"metric": metric, "lengths": sides.lengths, "model": sides.first.pool.model}
-        return {"a": a, "b": b, **fields, "resampled": _resampled(estimate, protocol.seed)}
+        return {"a": a, "b": b, **fields, "resampled": resampled(estimate, protocol.seed)}
 
     return pd.DataFrame(in_parallel(row, len(names), threads, "Pairs"))
 
@@ -60,7 +60,7 @@ def with_q_values(rows: pd.DataFrame) -> pd.DataFrame:
     return table
 
 
-def _resampled(found: Estimate, seed: int) -> np.ndarray:
+def resampled(found: Estimate, seed: int) -> np.ndarray:
     """A bootstrap to first order: a unit drawn twice adds its influence once more.
 
     Really repeating a document would put equal sentences on one side, and inflate the distance.

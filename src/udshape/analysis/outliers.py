@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from udshape.analysis.metrics import Costs
+from udshape.analysis.metrics import CONSTRUCTIONS, Costs
 from udshape.analysis.sides import Side, Sides
 from udshape.seeds import generator
 
@@ -27,6 +27,11 @@ class Outlier:
     text: str
     distance: float
     usual: float
+
+
+def outlier_metric(metric: str) -> str:
+    """Constructions give no distance between two sentences."""
+    return "ted" if metric == CONSTRUCTIONS else metric
 
 
 def outliers(sides: Sides, costs: Costs, seed: int) -> list[Outlier]:
