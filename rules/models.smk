@@ -22,8 +22,7 @@ rule train:
     priority: 1
     conda:
         CORE_ENV
-    # One thread, as the weights depend on the number: small batches gain little from more.
-    threads: 1
+    threads: without_traceback(lambda w: plan.runs.threads(w.run))
     resources:
         **GPU,
         mem_mb=memory(2500),

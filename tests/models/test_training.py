@@ -10,6 +10,7 @@ from udshape.distances.transport import euclidean
 from udshape.models import ENCODERS
 from udshape.models.gpus import first_free
 from udshape.models.prediction import evaluate
+from udshape.models.recipe import Recipe
 from udshape.models.resume import ResumePoint
 from udshape.models.training import train
 
@@ -68,6 +69,17 @@ def test_a_resumed_run_ends_with_the_same_weights(broken_run, capsys):
     assert "Resuming after epoch 2" in capsys.readouterr().err
     assert resumed.hash == train(classes(), TINY, device="cpu").hash
     assert [epoch["epoch"] for epoch in resumed.history] == [1, 2, 3]
+
+
+@pytest.mark.parametrize("breaks_in_torch", [True, False])
+def test_a_run_resumes_with_the_other_learner(request, monkeypatch, breaks_in_torch):
+    """As when it moves between a GPU and a CPU, or was begun by an earlier release."""
+    monkeypatch.setattr(Recipe, "trains_in_parts", not breaks_in_torch)
+    path = request.getfixturevalue("broken_run")
+    monkeypatch.setattr(Recipe, "trains_in_parts", breaks_in_torch)
+    resumed, unbroken = (train(classes(), TINY, device="cpu", resume_path=p) for p in (path, None))
+    forest = classes()["Arabic"]
+    np.testing.assert_allclose(resumed.embed(forest), unbroken.embed(forest), atol=1e-3)
 
 
 @pytest.mark.parametrize("change", ["settings", "data", "damage"])

@@ -54,6 +54,13 @@ def test_a_models_own_training_overrides_only_its_keys(epochs):
         assert run.recipe.training == Training(epochs=epochs, learning_rate=0.5)
 
 
+def test_only_runs_that_gain_from_threads_ask_for_them():
+    runs = plan_of(["gold"], sweeps={"K": [3]}).runs
+    assert [runs.threads(name) for name in ("common", "common-K-3")] == [4, 1]
+    for change in ({"encoder": "tree-lstm"}, {"objective": "ted"}):
+        assert plan_of(["gold"], model=change).runs.threads("common") == 1
+
+
 def test_the_shipped_config_gives_the_recipes_of_the_shipped_models():
     runs = Plan(yaml.safe_load((ROOT / "configs/shipped.yaml").read_text())).runs
     assert runs["common"].recipe.training == Training()

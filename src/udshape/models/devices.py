@@ -3,6 +3,7 @@
 import ctypes
 import os
 import re
+from numbers import Integral
 from pathlib import Path
 
 from udshape.errors import UdshapeError
@@ -37,6 +38,14 @@ def _has_gpu_driver() -> bool:
     except OSError:
         return False
     return True
+
+
+def choose_threads(threads: int | None) -> int:
+    if threads is None:
+        return default_threads()
+    if not isinstance(threads, Integral) or threads < 1:
+        raise UdshapeError(f"threads must be a whole number, 1 or more (got {threads!r})")
+    return threads
 
 
 def default_threads() -> int:

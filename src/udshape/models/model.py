@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from numbers import Integral
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -20,7 +19,7 @@ from udshape.models.checkpoints import (
 from udshape.models.cpu import embedding as cpu_embedding
 from udshape.models.cpu.network import CpuNetwork
 from udshape.models.cpu.shapes import check_weights
-from udshape.models.devices import choose_device, default_threads
+from udshape.models.devices import choose_device, choose_threads
 from udshape.models.recipe import Recipe
 from udshape.trees.forest import Forest
 
@@ -78,10 +77,7 @@ class Model:
 
         By default it uses every usable core, or OMP_NUM_THREADS of them.
         """
-        if threads is None:
-            threads = default_threads()
-        if not isinstance(threads, Integral) or threads < 1:
-            raise UdshapeError(f"threads must be a whole number, 1 or more (got {threads!r})")
+        threads = choose_threads(threads)
         if n_long := np.count_nonzero(forest.lengths > self.max_words):
             raise UdshapeError(
                 f"{n_long:,} trees have more than this model's {self.max_words} words. "

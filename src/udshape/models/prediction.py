@@ -1,5 +1,9 @@
-"""The paper's objective: predict hidden positions and parents, and each tree's corpus."""
+"""The paper's objective: predict hidden positions and parents, and each tree's corpus.
 
+`cpu_training/loss.py` computes the same without torch, and must follow any change here.
+"""
+
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -15,7 +19,7 @@ from udshape.trees.features import N_FEATURES, PARENT, POSITION
 from udshape.trees.forest import Forest
 
 # For each measure, such as an accuracy, its sum over a batch and its number of terms.
-Measures = dict[str, tuple[Tensor, Tensor]]
+Measures = dict[str, tuple[Tensor | float, Tensor | int]]
 
 
 class PaperNetwork(Network):
@@ -84,9 +88,9 @@ class Prediction:
         logits = network.class_head(network.pool(states, batch))
         labels = self.labels[chosen.on_device]
         loss = position_loss + parent_loss + network.recipe.alpha * cross_entropy(logits, labels)
-        n_trees = torch.ones_like(labels).sum()
+        n_trees = len(labels)
         return loss, {
-            "loss": (loss.detach() * n_trees, n_trees),
+            "loss": (loss.detach().double() * n_trees, n_trees),
             "position_accuracy": (positions_right, n_hidden),
             "parent_accuracy": (parents_right, n_hidden),
             "class_accuracy": ((logits.argmax(dim=1) == labels).sum(), n_trees),
@@ -97,14 +101,19 @@ class RunningMeans:
     """Means of measures over batches. The sums stay on the device until they are asked for."""
 
     def __init__(self) -> None:
-        self._sums: dict[str, Tensor] = {}
+        self._sums: Measures = {}
 
     def add(self, measures: Measures) -> None:
-        for name, pair in measures.items():
-            self._sums[name] = self._sums.get(name, 0) + torch.stack(pair).double()
+        for name, (total, count) in measures.items():
+            total_before, count_before = self._sums.get(name, (0, 0))
+            self._sums[name] = total_before + total, count_before + count
 
     def means(self) -> dict[str, float]:
-        return {name: float(total / count) for name, (total, count) in self._sums.items()}
+        """A measure with no terms, as when no word was hidden, has the mean NaN."""
+        return {
+            name: float(total) / int(count) if count else math.nan
+            for name, (total, count) in self._sums.items()
+        }
 
 
 @torch.inference_mode()

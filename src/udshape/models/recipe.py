@@ -26,6 +26,9 @@ EncoderName = Annotated[str, AfterValidator(_known_encoder)]
 MaxWords = Annotated[int, Field(ge=1, le=1000)]
 Objective = Literal["paper", "ted"]
 
+# On a CPU, the paper's model learns from a batch in this many parts, which threads share.
+N_PARTS = 4
+
 
 class Layers(Settings):
     n_layers: PositiveInt = 2
@@ -51,6 +54,11 @@ class Recipe(Settings):
     layers: Layers = Layers()
     training: Training = Training()
     seed: int = 0
+
+    @property
+    def trains_in_parts(self) -> bool:
+        """Whether `cpu_training/` can train it. Other models train in torch."""
+        return self.objective == "paper" and self.encoder == "transformer"
 
     @model_validator(mode="after")
     def _heads_divide_width(self) -> Self:

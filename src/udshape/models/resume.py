@@ -8,12 +8,11 @@ from pathlib import Path
 
 import torch
 from torch import Tensor
-from torch.optim import Optimizer
 
 from udshape.errors import UdshapeError
 from udshape.models.checkpoints import as_arrays, read_checkpoint, write_checkpoint
+from udshape.models.learner import Learner, OptimizerState
 from udshape.models.model import History
-from udshape.models.network import Network
 from udshape.progress import console
 from udshape.trees.forest import Forest
 
@@ -21,20 +20,20 @@ from udshape.trees.forest import Forest
 @dataclass
 class ResumePoint:
     path: Path
-    network: Network
-    optimizers: list[Optimizer]
+    learner: Learner
     classes: Mapping[str, Forest]
 
     def _fingerprint(self) -> str:
-        digest = hashlib.sha256(self.network.recipe.model_dump_json().encode())
+        digest = hashlib.sha256(self.learner.network.recipe.model_dump_json().encode())
         for name, forest in self.classes.items():
             digest.update(name.encode() + forest.heads.tobytes() + forest.offsets.tobytes())
         return digest.hexdigest()
 
     def save(self, history: History) -> None:
-        tensors = {f"network/{name}": value for name, value in self.network.state_dict().items()}
-        for which, optimizer in enumerate(self.optimizers):
-            for number, state in optimizer.state_dict()["state"].items():
+        weights = self.learner.network.state_dict()
+        tensors = {f"network/{name}": value for name, value in weights.items()}
+        for which, states in enumerate(self.learner.optimizer_states()):
+            for number, state in states.items():
                 tensors |= {f"{which}.{number}/{name}": value for name, value in state.items()}
         write_checkpoint(
             self.path, as_arrays(tensors), {"fingerprint": self._fingerprint(), "history": history}
@@ -55,11 +54,11 @@ class ResumePoint:
         for key, array in arrays.items():
             group, name = key.split("/")
             groups[group][name] = torch.tensor(array)
-        self.network.load_state_dict(groups.pop("network"))
-        for which, optimizer in enumerate(self.optimizers):
-            n_weights = len(optimizer.param_groups[0]["params"])
-            state = {number: groups[f"{which}.{number}"] for number in range(n_weights)}
-            state = {number: values for number, values in state.items() if values}
-            optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
+        self.learner.network.load_state_dict(groups.pop("network"))
+        states: dict[int, OptimizerState] = defaultdict(dict)
+        for group, state in groups.items():
+            which, number = map(int, group.split("."))
+            states[which][number] = state
+        self.learner.restore_optimizers([states[which] for which in sorted(states)])
         console.print(f"Resuming after epoch {len(notes['history'])}")
         return notes["history"]

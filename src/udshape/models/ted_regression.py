@@ -104,8 +104,8 @@ class TedRegression:
         trees = self.forest[np.concatenate([group.trees for group in groups])]
         ted = torch.from_numpy(ted_matrix(trees, trees)).to(vectors)
         errors = torch.cdist(vectors, vectors) - ted
-        losses, n_pairs = errors**2 / (ted + 2), torch.ones_like(ted).sum()
+        losses, n_pairs = errors**2 / (ted + 2), ted.numel()
         return losses.mean(), {
-            "loss": (losses.detach().sum(), n_pairs),
-            "absolute_error": (errors.detach().abs().sum(), n_pairs),
+            "loss": (losses.detach().sum().double(), n_pairs),
+            "absolute_error": (errors.detach().abs().sum().double(), n_pairs),
         }

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from udshape.errors import UdshapeError
 from udshape.models import ENCODERS
-from udshape.models.recipe import Recipe
+from udshape.models.recipe import N_PARTS, Recipe
 from udshape.settings import Settings
 from udshape.study.config import Config
 from udshape.study.entries import ModelEntry
@@ -70,6 +70,14 @@ class Runs:
         if same_sentences:
             settings["same_sentences"] = same_sentences
         return settings
+
+    def threads(self, name: str) -> int:
+        """How many threads a run trains on. Their number changes no weight.
+
+        Only the paper's model can use several. A sweep's many runs do more side by side.
+        """
+        is_entry = name in self._entries
+        return N_PARTS if is_entry and self[name].recipe.trains_in_parts else 1
 
     def _run(self, entry: ModelEntry) -> Run:
         config = self._config

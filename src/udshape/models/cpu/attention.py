@@ -19,7 +19,7 @@ _LEAST_EXPONENT = np.float32(-60)
 
 
 @njit(inline="always")
-def _exp(x: np.float32) -> np.float32:
+def exp_of_negative(x: np.float32) -> np.float32:
     """e**x for x <= 0. Unlike a call to the C library, a loop over this is vectorised."""
     exponent = max(x * _LOG2_E, _LEAST_EXPONENT)
     whole = np.rint(exponent)
@@ -89,5 +89,5 @@ def _exponentiate(scores: np.ndarray, highest: np.ndarray, totals: np.ndarray) -
             highest[query] = max(highest[query], scores[key, query])
     for key in range(n_keys):
         for query in range(n_queries):
-            scores[key, query] = _exp(scores[key, query] - highest[query])
+            scores[key, query] = exp_of_negative(scores[key, query] - highest[query])
             totals[query] += scores[key, query]

@@ -1,0 +1,166 @@
+"""The row-by-row steps of a training pass. A name that starts with `d_` holds a gradient."""
+
+import numpy as np
+from numba import njit
+
+# Compiled into this file: clear __pycache__ after a change, as Numba watches one file at a time.
+from udshape.models.cpu.attention import exp_of_negative
+
+_kernel = njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+
+
+@_kernel
+def scale_and_shift(normal: np.ndarray, gain: np.ndarray, shift: np.ndarray) -> np.ndarray:
+    out = np.empty(normal.shape, np.float32)
+    for row in range(len(normal)):
+        for i in range(len(gain)):
+            out[row, i] = normal[row, i] * gain[i] + shift[i]
+    return out
+
+
+@_kernel
+def norm_backward(
+    d_out: np.ndarray,
+    normal: np.ndarray,
+    scales: np.ndarray,
+    gain: np.ndarray,
+    d_gain: np.ndarray,
+    d_shift: np.ndarray,
+    d_in: np.ndarray,
+) -> None:
+    """Set the gradients of a LayerNorm's gain and shift, and add that of its input to `d_in`."""
+    width = len(gain)
+    for i in range(width):
+        d_gain[i] = d_shift[i] = 0
+    for row in range(len(normal)):
+        mean = slope = np.float32(0)
+        for i in range(width):
+            mean += d_out[row, i] * gain[i]
+            slope += d_out[row, i] * gain[i] * normal[row, i]
+        mean, slope, scale = mean / np.float32(width), slope / np.float32(width), scales[row]
+        for i in range(width):
+            d_in[row, i] += scale * (d_out[row, i] * gain[i] - mean - normal[row, i] * slope)
+        for i in range(width):
+            d_gain[i] += d_out[row, i] * normal[row, i]
+            d_shift[i] += d_out[row, i]
+
+
+@_kernel
+def add_to_rows(rows: np.ndarray, bias: np.ndarray) -> None:
+    for row in range(len(rows)):
+        for i in range(len(bias)):
+            rows[row, i] += bias[i]
+
+
+@_kernel
+def sum_rows(rows: np.ndarray, out: np.ndarray) -> None:
+    for i in range(len(out)):
+        out[i] = 0
+    for row in range(len(rows)):
+        for i in range(len(out)):
+            out[i] += rows[row, i]
+
+
+@_kernel
+def relu(x: np.ndarray) -> None:
+    flat = x.ravel()
+    for i in range(len(flat)):
+        flat[i] = max(flat[i], np.float32(0))
+
+
+@_kernel
+def relu_backward(d_out: np.ndarray, out: np.ndarray) -> None:
+    d_flat, flat = d_out.ravel(), out.ravel()
+    for i in range(len(flat)):
+        d_flat[i] *= np.float32(flat[i] > 0)
+
+
+@_kernel
+def softmax(scores: np.ndarray, lengths: np.ndarray, scale: np.float32) -> None:
+    """Turn trees x heads x keys x queries into softmax(scale * scores) over each tree's keys."""
+    n_trees, n_heads, n_words, _ = scores.shape
+    highest, totals = np.empty(n_words, np.float32), np.empty(n_words, np.float32)
+    for tree in range(n_trees):
+        for head in range(n_heads):
+            block = scores[tree, head]
+            for query in range(n_words):
+                highest[query], totals[query] = block[0, query], 0
+            for key in range(lengths[tree]):
+                for query in range(n_words):
+                    highest[query] = max(highest[query], block[key, query])
+            for key in range(lengths[tree]):
+                for query in range(n_words):
+                    block[key, query] = (block[key, query] - highest[query]) * scale
+            flat = block.ravel()  # one long loop fills the vector lanes, which short rows do not
+            for i in range(lengths[tree] * n_words):
+                flat[i] = exp_of_negative(flat[i])
+            for i in range(lengths[tree] * n_words, len(flat)):
+                flat[i] = 0
+            for key in range(lengths[tree]):
+                for query in range(n_words):
+                    totals[query] += block[key, query]
+            for query in range(n_words):
+                totals[query] = np.float32(1) / totals[query]
+            for key in range(lengths[tree]):
+                for query in range(n_words):
+                    block[key, query] *= totals[query]
+
+
+@_kernel
+def softmax_backward(d_weights: np.ndarray, weights: np.ndarray, scale: np.float32) -> None:
+    """Turn the gradient of `softmax`'s result into that of its scores."""
+    n_trees, n_heads, n_words, _ = weights.shape
+    means = np.empty(n_words, np.float32)
+    for tree in range(n_trees):
+        for head in range(n_heads):
+            d_block, block = d_weights[tree, head], weights[tree, head]
+            for query in range(n_words):
+                means[query] = 0
+            for key in range(n_words):
+                for query in range(n_words):
+                    means[query] += d_block[key, query] * block[key, query]
+            for key in range(n_words):
+                for query in range(n_words):
+                    d_block[key, query] -= means[query]
+            d_flat, flat = d_block.ravel(), block.ravel()
+            for i in range(len(flat)):
+                d_flat[i] *= flat[i] * scale
+
+
+@_kernel
+def cross_entropy(
+    logits: np.ndarray, n_choices: np.ndarray, targets: np.ndarray, weight: float
+) -> tuple[float, int]:
+    """`weight` times the rows' summed loss, and how many are right. `logits` become its gradient.
+
+    Row i chooses among its first n_choices[i] columns.
+    """
+    loss, n_right = 0.0, 0
+    for row in range(len(logits)):
+        scores, best = logits[row], 0
+        for i in range(n_choices[row]):
+            if scores[i] > scores[best]:
+                best = i
+        n_right += best == targets[row]
+        highest, wanted, total = scores[best], scores[targets[row]], np.float32(0)
+        for i in range(n_choices[row]):
+            scores[i] = exp_of_negative(scores[i] - highest)
+            total += scores[i]
+        loss += np.log(total) + (highest - wanted)
+        share = np.float32(weight / total)
+        for i in range(len(scores)):
+            scores[i] = scores[i] * share if i < n_choices[row] else np.float32(0)
+        scores[targets[row]] -= weight
+    return weight * loss, n_right
+
+
+@_kernel
+def add_to_tables(
+    d_tables: np.ndarray, first: int, stop: int, values: np.ndarray, d_states: np.ndarray
+) -> None:
+    """The backward pass of `look_up`, for the features from `first` to `stop`."""
+    for word in range(len(values)):
+        for feature in range(first, stop):
+            row = d_tables[feature, values[word, feature]]
+            for i in range(len(row)):
+                row[i] += d_states[word, i]
