@@ -62,19 +62,22 @@ def _report_failure(
 
 
 def _record_usage(snakemake: Any) -> None:
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    own, children = map(resource.getrusage, (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    peak = max(own.ru_maxrss, children.ru_maxrss)
     usage = {
         "rule": snakemake.rule,
         "seconds": round(time.monotonic() - _STARTED, 1),
-        "cpu_seconds": round(time.process_time(), 1),
+        "cpu_seconds": round(time.process_time() + children.ru_utime + children.ru_stime, 1),
         "peak_mb": peak >> (20 if sys.platform == "darwin" else 10),
+        "threads": snakemake.threads,
+        "input": list(map(str, snakemake.input)),
+        "output": list(map(str, snakemake.output)),
     }
     folder = Path(snakemake.config.get("results_dir", "results")).expanduser() / "usage"
     with suppress(OSError):  # the job's own outputs are safe by now
         folder.mkdir(parents=True, exist_ok=True)
-        (folder / ".".join([snakemake.rule, *snakemake.wildcards, "json"])).write_text(
-            json.dumps(usage)
-        )
+        name = ".".join([snakemake.rule, *snakemake.wildcards, "json"])
+        (folder / name.replace("/", ".")).write_text(json.dumps(usage))
 
 
 sys.stderr = _TerminalAndLog()

@@ -73,9 +73,10 @@ def test_a_bad_download_gives_cause_and_remedy_and_leaves_nothing(tmp_path, answ
         (archive({"ud/UD_A-B/a.conllu": "x", "../UD_A-B/a.conllu": "x"}), "outside its folder"),
         (RELEASE[:-6], "cut off"),
         (b"no archive", "no archive"),
+        (RELEASE[:10] + b"\xff" * 40 + RELEASE[50:], "no archive"),
         (archive({"ud/UD_C-D/a.conllu": "x"}), "no treebank UD_A-B"),
     ],
-    ids=["escape", "cut", "junk", "absent"],
+    ids=["escape", "cut", "junk", "damaged", "absent"],
 )
 def test_a_bad_archive_leaves_nothing(tmp_path, data, message):
     (tmp_path / "ud.tgz").write_bytes(data)
