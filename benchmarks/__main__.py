@@ -18,6 +18,7 @@ NAMES = [
     "power",
     "matrix",
     "constructions",
+    "generation",
 ]
 
 if len(sys.argv) < 2 or not set(sys.argv[2:]) <= set(NAMES):

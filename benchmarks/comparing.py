@@ -6,16 +6,27 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.tools import Row, process, two_samples
+from benchmarks.tools import (
+    Row,
+    best_seconds,
+    process,
+    process_with_output,
+    two_samples,
+    with_release,
+)
 from udshape import Forest, read_trees
 from udshape.formats.conllu import write_conllu
 
 
-def _seconds(scratch: Path, forests: list[Forest], *options: str) -> float:
+def _command(scratch: Path, forests: list[Forest]) -> list[object]:
     files = [scratch / f"{number}.conllu" for number in range(len(forests))]
     for file, forest in zip(files, forests, strict=True):
         write_conllu(file, forest)
-    return min(process("-m", "udshape", "compare", *files, *options)[0] for _ in range(2))
+    return ["-m", "udshape", "compare", *files]
+
+
+def _seconds(scratch: Path, forests: list[Forest], *options: str) -> float:
+    return process(*_command(scratch, forests), *options)[0]
 
 
 def _in_documents(forest: Forest, n_documents: int) -> Forest:
@@ -25,8 +36,19 @@ def _in_documents(forest: Forest, n_documents: int) -> Forest:
 
 def rows(ud_dir: Path, scratch: Path) -> Iterator[Row]:
     pair = [read_trees(ud_dir / f"UD_{name}") for name in ("English-EWT", "Norwegian-Bokmaal")]
-    took = _seconds(scratch, [two_samples(forest, 2000)[0] for forest in pair])
-    yield Row("`udshape compare`, two files of 2,000 sentences", f"{took:.1f} s")
+    command = _command(scratch, [forest[:2000] for forest in pair])
+    release = with_release(scratch)
+    ours, theirs = best_seconds(
+        lambda: process(*command),
+        lambda: process_with_output(*command, environment=release),
+        repeats=3,
+    )
+    yield Row(
+        "`udshape compare`, two files of 2,000 sentences",
+        f"{ours:.1f} s",
+        f"release {theirs:.1f} s",
+        theirs / ours,
+    )
 
     halves = two_samples(read_trees(ud_dir / "UD_Icelandic-IcePaHC"), 20_000)
     for metric in ("embedding", "constructions"):

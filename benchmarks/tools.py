@@ -1,7 +1,9 @@
 """Timing, and the rows of the table."""
 
+import os
 import subprocess
 import sys
+import tarfile
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -13,6 +15,7 @@ from udshape import Forest
 
 # From the study of configs/small.yaml. Their rows are left out until it has run.
 REPARSED = [Path(f"results/small/trees/English-EWT-{name}.parquet") for name in ("UDPipe", "Spacy")]
+RELEASE = "114651e"
 
 
 class Row(NamedTuple):
@@ -40,11 +43,13 @@ print("\\n", resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, end="")
 """
 
 
-def process_with_output(*arguments: object) -> tuple[float, float, str]:
+def process_with_output(
+    *arguments: object, environment: dict[str, str] | None = None
+) -> tuple[float, float, str]:
     """The seconds, peak gigabytes and output of a new Python, start-up included."""
     command = [sys.executable, "-c", _MEASURE, sys.executable, *map(str, arguments)]
     started = time.perf_counter()
-    done = subprocess.run(command, capture_output=True, text=True)
+    done = subprocess.run(command, capture_output=True, text=True, env=environment)
     if done.returncode:
         sys.exit(done.stderr)
     output, _, peak = done.stdout.rpartition("\n")
@@ -53,6 +58,17 @@ def process_with_output(*arguments: object) -> tuple[float, float, str]:
 
 def process(*arguments: object) -> tuple[float, float]:
     return process_with_output(*arguments)[:2]
+
+
+def with_release(scratch: Path) -> dict[str, str]:
+    """An environment in which Python imports the last release, taken from the git history."""
+    archive, folder = scratch / "release.tar", scratch / "release"
+    if not folder.exists():
+        command = ["git", "archive", "-o", archive, RELEASE, "src"]
+        subprocess.run(command, cwd=Path(__file__).parents[1], check=True)
+        with tarfile.open(archive) as tar:
+            tar.extractall(folder, filter="data")
+    return os.environ | {"PYTHONPATH": str(folder / "src")}
 
 
 def two_samples(forest: Forest, size: int, seed: int = 0) -> tuple[Forest, Forest]:

@@ -50,8 +50,8 @@ corpora:
 
   - {name: English-EWT-Spacy, kind: reparsed, of: English-EWT, parser: spacy}
   - {name: English-EWT-UDPipe, kind: reparsed, of: English-EWT, parser: udpipe}
-  # Paid entries stay off until allow_paid and max_requests are set. OpenAI retires models,
-  # so replace a name that it no longer serves. See docs/parsers-and-models.md.
+  # Paid entries stay off until allow_paid and max_requests are set. So does one whose model is
+  # retired: docs/parsers-and-models.md shows how to add a successor.
   - name: English-EWT-ChatGPT4o
     kind: reparsed
     of: English-EWT

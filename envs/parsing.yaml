@@ -26,7 +26,7 @@ dependencies:
   - scipy>=1.13
   - spacy>=3.8,<3.9
   - threadpoolctl>=3.5
-  - transformers>=4.45
+  - transformers>=5
   - xopen>=2.1
   - pip
   - pip: # not on conda-forge

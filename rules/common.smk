@@ -7,8 +7,10 @@ from functools import wraps
 
 from udshape import UdshapeError
 from udshape.figures.captions import CAPTIONS
+from udshape.study.config import Config
 from udshape.study.entries import NAME_PATTERN
 from udshape.study.plan import Plan
+from udshape.study.retirement import check_models
 from udshape.paper.targets import Targets
 
 
@@ -27,6 +29,8 @@ def without_traceback(function):
     return wrapped
 
 
+if workflow.is_main_process:  # not in a cluster's jobs
+    without_traceback(check_models)(without_traceback(Config.checked)(config))
 plan = without_traceback(Plan)(config)
 study = plan.config
 targets = Targets(plan)

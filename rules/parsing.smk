@@ -11,8 +11,8 @@ def parser_model(wildcards):
     return plan.inputs.parser_model(wildcards.corpus)
 
 
-def made_locally(kind):
-    return one_of(name for name in plan.of_kind(kind) if name not in plan.behind_api)
+def made_in_shards(*kinds):
+    return one_of(name for name in plan.of_kind(*kinds) if study.n_shards(name))
 
 
 def made_by_api(kind):
@@ -29,6 +29,13 @@ def gold_or_questions(wildcards):
 
 REPARSED = plan.of_kind("reparsed")
 GENERATED = plan.of_kind("generated")
+RECORDED = [name for name in GENERATED if not (study.n_shards(name) or name in plan.behind_api)]
+SHARD = f"{RESULTS}/shards/{{corpus}}/{{shard,[0-9]+}}.parquet"
+
+
+def shards(wildcards):
+    folder = f"{RESULTS}/shards/{wildcards.corpus}"
+    return [f"{folder}/{shard}.parquet" for shard in range(study.n_shards(wildcards.corpus))]
 
 
 rule parse_text:
@@ -40,7 +47,7 @@ rule parse_text:
     log:
         f"{LOGS}/parse_text/{{corpus}}.log",
     wildcard_constraints:
-        corpus=made_locally("text"),
+        corpus=one_of(plan.of_kind("text")),
     conda:
         PARSING_ENV
     threads: 1
@@ -60,11 +67,86 @@ rule reparse:
         gold=made_from,
         model=parser_model,
     output:
+        SHARD,
+    log:
+        f"{LOGS}/reparse/{{corpus}}.{{shard}}.log",
+    wildcard_constraints:
+        corpus=made_in_shards("reparsed"),
+    conda:
+        PARSING_ENV
+    threads: 1
+    resources:
+        mem_mb=memory(1500),
+        runtime=minutes(20),
+    params:
+        entry=without_traceback(entry_settings),
+        n_shards=lambda w: study.n_shards(w.corpus),
+        fingerprint=without_traceback(fingerprint),
+    script:
+        f"{SCRIPTS}/parsing/reparse.py"
+
+
+rule generate:
+    input:
+        model=parser_model,
+        prompts=without_traceback(lambda w: plan.inputs.prompts(w.corpus)),
+        language_model=lambda w: plan.inputs.language_model(w.corpus),
+    output:
+        SHARD,
+    log:
+        f"{LOGS}/generate/{{corpus}}.{{shard}}.log",
+    wildcard_constraints:
+        corpus=made_in_shards("generated"),
+    conda:
+        PARSING_ENV
+    threads: 1
+    resources:
+        **GPU,
+        mem_mb=memory(3000),
+        runtime=minutes(60),
+    params:
+        entry=without_traceback(entry_settings),
+        n_shards=lambda w: study.n_shards(w.corpus),
+        seed=study.seed,
+        fingerprint=without_traceback(fingerprint),
+    script:
+        f"{SCRIPTS}/parsing/generate.py"
+
+
+rule join_shards:
+    input:
+        shards=shards,
+        prompts=without_traceback(lambda w: plan.inputs.prompts(w.corpus)),
+        model=parser_model,
+    output:
         TREES,
     log:
-        f"{LOGS}/reparse/{{corpus}}.log",
+        f"{LOGS}/join_shards/{{corpus}}.log",
     wildcard_constraints:
-        corpus=made_locally("reparsed"),
+        corpus=made_in_shards("reparsed", "generated"),
+    localrule: True
+    conda:
+        CORE_ENV
+    threads: 1
+    resources:
+        mem_mb=memory(1500),
+        runtime=minutes(5),
+    params:
+        storing=SEED_AND_MAX_WORDS,
+    script:
+        f"{SCRIPTS}/parsing/join_shards.py"
+
+
+rule reparse_by_api:
+    input:
+        gold=made_from,
+        model=parser_model,
+    output:
+        TREES,
+    log:
+        f"{LOGS}/reparse_by_api/{{corpus}}.log",
+    wildcard_constraints:
+        corpus=made_by_api("reparsed"),
     conda:
         PARSING_ENV
     threads: 1
@@ -76,44 +158,34 @@ rule reparse:
         storing=SEED_AND_MAX_WORDS,
         fingerprint=without_traceback(fingerprint),
     script:
-        f"{SCRIPTS}/parsing/reparse.py"
+        f"{SCRIPTS}/parsing/reparse_by_api.py"
 
 
-use rule reparse as reparse_by_api with:
-    log:
-        f"{LOGS}/reparse_by_api/{{corpus}}.log",
-    wildcard_constraints:
-        corpus=made_by_api("reparsed"),
-
-
-rule generate:
+rule parse_answers:
     input:
         model=parser_model,
         prompts=without_traceback(lambda w: plan.inputs.prompts(w.corpus)),
-        language_model=lambda w: plan.inputs.language_model(w.corpus),
     output:
         TREES,
     log:
-        f"{LOGS}/generate/{{corpus}}.log",
+        f"{LOGS}/parse_answers/{{corpus}}.log",
     wildcard_constraints:
-        corpus=made_locally("generated"),
+        corpus=one_of(RECORDED),
     conda:
         PARSING_ENV
     threads: 1
     resources:
-        # One GPU for a local language model, and none for any other generator.
-        **{key: lambda w: len(plan.inputs.language_model(w.corpus)) for key in GPU},
-        mem_mb=memory(3000),
+        mem_mb=memory(2000),
         runtime=minutes(120),
     params:
         entry=without_traceback(entry_settings),
         storing=SEED_AND_MAX_WORDS,
         fingerprint=without_traceback(fingerprint),
     script:
-        f"{SCRIPTS}/parsing/generate.py"
+        f"{SCRIPTS}/parsing/parse_answers.py"
 
 
-use rule generate as generate_by_api with:
+use rule parse_answers as generate_by_api with:
     log:
         f"{LOGS}/generate_by_api/{{corpus}}.log",
     wildcard_constraints:

@@ -8,6 +8,7 @@ from helpers import ROOT, run
 TOY = {
     **{"K": 40, "S": 10, "I": 2, "H": 16, "holdout": 20, "random_trees": 100},
     **{"tree_sample_size": 10, "ted_words": 8, "timed_pairs": 5, "training": {"epochs": 2}},
+    "reparse_shards": 2,
     "reference": "A",
     "models": [{"name": "common", "train_on": ["A", "B"]}],
 }

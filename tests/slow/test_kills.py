@@ -28,6 +28,7 @@ pathlib.Path.replace = pausing
 STAGES = [
     "downloads/ud.tgz",
     "trees/B.parquet",
+    "shards/R/1.parquet",
     "common.resume",
     "embeddings/B.parquet",
     "rows/table2/B.csv",
@@ -38,7 +39,7 @@ def release(folder):
     data = io.BytesIO()
     with tarfile.open(fileobj=data, mode="w:gz") as tar:
         for name, language in (("A", "English"), ("B", "Korean")):
-            write_conllu(folder / "x.conllu", synthetic(language, 200))
+            write_conllu(folder / "x.conllu", synthetic(language, 600))
             tar.add(folder / "x.conllu", f"ud/UD_{name}/x-ud-train.conllu")
     return data.getvalue()
 
@@ -67,13 +68,21 @@ def kill_at(stage, folder, hooks):
     snakemake(folder, "--unlock")
 
 
-def test_the_table_equals_an_unbroken_runs(tmp_path):
+def test_the_table_equals_an_unbroken_runs(tmp_path, udpipe_model):
     (tmp_path / "sitecustomize.py").write_text(PAUSE)
     archive, folders = release(tmp_path), [tmp_path / "broken", tmp_path / "unbroken"]
     with serving(lambda _: (200, {}, archive)) as url:
         for folder in folders:
             write_study(
-                folder, corpora=["A", "B"], downloads={"ud": {"url": url}}, training={"epochs": 3}
+                folder,
+                corpora=[
+                    "A",
+                    "B",
+                    {"name": "R", "kind": "reparsed", "of": "A", "parser": "udpipe"},
+                ],
+                downloads={"ud": {"url": url}},
+                udpipe_model=str(udpipe_model),
+                training={"epochs": 3},
             )
         for stage in STAGES:
             kill_at(stage, folders[0], tmp_path)

@@ -4,8 +4,8 @@ import pytest
 from helpers import STORIES
 
 from udshape import UdshapeError, read_trees
-from udshape.sources.answers import transformers_answers
 from udshape.sources.downloads import download_language_model
+from udshape.sources.local_model.model import LocalModel
 from udshape.sources.parsers import Spacy
 from udshape.sources.settings import TransformersModel
 from udshape.trees.heads import why_no_tree
@@ -22,21 +22,67 @@ def test_spacy_keeps_the_words_and_gives_one_tree():
     assert why_no_tree(parser.parse(words).heads) is None
 
 
-def test_a_small_gpt2_is_seeded_and_marks_what_it_cut_off(tmp_path):
+@pytest.fixture(scope="module")
+def gpt2(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models") / "gpt2"
     try:
-        download_language_model("distilbert/distilgpt2", tmp_path / "gpt2", "test")
+        download_language_model("distilbert/distilgpt2", folder, "test")
     except UdshapeError as error:
         if os.environ.get("CI"):
             raise
         pytest.skip(str(error))
-    settings = TransformersModel(
-        kind="transformers", model=str(tmp_path / "gpt2"), max_new_tokens=12, batch_size=2
-    )
-    questions = [("a", "Why is the sky blue?"), ("b", "Who?"), ("c", "Where does the river end?")]
-    first, again, other = (
-        dict(transformers_answers(settings, questions, seed=s, where="x")) for s in (0, 0, 1)
-    )
-    assert first == again != other
-    assert list(first) == ["a", "b", "c"]
+    return str(folder)
+
+
+QUESTIONS = [("a", "Why is the sky blue?"), ("b", "Who?"), ("c", "Where does the river end?")]
+
+
+def local_model(folder, seed=0, **more):
+    settings = TransformersModel(kind="transformers", model=folder, max_new_tokens=12, **more)
+    return LocalModel(settings, seed=seed, where="x")
+
+
+def test_a_small_gpt2_is_seeded_whatever_the_batch_and_marks_what_it_cut_off(gpt2):
+    model = local_model(gpt2)
+    first = dict(model.answer(QUESTIONS))
+    assert first == dict(model.answer(QUESTIONS[2:]) + model.answer(QUESTIONS[:2]))
+    assert first != dict(local_model(gpt2, seed=1).answer(QUESTIONS))
     assert any(reply.cut_off and reply.text.strip() for reply in first.values())
     assert "sky blue?" not in first["a"].text
+
+
+def test_its_likeliest_tokens_are_those_of_the_unchanged_model(gpt2):
+    from transformers import AutoModelForCausalLM, AutoTokenizer
+
+    tokenizer, plain = (
+        kind.from_pretrained(gpt2) for kind in (AutoTokenizer, AutoModelForCausalLM)
+    )
+    ours = dict(local_model(gpt2, top_k=1).answer(QUESTIONS))
+    for id_, question in QUESTIONS:
+        prompt = tokenizer(question, return_tensors="pt")
+        tokens = plain.generate(**prompt, max_new_tokens=12, do_sample=False)[0]
+        assert question + ours[id_].text == tokenizer.decode(tokens, skip_special_tokens=True)
+
+
+@pytest.mark.parametrize("family", ["Llama", "Mistral", "Mamba"])
+def test_other_kinds_of_model_keep_their_likeliest_tokens_too(gpt2, tmp_path, family):
+    import torch
+    import transformers
+
+    torch.manual_seed(0)
+    sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 2}
+    sizes |= {"num_attention_heads": 4, "num_key_value_heads": 2, "sliding_window": 4}
+    if family == "Llama":
+        del sizes["sliding_window"]
+    config = getattr(transformers, f"{family}Config")(vocab_size=50257, **sizes)
+    plain = transformers.AutoModelForCausalLM.from_config(config).eval()
+    tokenizer = transformers.AutoTokenizer.from_pretrained(gpt2)
+    for part in (plain, tokenizer):
+        part.save_pretrained(tmp_path)
+    (_, ours), (_, question) = (
+        local_model(str(tmp_path), top_k=1).answer(QUESTIONS[:1])[0],
+        QUESTIONS[0],
+    )
+    prompt = tokenizer(question, return_tensors="pt")
+    tokens = plain.generate(**prompt, max_new_tokens=12, do_sample=False)[0]
+    assert question + ours.text == tokenizer.decode(tokens, skip_special_tokens=True)

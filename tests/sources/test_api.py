@@ -10,7 +10,8 @@ from udshape.sources import api as api_module
 from udshape.sources.answers import api_answers
 from udshape.sources.api import Api, request_for
 from udshape.sources.chat_parser import chat_parse
-from udshape.sources.replies import Budget, ReplyStore
+from udshape.sources.rejections import MOST_BEFORE_ANY_ANSWER
+from udshape.sources.replies import Budget, Reply, ReplyStore
 from udshape.sources.settings import Endpoint
 
 pytest.importorskip("openai")
@@ -94,7 +95,7 @@ def test_rate_limits_are_waited_out_as_told_and_not_charged(connect, tmp_path, m
             failure(404, "model_not_found"),
             r"corpora\[X\].generator.model: .*'m', which may be retired",
         ),
-        (failure(400, None, f"No max_tokens for {KEY}"), "No max_tokens"),
+        (failure(400, None, f"No max_tokens for {KEY}", "max_tokens"), "No max_tokens"),
     ],
 )
 def test_hopeless_errors_stop_at_once(connect, answer, message):
@@ -105,6 +106,85 @@ def test_hopeless_errors_stop_at_once(connect, answer, message):
         ask(connect(url, concurrency=2), *range(50))
     assert len(asked) <= 2
     assert KEY not in str(error.value)
+
+
+def filtering(*banned):
+    def answer(body):
+        if body["messages"][0]["content"] in banned:
+            return failure(400, "content_filter", f"Filtered for {KEY}", "prompt")
+        return chain_or_prose(body)
+
+    return answer
+
+
+@pytest.mark.parametrize("banned", [[0], [14], list(range(3, 13))], ids=["first", "last", "many"])
+def test_a_refused_prompt_is_counted_remembered_and_passed_over(connect, tmp_path, banned):
+    with chat_server(then=filtering(*map(str, banned))) as (url, asked):
+        for _ in range(2):
+            replies = ask(connect(url, concurrency=1), *range(15))
+            assert [n for n, got in enumerate(replies) if got.flaw == "refused"] == banned
+            assert len(asked) == 15
+    assert Budget(ReplyStore(tmp_path), 0).spent == 15 - len(banned)
+    assert not any(KEY in file.read_text() for file in tmp_path.rglob("*.json"))
+
+
+def test_a_refused_sentence_is_not_tried_again(connect):
+    with chat_server(then=failure(400, "context_length_exceeded")) as (url, asked):
+        assert chat_parse(connect(url), ["a"], 2, []) == "reply refused"
+    assert len(asked) == 1
+
+
+def test_a_400_for_every_prompt_stops_early_and_is_not_remembered(connect):
+    script = [failure(400, None, "Out of order")] * MOST_BEFORE_ANY_ANSWER
+    questions = [(str(n), f"q{n}") for n in range(20)]
+    with chat_server(*script) as (url, asked):
+        with pytest.raises(UdshapeError, match=r"refuses every request.*Out of order"):
+            list(api_answers(connect(url, concurrency=1), questions))
+        assert len(asked) == len(script)
+        assert not any(got.flaw for _, got in api_answers(connect(url), questions))
+
+
+def test_content_in_parts_is_text_whether_it_is_new_or_stored(connect, tmp_path):
+    parts = [{"type": "thinking", "thinking": []}, *({"type": "text", "text": t} for t in "AB")]
+    with chat_server(reply(parts)) as (url, asked):
+        api = connect(url)
+        ReplyStore(tmp_path).put(request_for(api.endpoint, "stored"), Reply(parts))
+        assert ask(api, "new", "stored") == ask(api, "new", "stored") == [Reply("AB")] * 2
+    assert len(asked) == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "answer"),
+    [
+        ("<think>Hm.\n\nWell.</think>Yes.", "Yes."),
+        ("<think>a</think>Yes.<thinking>b</thinking> No.", "Yes. No."),
+        ("Hm, well.</think>Yes.", "Yes."),
+        ("\n<think>Hm, the limit is", ""),
+        ("Write <think> to begin.", "Write <think> to begin."),
+    ],
+)
+def test_reasoning_is_no_part_of_an_answer(text, answer):
+    assert Reply(text).answer == answer
+    assert Reply(text).flaw == (None if answer else "empty")
+
+
+def test_a_tree_may_follow_reasoning(connect):
+    with chat_server(reply('<think>{"heads": [0, 1]}</think>\n{"heads": [2, 0]}')) as (url, _):
+        assert chat_parse(connect(url), ["a", "b"], 0, []).heads == [2, 0]
+
+
+@pytest.mark.parametrize(
+    ("answer", "n_warnings"),
+    [
+        (reply("a b", usage={"completion_tokens": 6}), 1),
+        (reply("a b", usage={"completion_tokens": 5}), 0),
+        (reply("a b c d e f"), 1),
+    ],
+)
+def test_a_reply_over_its_limit_is_warned_of_once(connect, capsys, answer, n_warnings):
+    with chat_server(then=answer) as (url, _):
+        ask(connect(url, parameters={"max_completion_tokens": 5}, concurrency=1), "a", "b")
+    assert capsys.readouterr().err.count("ignores max_completion_tokens") == n_warnings
 
 
 def stall(_):

@@ -9,14 +9,17 @@ from helpers import STORIES
 
 from udshape import UdshapeError, read_trees
 from udshape.formats.conllu import write_conllu
+from udshape.formats.parquet import read_ranks
 from udshape.sources.answers import recorded_answers, squad_questions
 from udshape.sources.parsers import Parse, UDPipe
 from udshape.sources.parsing import parse_answers, parse_text
 from udshape.sources.prose import prose_of
 from udshape.sources.replies import Reply
+from udshape.sources.settings import TransformersModel
+from udshape.study import shards
 from udshape.study.config import Config
 from udshape.study.corpus import Corpus, store_corpus
-from udshape.study.parser_corpora import make_reparsed
+from udshape.study.parser_corpora import reparse_by_api
 from udshape.study.scoring import parser_scores
 from udshape.study.spending import estimate
 
@@ -130,13 +133,48 @@ def reparse(tmp_path):
             max_requests=99,
         )
 
-    def make(parser, *model):
+    def make(parser, model=None, n_shards=1):
         paths = tmp_path / "Gold.parquet", tmp_path / "New.parquet"
-        make_reparsed(config(parser).entries["New"], paths[0], model, paths[1], config(parser))
+        entry = config(parser).entries["New"]
+        if model:
+            files = [tmp_path / f"{shard}.parquet" for shard in range(n_shards)]
+            for shard, file in enumerate(files):
+                shards.reparse_shard(entry, shard, n_shards, paths[0], model, file)
+            shards.join_shards("New", files, [model], paths[1], config(parser))
+        else:
+            reparse_by_api(entry, *paths, config(parser))
         return map(Corpus.load, paths)
 
     make.config = config
     return make
+
+
+def test_a_reparse_does_not_depend_on_its_shards(tmp_path, reparse, udpipe_model, monkeypatch):
+    monkeypatch.setattr(shards, "_FEWEST_TO_REPARSE", 25)  # so the last of four is empty
+    stored = []
+    for n_shards in (1, 4):
+        reparse("udpipe", udpipe_model, n_shards)
+        stored.append((tmp_path / "New.parquet").read_bytes())
+    assert [len(read_ranks(tmp_path / f"{shard}.parquet")) for shard in range(4)] == [25, 25, 10, 0]
+    assert stored[0] == stored[1]
+
+
+@pytest.mark.parametrize(
+    ("n_questions", "batches", "shortfall"), [(99, [8, 8, 5], 0), (10, [8, 2], 20)]
+)
+def test_a_shard_asks_for_little_more_than_it_needs(n_questions, batches, shortfall):
+    sizes = []
+
+    def answer(questions):
+        sizes.append(len(questions))
+        return [(id_, Reply("<think>Hm.</think>One. Two.")) for id_, _ in questions]
+
+    questions = [(str(n), "Why?") for n in range(n_questions)]
+    settings = TransformersModel(kind="transformers", model="m", batch_size=8)
+    forest, counts = shards.sentences_from(answer, questions, 40, FullStops(), settings, "x")
+    assert (sizes, counts["shortfall"]) == (batches, shortfall)
+    assert list(forest.words) == ["One\t.", "Two\t."] * counts["answers"]
+    assert len(set(forest.documents)) == counts["answers"] == (40 - shortfall) // 2
 
 
 def test_uas_equals_the_official_scorers(tmp_path, reparse, udpipe_model):

@@ -1,10 +1,9 @@
 import job
 
 from udshape.study.config import Config
-from udshape.study.parser_corpora import make_reparsed
+from udshape.study.shards import reparse_shard
 
-inputs, outputs, _ = job.start(snakemake)
-config = Config.checked(snakemake.config)
-make_reparsed(
-    config.entries[snakemake.wildcards.corpus], inputs.gold[0], inputs.model, outputs[0], config
-)
+inputs, outputs, params = job.start(snakemake)
+entry = Config.checked(snakemake.config).entries[snakemake.wildcards.corpus]
+shard = int(snakemake.wildcards.shard)
+reparse_shard(entry, shard, params.n_shards, inputs.gold[0], inputs.model[0], outputs[0])

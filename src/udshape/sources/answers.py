@@ -1,15 +1,14 @@
-"""Answers from language models: local, behind an API, or recorded."""
+"""Questions for language models, and answers that come from an API or are recorded."""
 
 import json
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from udshape.errors import UdshapeError, require
+from udshape.errors import UdshapeError
 from udshape.formats.files import PathLike, open_text
-from udshape.seeds import generator, seed_for
+from udshape.seeds import generator
 from udshape.sources.api import Api, request_for
 from udshape.sources.replies import Reply
-from udshape.sources.settings import TransformersModel
 
 # The answer's id, and the answer. Answers are made as they are taken, and no sooner.
 Answers = Iterator[tuple[str, Reply]]
@@ -58,46 +57,3 @@ def api_answers(api: Api, questions: Questions) -> Answers:
         ids, prompts = zip(*questions[start : start + size], strict=True)
         requests = list(map(partial(request_for, api.endpoint), prompts))
         yield from zip(ids, api.map(api.ask, requests), strict=True)
-
-
-def transformers_answers(
-    settings: TransformersModel, questions: Questions, *, seed: int, where: str, device: str = "cpu"
-) -> Answers:
-    """A chat model gets each question through its template; any other continues the question."""
-    require("transformers", where)
-    import torch
-    from transformers import AutoModelForCausalLM, AutoTokenizer
-
-    try:
-        tokenizer = AutoTokenizer.from_pretrained(settings.model, padding_side="left")
-        model = AutoModelForCausalLM.from_pretrained(settings.model, use_safetensors=True).to(
-            device
-        )
-    except (OSError, ValueError) as error:
-        cause = str(error).splitlines()[0]
-        raise UdshapeError(f"{where}.model: cannot load {settings.model!r}: {cause}") from None
-    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
-    end_tokens = torch.tensor(
-        model.generation_config.eos_token_id or tokenizer.eos_token_id, device=device
-    )
-
-    for start in range(0, len(questions), settings.batch_size):
-        ids, prompts = zip(*questions[start : start + settings.batch_size], strict=True)
-        options = {"padding": True, "return_tensors": "pt"}
-        if tokenizer.chat_template:
-            chats = [[{"role": "user", "content": prompt}] for prompt in prompts]
-            batch = tokenizer.apply_chat_template(
-                chats, add_generation_prompt=True, return_dict=True, **options
-            )
-        else:
-            batch = tokenizer(list(prompts), **options)
-        torch.manual_seed(seed_for(seed, "generation", start))
-        tokens = model.generate(
-            **batch.to(device),
-            **settings.model_dump(include={"max_new_tokens", "temperature", "top_k"}),
-            do_sample=True,
-            pad_token_id=tokenizer.pad_token_id,
-        )[:, batch["input_ids"].shape[1] :]
-        for id_, row in zip(ids, tokens, strict=True):
-            reason = "stop" if torch.isin(row, end_tokens).any() else "length"
-            yield id_, Reply(tokenizer.decode(row, skip_special_tokens=True), reason)

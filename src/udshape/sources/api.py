@@ -4,12 +4,14 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 from functools import cached_property
 from typing import Any, TypeVar
 
 from udshape.errors import UdshapeError, require
-from udshape.progress import track
-from udshape.sources.replies import Budget, Reply, ReplyStore
+from udshape.progress import console, track
+from udshape.sources.rejections import Rejections
+from udshape.sources.replies import REJECTED, Budget, Reply, ReplyStore, text_of
 from udshape.sources.settings import Endpoint
 
 T = TypeVar("T")
@@ -20,6 +22,13 @@ _FIRST_PAUSE = 1.0
 _MAX_PAUSE = 60.0
 _MAX_RATE_LIMITED_SECONDS = 3600
 _QUOTA_CODES = {"insufficient_quota", "credit_balance_exhausted", "billing_hard_limit_reached"}
+_PROMPT_PARAMETERS = ("messages", "prompt", "input")
+_LIMIT_PARAMETERS = ("max_completion_tokens", "max_tokens")
+_CHECK_TIMEOUT = 20
+
+
+class ModelNotServed(UdshapeError):
+    """The server does not know the model, or no longer does."""
 
 
 def request_for(endpoint: Endpoint, prompt: str, attempt: int = 0, **more: Any) -> dict[str, Any]:
@@ -47,6 +56,8 @@ class Api:
         self._key = os.environ.get(endpoint.key_variable or "", "").strip()
         self._stop = threading.Event()
         self._failure: BaseException | None = None
+        self._rejections = Rejections(store)
+        self._said: set[str] = set()
 
     @cached_property
     def _client(self) -> Any:
@@ -63,6 +74,21 @@ class Api:
             base_url=endpoint.base_url, api_key=key, timeout=endpoint.timeout, max_retries=0
         )
 
+    def why_retired(self) -> str | None:
+        """Asking is free. A server that cannot say, or cannot be reached, gives None."""
+        import openai
+
+        model = self.endpoint.model
+        try:
+            found = self._client.models.retrieve(model, timeout=_CHECK_TIMEOUT)
+            # A retired model can stay listed.
+            shutdown = date.fromisoformat(found.shutdown_date[:10])
+        except openai.APIStatusError as error:
+            return f"the server has no model {model}" if error.code == "model_not_found" else None
+        except (openai.APIError, UdshapeError, ValueError, TypeError, AttributeError):
+            return None
+        return f"{model} was retired on {shutdown}" if shutdown <= date.today() else None
+
     def map(self, task: Callable[[T], U], items: Sequence[T], title: str | None = None) -> list[U]:
         """Run tasks that `ask`. After a failure nothing is sent, and what is under way is kept."""
 
@@ -74,23 +100,39 @@ class Api:
                 self._stop.set()
                 raise self._failure from None
 
+        n_answers_before = self._rejections.n_answers
         with ThreadPoolExecutor(self.endpoint.concurrency) as pool:
             try:
                 results = pool.map(stop_all_on_failure, items)
-                return list(track(results, title, len(items)) if title else results)
+                finished = list(track(results, title, len(items)) if title else results)
             except BaseException:
                 self._stop.set()
                 pool.shutdown(cancel_futures=True)
                 raise
+        if self._rejections.n_answers > n_answers_before:
+            self._rejections.remember()
+        return finished
 
     def ask(self, request: dict[str, Any]) -> Reply:
-        if reply := self._store.get(request):
-            return reply
+        reply = self._store.get(request) or self._ask_once(request)
+        if reply.finish_reason != REJECTED:
+            self._rejections.n_answers += 1
+        return reply
+
+    def _ask_once(self, request: dict[str, Any]) -> Reply:
         with self._store.lock(request):
-            if not (reply := self._store.get(request)):
-                reply = self._send_with_retries(request["body"])
+            if reply := self._rejections.get(request) or self._store.get(request):
+                return reply
+            reply = self._send_with_retries(request["body"])
+            if reply.finish_reason != REJECTED:
                 self._store.put(request, reply)
-            return reply
+                self._rejections.remember()
+                return reply
+            self._rejections.hold(request, reply)
+        if self._rejections.too_many:
+            raise self._error(f"the server refuses every request (HTTP 400): {reply.text}")
+        self._say_once("rejected", f"a refused prompt is passed over (HTTP 400): {reply.text}")
+        return reply
 
     def _send_with_retries(self, body: dict[str, Any]) -> Reply:
         import openai
@@ -105,6 +147,8 @@ class Api:
                 return self._send(client, body)
             except openai.APIStatusError as error:
                 self._charge(-1)
+                if _may_concern_the_prompt(error):
+                    return Reply(self._without_key(_message(error)), REJECTED, refused=True)
                 self._raise_unless_worth_retrying(error)
                 cause = f"HTTP {error.status_code}"
                 if error.status_code == 429:
@@ -144,28 +188,61 @@ class Api:
             )
             text, refusal = made.choices[0].message.content, made.choices[0].message.refusal
         reason = made.choices[0].finish_reason or "stop"
-        return Reply(text or "", reason, bool(refusal) or reason == "content_filter")
+        reply = Reply(text_of(text), reason, bool(refusal) or reason == "content_filter")
+        # Where the server counts no tokens, each word is at least one.
+        n_tokens = getattr(made.usage, "completion_tokens", None) or len(reply.text.split())
+        self._warn_of_overrun(body, n_tokens)
+        return reply
+
+    def _warn_of_overrun(self, body: dict[str, Any], n_tokens: int) -> None:
+        for key, other in zip(_LIMIT_PARAMETERS, reversed(_LIMIT_PARAMETERS), strict=True):
+            if isinstance(body.get(key), int) and 0 < body[key] < n_tokens:
+                self._say_once(
+                    "overrun",
+                    f"a reply has {n_tokens:,} tokens or more, so the server ignores {key} "
+                    f"({body[key]:,}). Try {other} under `parameters`",
+                )
 
     def _raise_unless_worth_retrying(self, error: Any) -> None:
-        status, endpoint = error.status_code, self.endpoint
-        said = error.body.get("message", "") if isinstance(error.body, dict) else error.message
+        status, endpoint, said = error.status_code, self.endpoint, _message(error)
         if _QUOTA_CODES & {error.type, error.code}:
             raise self._error("the quota is exhausted. Add credit, then run again") from None
         if status == 401:  # the server's own words may quote the key
             remedy = f"Check {endpoint.key_variable}" if self._key else "Set api_key_env"
             raise self._error(f"the server refused the API key. {remedy}") from None
         if status == 404 or error.code == "model_not_found":
-            raise self._error(
+            message = (
                 f"{endpoint.base_url} does not serve {endpoint.model!r}, which may be retired. "
-                f"Name another model. The server said: {said}",
-                ".model",
-            ) from None
+                f"Name another model. The server said: {said}"
+            )
+            raise ModelNotServed(self._sentence(message, ".model")) from None
         if status < 500 and status not in (408, 409, 429):
             raise self._error(f"the server refused the request (HTTP {status}): {said}") from None
 
-    def _error(self, message: str, key: str = "") -> UdshapeError:
-        message = message.replace(self._key, "[key]") if self._key else message
-        return UdshapeError(f"{self._where}{key}: {message[:500].rstrip('.')}.")
+    def _error(self, message: str) -> UdshapeError:
+        return UdshapeError(self._sentence(message))
+
+    def _say_once(self, topic: str, message: str) -> None:
+        if topic not in self._said:
+            self._said.add(topic)
+            console.print(self._sentence(message))
+
+    def _sentence(self, message: str, key: str = "") -> str:
+        return f"{self._where}{key}: {self._without_key(message)[:500].rstrip('.')}."
+
+    def _without_key(self, message: str) -> str:
+        return message.replace(self._key, "[key]") if self._key else message
+
+
+def _message(error: Any) -> str:
+    return str(error.body.get("message", "") if isinstance(error.body, dict) else error.message)
+
+
+def _may_concern_the_prompt(error: Any) -> bool:
+    """HTTP 400, unless the server blames another parameter, the model or the account."""
+    blames_settings = error.param and not str(error.param).startswith(_PROMPT_PARAMETERS)
+    blames_account = {error.type, error.code} & {*_QUOTA_CODES, "model_not_found"}
+    return error.status_code == 400 and not blames_settings and not blames_account
 
 
 def _retry_after(headers: Any) -> float | None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from udshape.sources.api import Api, request_for
 from udshape.sources.parsers import Parse
-from udshape.sources.replies import Reply
+from udshape.sources.replies import REJECTED, Reply
 from udshape.sources.settings import Endpoint
 from udshape.trees.heads import why_no_tree
 
@@ -41,7 +41,7 @@ def heads_in(reply: Reply, n_words: int) -> list[int] | str:
     if reply.flaw:
         return f"reply {reply.flaw.replace('_', ' ')}"
     # Servers that ignore the schema often put the JSON in a code fence.
-    text = reply.text.strip().strip("`").removeprefix("json")
+    text = reply.answer.strip().strip("`").removeprefix("json")
     try:
         heads = json.loads(text)["heads"]
     except (ValueError, KeyError, TypeError):
@@ -64,4 +64,6 @@ def chat_parse(api: Api, words: Sequence[str], retries: int, flaws: list[str]) -
         if isinstance(heads, list):
             return Parse(words, heads)
         reason = heads
+        if reply.finish_reason == REJECTED:  # the same prompt would fare no better
+            break
     return reason

@@ -39,7 +39,7 @@ def reparsed(gold: Forest, parses: Sequence[Parse | str]) -> tuple[Forest, np.nd
     """The parses with all that `gold` knows of their sentences, and which of them are trees."""
     places = gold.ids, gold.paths, gold.lines.tolist(), gold.documents
     sentences = list(map(_sentence, parses, *places))
-    is_tree = np.array([not why_no_tree(sentence.heads) for sentence in sentences])
+    is_tree = np.array([not why_no_tree(sentence.heads) for sentence in sentences], bool)
     return pack_sentences(sentences, gold.comments), is_tree
 
 
@@ -99,9 +99,9 @@ def parse_answers(
             counts.update(filter(None, ["answers", reply.flaw]))
             if reply.refused:
                 continue
-            paragraphs, comes_last = re.split(r"\n\s*\n", reply.text), True
+            paragraphs, comes_last = re.split(r"\n\s*\n", reply.answer), True
             if markdown:
-                paragraphs, left_out, comes_last = prose_of(reply.text)
+                paragraphs, left_out, comes_last = prose_of(reply.answer)
                 counts.update(left_out)
             sentences = [words for text in paragraphs for words in parser.split(one_line(text))]
             cut_in_prose = reply.cut_off and comes_last and sentences

@@ -3,6 +3,8 @@
 import hashlib
 import json
 import os
+import re
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -14,6 +16,28 @@ from udshape.formats.files import PathLike, check_version, damaged
 from udshape.formats.writing import atomic, cannot_write
 
 FORMAT_VERSION = 1
+# The `finish_reason` of a prompt that got HTTP 400. The reply's text is then the server's message.
+REJECTED = "rejected"
+
+_REASONING = re.compile(
+    r"""<(think|thinking)>.*?</\1>      # a whole block
+    | \A\s*<think(ing)?>.*              # one that the token limit cut off
+    | \A((?!<think>).)*?</think>        # one that the chat template opened""",
+    re.DOTALL | re.VERBOSE,
+)
+
+
+def without_reasoning(text: str) -> str:
+    """Some servers leave a model's reasoning in the text of its answer."""
+    return _REASONING.sub("", text)
+
+
+def text_of(content: str | list[str | dict[str, Any]] | None) -> str:
+    """A message's content is text, or a list of parts of which only some are text."""
+    if content is None or isinstance(content, str):
+        return content or ""
+    parts = [{"text": part} if isinstance(part, str) else part for part in content]
+    return "".join(part["text"] for part in parts if part.get("type", "text") == "text")
 
 
 @dataclass(frozen=True)
@@ -23,6 +47,10 @@ class Reply:
     refused: bool = False
 
     @property
+    def answer(self) -> str:
+        return without_reasoning(self.text)
+
+    @property
     def cut_off(self) -> bool:
         return self.finish_reason == "length"
 
@@ -30,7 +58,7 @@ class Reply:
     def flaw(self) -> str | None:
         if self.refused:
             return "refused"
-        if not self.text.strip():
+        if not self.answer.strip():
             return "empty"
         return "cut_off" if self.cut_off else None
 
@@ -52,9 +80,17 @@ class ReplyStore:
         try:
             stored = json.loads(path.read_bytes())
             check_version(path, stored["format_version"], FORMAT_VERSION)
-            return Reply(**stored["reply"])
-        except (ValueError, KeyError, TypeError) as error:
+            return Reply(**stored["reply"] | {"text": text_of(stored["reply"]["text"])})
+        except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise damaged(path, "a stored reply", error) from None
+
+    def has_replies_of(self, base_url: str, model: str) -> bool:
+        for path in self.folder.glob("*/*.json"):
+            with suppress(ValueError, KeyError, TypeError):  # `get` reports a damaged one
+                request = json.loads(path.read_bytes())["request"]
+                if (request["endpoint"], request["body"]["model"]) == (base_url.rstrip("/"), model):
+                    return True
+        return False
 
     def put(self, request: dict[str, Any], reply: Reply) -> None:
         stored = {"format_version": FORMAT_VERSION, "request": request, "reply": asdict(reply)}

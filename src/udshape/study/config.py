@@ -1,5 +1,6 @@
 """A study's configuration. The defaults are the paper's; docs/configuration.md has each key."""
 
+import math
 from collections import Counter
 from functools import cached_property
 from typing import Any, Self
@@ -10,11 +11,12 @@ from udshape.analysis.protocols import Lengths, MetricName, SampleSize, Solver
 from udshape.errors import unknown
 from udshape.models.recipe import Layers, MaxWords, Training
 from udshape.settings import Settings
-from udshape.sources.settings import Downloads
+from udshape.sources.settings import Downloads, TransformersModel
 from udshape.study.entries import (
     AnyEntry,
     ContextFree,
     CorpusEntry,
+    Generated,
     ModelEntry,
     Name,
     Names,
@@ -58,6 +60,8 @@ class Config(Settings):
     varieties: Names = Field(default_factory=list)
     random_trees: PositiveInt = 100_000
     generated_sentences: PositiveInt = 12_000
+    reparse_shards: PositiveInt = 8
+    sentences_per_shard: PositiveInt = 1000
     max_words: MaxWords = 256
 
     models: list[ModelEntry]
@@ -146,6 +150,16 @@ class Config(Settings):
         if isinstance(entry, ContextFree | Reparsed):
             return [entry.of]
         return self.lengths_from if isinstance(entry, Random) else []
+
+    def n_shards(self, name: str) -> int:
+        """How many jobs make a corpus with a local parser or language model; 0 for any other."""
+        entry = self.entries[name]
+        if isinstance(entry, Reparsed) and not entry.endpoint:
+            return self.reparse_shards  # its size is unknown until the treebank is downloaded
+        if isinstance(entry, Generated) and isinstance(entry.generator, TransformersModel):
+            wanted = entry.sentences or self.generated_sentences
+            return math.ceil(wanted / self.sentences_per_shard)
+        return 0
 
     def gold_of(self, name: str) -> str:
         """The corpus at the start of a chain of reparses. Any other corpus is its own gold."""

@@ -1,32 +1,41 @@
-"""Making a study's corpora with parsers and language models."""
+"""Corpora that one job makes: from text, through an API, or from recorded answers."""
 
 from collections import Counter
-from collections.abc import Sequence
-from contextlib import ExitStack
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 from udshape.errors import UdshapeError
 from udshape.formats.files import PathLike
-from udshape.progress import console, track
+from udshape.progress import console
 from udshape.sources import answers
-from udshape.sources.api import Api
+from udshape.sources.api import Api, ModelNotServed
 from udshape.sources.chat_parser import chat_parse
-from udshape.sources.parsers import Parse, load_parser
+from udshape.sources.parsers import load_parser
 from udshape.sources.parsing import gold_words, parse_answers, parse_text, reparsed
 from udshape.sources.replies import ReplyStore
-from udshape.sources.settings import ChatParser, Endpoint, RecordedAnswers
+from udshape.sources.settings import ChatParser
 from udshape.study.config import Config
 from udshape.study.corpus import Corpus, store_corpus
 from udshape.study.entries import Generated, Reparsed, Text
 from udshape.study.inputs import Inputs
+from udshape.study.retirement import mark_retired
 from udshape.trees.forest import Forest
 
 
-def _api(entry: Reparsed | Generated, config: Config) -> Api:
+@contextmanager
+def _api(entry: Reparsed | Generated, config: Config) -> Iterator[Api]:
     assert entry.endpoint
     where = f"corpora[{entry.name}].{'parser' if isinstance(entry, Reparsed) else 'generator'}"
     cap = config.max_requests if config.allow_paid else None
-    return Api(entry.endpoint, ReplyStore(Inputs(config).replies), where=where, max_requests=cap)
+    try:
+        yield Api(entry.endpoint, ReplyStore(Inputs(config).replies), where=where, max_requests=cap)
+    except ModelNotServed as error:
+        if not entry.endpoint.is_paid:
+            raise
+        mark_retired(config, entry.name, f"the server has no model {entry.endpoint.model}")
+        raise UdshapeError(f"{error} The same command now goes on without it.") from None
 
 
 def _store(output: PathLike, forest: Forest, config: Config, **more: Any) -> None:
@@ -40,60 +49,50 @@ def make_text(
     _store(output, forest, config, inputs=[*files, model])
 
 
-def make_reparsed(
-    entry: Reparsed,
-    gold_path: PathLike,
-    model: Sequence[PathLike],
-    output: PathLike,
-    config: Config,
-) -> None:
-    """A sentence keeps its gold id, document and side of the split. A chat has no `model`."""
-    gold = Corpus.load(gold_path)
+def reparse_by_api(entry: Reparsed, gold_path: PathLike, output: PathLike, config: Config) -> None:
+    """A sentence keeps its gold id, document and side of the split."""
+    assert isinstance(entry.parser, ChatParser)
+    gold, retries = Corpus.load(gold_path), entry.parser.retries
     sentences = gold_words(gold.forest, gold.name)
     flaws: list[str] = []
-    parses: list[Parse | str]
-    if isinstance(entry.parser, ChatParser):
-        api, retries = _api(entry, config), entry.parser.retries
+    with _api(entry, config) as api:
         parses = api.map(
             lambda words: chat_parse(api, words, retries, flaws), sentences, entry.name
         )
-    else:
-        parser = load_parser(entry.parser.kind, model[0])
-        parses = [parser.parse(words) for words in track(sentences, entry.name, len(sentences))]
     forest, is_tree = reparsed(gold.forest, parses)
-    _store(output, forest, config, inputs=model, ranks=gold.ranks[is_tree], replies=Counter(flaws))
+    _store(output, forest, config, ranks=gold.ranks[is_tree], replies=Counter(flaws))
 
 
-def make_generated(
+def make_from_answers(
     entry: Generated, prompts: PathLike, model: PathLike, output: PathLike, config: Config
 ) -> None:
-    source, seed = entry.generator, config.seed
-    parser = load_parser(entry.parser.kind, model)  # fail on a bad model before paying
-    with ExitStack() as held:
-        if isinstance(source, RecordedAnswers):
-            replies, markdown = answers.recorded_answers(prompts, seed), True
-        elif isinstance(source, Endpoint):
-            replies = answers.api_answers(
-                _api(entry, config), answers.squad_questions(prompts, seed)
-            )
-            markdown = source.api == "chat"
-        else:
-            from udshape.models.gpus import own_device
+    """`prompts` holds recorded answers, or the questions for an API."""
+    parse = partial(
+        parse_answers,
+        parser=load_parser(entry.parser.kind, model),  # fail on a bad model before paying
+        n_sentences=entry.sentences or config.generated_sentences,
+        name=entry.name,
+    )
+    if entry.endpoint:
+        with _api(entry, config) as api:
+            replies = answers.api_answers(api, answers.squad_questions(prompts, config.seed))
+            forest, counts = parse(replies, markdown=entry.endpoint.api == "chat")
+    else:
+        forest, counts = parse(answers.recorded_answers(prompts, config.seed), markdown=True)
+    store_generated(entry, forest, counts, [prompts, model], output, config)
 
-            replies = answers.transformers_answers(
-                source.model_copy(update={"model": Inputs(config).language_model(entry.name)[0]}),
-                answers.squad_questions(prompts, seed),
-                seed=seed,
-                where=f"corpora[{entry.name}].generator",
-                device=held.enter_context(own_device()),
-            )
-            markdown = source.markdown
-        wanted = entry.sentences or config.generated_sentences
-        forest, counts = parse_answers(
-            replies, parser, n_sentences=wanted, markdown=markdown, name=entry.name
-        )
+
+def store_generated(
+    entry: Generated,
+    forest: Forest,
+    counts: dict[str, int],
+    inputs: Sequence[PathLike],
+    output: PathLike,
+    config: Config,
+) -> None:
     summary = ", ".join(f"{what.replace('_', ' ')} {n:,}" for what, n in counts.items() if n)
     if not len(forest):
         raise UdshapeError(f"{entry.name}: the answers hold no sentences ({summary})")
+    wanted = entry.sentences or config.generated_sentences
     console.print(f"{entry.name}: {len(forest):,} of {wanted:,} sentences; {summary}")
-    _store(output, forest, config, inputs=[prompts, model], replies=counts)
+    _store(output, forest, config, inputs=inputs, replies=counts)

@@ -10,6 +10,7 @@ from udshape.sources.settings import RecordedAnswers
 from udshape.study.config import Config
 from udshape.study.entries import AnyEntry, Block, Generated
 from udshape.study.inputs import Inputs
+from udshape.study.retirement import why_retired
 from udshape.study.runs import Runs
 
 _MODULES = {"udpipe": "ufal", "spacy": "spacy", "openai": "openai", "transformers": "transformers"}
@@ -34,6 +35,8 @@ class Plan:
                 key = entry.endpoint.key_variable
                 export = f"set {key} and " if key else ""
                 return f"off (paid): {export}add --config allow_paid=true max_requests=N"
+            if entry.endpoint and (reason := why_retired(config, entry.name)):
+                return f"off (retired): {reason}"
             recorded = isinstance(entry, Generated) and isinstance(entry.generator, RecordedAnswers)
             if recorded and not config.answers_dir:
                 return "off (recorded answers): add --config answers_dir=FOLDER"

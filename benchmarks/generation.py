@@ -1,0 +1,53 @@
+"""GPT-2's sentences for each CPU second: one whole job, start-up and parsing included."""
+
+import os
+import resource
+import subprocess
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from benchmarks.tools import Row, with_release
+from udshape import read_trees
+
+N_SENTENCES = 1000  # one shard
+# As `snakemake fetch` leaves them. Without them the row is left out.
+FETCHED = [Path("resources/downloads", name) for name in ("squad.json", "model.udpipe")]
+
+_SETUP = f"""
+import sys
+from udshape.study.config import Config
+
+generator = dict(kind="transformers", model="openai-community/gpt2")
+config = Config(
+    corpora=[dict(name="G", kind="generated", generator=generator, sentences={N_SENTENCES})],
+    models=[dict(name="common", train_on=["G"])],
+    reference="G",
+)
+"""
+_OURS = """
+from udshape.study.shards import generate_shard
+generate_shard(config.entries["G"], 0, *sys.argv[1:], config)
+"""
+_RELEASE = """
+from udshape.study.parsed import make_generated
+make_generated(config.entries["G"], *sys.argv[1:], config)
+"""
+
+
+def _rate(code: str, environment: dict[str, str], output: Path) -> float:
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    command = [sys.executable, "-c", _SETUP + code, *FETCHED, output]
+    subprocess.run(command, env=environment | {"OMP_NUM_THREADS": "1"}, check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    return len(read_trees(output)) / seconds
+
+
+def rows(_: Path, scratch: Path) -> Iterator[Row]:
+    if all(path.exists() for path in FETCHED):
+        ours = _rate(_OURS, dict(os.environ), scratch / "ours.parquet")
+        theirs = _rate(_RELEASE, with_release(scratch), scratch / "release.parquet")
+        yield Row(
+            "GPT-2, sentences a CPU second", f"{ours:.2f}", f"release {theirs:.2f}", ours / theirs
+        )
