@@ -9,6 +9,7 @@ NAMES = [
     "ted",
     "reading",
     "embedding",
+    "training",
     "million",
     "ted_model",
     "transport",

@@ -51,7 +51,7 @@ def test_a_product_of_any_shape_equals_numpys(n_rows, n_inputs, n_outputs):
 def test_attention_equals_softmax_however_far_apart_the_scores(spread):
     query, key, value = np.random.default_rng(0).integers(-8, 8, (3, 40, 5)) / 4
     projected = np.hstack([spread * query, key, value], dtype=np.float32)
-    expected = softmax(spread * query @ key.T, axis=1) @ value
+    expected = softmax(spread * query @ key.T / 5**0.5, axis=1) @ value
     np.testing.assert_allclose(attend(projected, np.array([0, 40]), 1), expected, atol=2e-6)
 
 

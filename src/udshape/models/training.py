@@ -3,15 +3,14 @@
 import math
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 
 import torch
-from threadpoolctl import threadpool_limits
 
 from udshape.errors import UdshapeError
 from udshape.models.cpu_training.learner import CpuLearner
+from udshape.models.cpu_training.threads import spread_over
 from udshape.models.devices import choose_device, choose_threads
 from udshape.models.learner import Learner, TorchLearner
 from udshape.models.model import Model
@@ -65,8 +64,8 @@ def _learner(
 ) -> Iterator[Learner]:
     network = new_network(recipe, len(classes))
     if device == "cpu" and recipe.trains_in_parts:
-        with threadpool_limits(1, "blas"), ThreadPoolExecutor(min(threads, N_PARTS)) as pool:
-            yield CpuLearner(network, classes, pool.map if threads > 1 else map)
+        with spread_over(min(threads, N_PARTS)) as spread:
+            yield CpuLearner(network, classes, spread)
     else:
         yield TorchLearner(network, classes, torch.device(device))
 

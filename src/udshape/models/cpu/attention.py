@@ -30,64 +30,104 @@ def exp_of_negative(x: np.float32) -> np.float32:
     return power * two_to_the_whole
 
 
-@njit(cache=True, nogil=True, fastmath={"contract", "nnan", "nsz"}, error_model="numpy")
-def attend(projected: np.ndarray, offsets: np.ndarray, n_heads: int) -> np.ndarray:
-    """softmax(Q K^T) V for each tree and head, as words x H.
+kernel = njit(cache=True, nogil=True, fastmath={"contract", "nnan", "nsz"}, error_model="numpy")
 
-    A row of `projected` is a word's query (already scaled), key and value. Tree i has the rows
-    from offsets[i] to offsets[i + 1].
+
+@kernel
+def attend(projected: np.ndarray, offsets: np.ndarray, n_heads: int) -> np.ndarray:
+    """softmax(Q K^T / sqrt(width of a head)) V for each tree and head, as words x H.
+
+    A row of `projected` is a word's query, key and value. Tree i has the rows from offsets[i] to
+    offsets[i + 1].
     """
     width = projected.shape[1] // 3
     head_width = width // n_heads
     attended = np.empty((len(projected), width), np.float32)
-    queries = np.zeros((head_width + 1, TILE_COLUMNS), np.float32)  # a panel, with no bias
-    mixed = np.empty((TILE_COLUMNS, TILE_COLUMNS), np.float32)  # queries x part of a value
-    highest, totals = np.empty(TILE_COLUMNS, np.float32), np.empty(TILE_COLUMNS, np.float32)
-    n_panels = -(-head_width // TILE_COLUMNS)
-
     for tree in range(len(offsets) - 1):
         words = projected[offsets[tree] : offsets[tree + 1]]
-        weights = np.empty((len(words), TILE_COLUMNS), np.float32)  # keys x queries
-        values = np.zeros((n_panels, len(words) + 1, TILE_COLUMNS), np.float32)
-        for start in range(0, width, head_width):
-            keys = words[:, width + start : width + start + head_width]
-            for panel in range(n_panels):  # this head's values, as panels
-                done = panel * TILE_COLUMNS
-                for word in range(len(words)):
-                    value = words[word, 2 * width + start + done :]
-                    for i in range(min(TILE_COLUMNS, head_width - done)):
-                        values[panel, word, i] = value[i]
-
-            # A tile's width of queries at a time, as columns, so that softmax runs across lanes.
-            for first in range(0, len(words), TILE_COLUMNS):
-                n_queries = min(TILE_COLUMNS, len(words) - first)
-                for query in range(n_queries):
-                    row = words[first + query, start:]
-                    for i in range(head_width):
-                        queries[i, query] = row[i]
-                fill_columns(weights, keys, queries, 0)
-                _exponentiate(weights, highest, totals)
-                for panel in range(n_panels):
-                    done = panel * TILE_COLUMNS
-                    fill_columns(mixed, weights.T[:n_queries], values[panel], 0)
-                    for query in range(n_queries):
-                        row = attended[offsets[tree] + first + query, start + done :]
-                        scale = np.float32(1) / totals[query]
-                        for i in range(min(TILE_COLUMNS, head_width - done)):
-                            row[i] = mixed[query, i] * scale
+        out = attended[offsets[tree] : offsets[tree + 1]]
+        weights, scratch = new_scores(len(words)), new_scratch(len(words), head_width)
+        for query in range(0, width, head_width):  # the first of a head's columns
+            key, value = width + query, 2 * width + query
+            dot_products(weights, words[:, key : key + head_width], words, query, scratch)
+            softmax(weights, np.float32(head_width**-0.5))
+            mix(out, query, weights.T[: len(words)], words, value, head_width, scratch)
     return attended
 
 
-@njit(cache=True, nogil=True, fastmath={"contract", "nnan", "nsz"})
-def _exponentiate(scores: np.ndarray, highest: np.ndarray, totals: np.ndarray) -> None:
-    """Turn each column into the numerators of its softmax, and put their sum in `totals`."""
+@kernel
+def new_scores(n_words: int) -> np.ndarray:
+    """Keys x queries, so that softmax runs across lanes. The columns fill whole tiles."""
+    return np.empty((n_words, -(-n_words // TILE_COLUMNS) * TILE_COLUMNS), np.float32)
+
+
+@kernel
+def new_scratch(n_words: int, head_width: int) -> np.ndarray:
+    """Room for a panel, and for a tile's width of results."""
+    return np.zeros((2, max(n_words, head_width) + 1, TILE_COLUMNS), np.float32)
+
+
+@kernel
+def dot_products(
+    out: np.ndarray, left: np.ndarray, words: np.ndarray, column: int, scratch: np.ndarray
+) -> None:
+    """Set `out` to left @ words[:, column : column + left.shape[1]].T."""
+    n_terms, panel = left.shape[1], scratch[0]
+    for i in range(TILE_COLUMNS):
+        panel[n_terms, i] = 0  # no bias
+    for first in range(0, len(words), TILE_COLUMNS):
+        for word in range(min(TILE_COLUMNS, len(words) - first)):
+            for i in range(n_terms):
+                panel[i, word] = words[_from(first) + word, _from(column) + i]
+        fill_columns(out, left, panel, first)
+
+
+@kernel
+def mix(
+    out: np.ndarray,
+    out_column: int,
+    weights: np.ndarray,
+    words: np.ndarray,
+    column: int,
+    width: int,
+    scratch: np.ndarray,
+) -> None:
+    """Set `width` columns of `out` to `weights` times as many columns of `words`."""
+    panel, mixed = scratch[0], scratch[1]
+    for i in range(TILE_COLUMNS):
+        panel[len(words), i] = 0  # no bias
+    for done in range(0, width, TILE_COLUMNS):
+        n_columns = min(TILE_COLUMNS, width - done)
+        source, target = _from(column + done), _from(out_column + done)
+        for word in range(len(words)):
+            for i in range(n_columns):
+                panel[word, i] = words[word, source + i]
+        fill_columns(mixed, weights, panel, 0)
+        for word in range(len(words)):
+            for i in range(n_columns):
+                out[word, target + i] = mixed[word, i]
+
+
+@njit(inline="always")
+def _from(column: int) -> int:
+    """Numba allows for a negative index unless it can rule one out, and that is slow."""
+    return max(column, 0)
+
+
+@kernel
+def softmax(scores: np.ndarray, scale: np.float32) -> None:
+    """Turn each column into the softmax of `scale` times it."""
     n_keys, n_queries = scores.shape
-    for query in range(n_queries):
-        highest[query], totals[query] = scores[0, query], 0
+    highest, totals = scores[0].copy(), np.zeros(n_queries, np.float32)
     for key in range(n_keys):
         for query in range(n_queries):
             highest[query] = max(highest[query], scores[key, query])
     for key in range(n_keys):
         for query in range(n_queries):
-            scores[key, query] = exp_of_negative(scores[key, query] - highest[query])
+            scores[key, query] = exp_of_negative((scores[key, query] - highest[query]) * scale)
             totals[query] += scores[key, query]
+    for query in range(n_queries):
+        totals[query] = np.float32(1) / totals[query]
+    for key in range(n_keys):
+        for query in range(n_queries):
+            scores[key, query] *= totals[query]

@@ -30,17 +30,10 @@ class CpuNetwork:
             (gain, shift), (weight, bias) = stored(norm), stored(linear)
             return weight * gain, bias + (weight * shift).sum(axis=1)
 
-        def query_key_value(layer: str) -> tuple[np.ndarray, np.ndarray]:
-            """With the queries divided by the root of a head's width, as attention asks."""
-            weight, bias = after_norm(f"{layer}.attention_norm", f"{layer}.query_key_value")
-            weight[:width] /= (width // recipe.layers.n_heads) ** 0.5
-            bias[:width] /= (width // recipe.layers.n_heads) ** 0.5
-            return weight, bias
-
         names = [f"encoder.layers.{i}" for i in range(recipe.layers.n_layers)]
         self._layers = [
             _Layer(
-                Linear(*query_key_value(name)),
+                Linear(*after_norm(f"{name}.attention_norm", f"{name}.query_key_value")),
                 Linear(*stored(f"{name}.attention_output")),
                 Linear(*after_norm(f"{name}.feedforward.0", f"{name}.feedforward.1")),
                 Linear(*stored(f"{name}.feedforward.3")),
@@ -52,13 +45,15 @@ class CpuNetwork:
         # The first layer's input is a sum of table rows, and LayerNorm only centres and scales it.
         # Projecting the centred tables once therefore replaces that layer's largest product.
         table, n_values = weights["features.weight"], recipe.max_words + 2
-        weight, self._first_bias = query_key_value(names[0])
-        projected = Linear(weight, np.zeros(3 * width))(table - table.mean(axis=1, keepdims=True))
+        weight, self._first_bias = after_norm(
+            f"{names[0]}.attention_norm", f"{names[0]}.query_key_value"
+        )
+        projected = Linear(weight)(table - table.mean(axis=1, keepdims=True))
         self._tables = table.reshape(-1, n_values, width)
         self._projected_tables = projected.reshape(-1, n_values, 3 * width)
 
         if recipe.objective == "ted":
-            self._projection = Linear(weights["projection.weight"] / width**0.5, np.zeros(width))
+            self._projection = Linear(weights["projection.weight"] / width**0.5)
             self._expand = Linear(*after_norm("correction.0", "correction.1"))
             self._contract = Linear(*stored("correction.3"))
 

@@ -3,6 +3,7 @@
 Each entry is summed in one fixed order, so a row's result does not depend on the other rows.
 """
 
+import math
 from typing import Any
 
 import numpy as np
@@ -25,6 +26,7 @@ def _has_avx512() -> bool:
 # A tile of the result stays in twelve vector registers while it is summed.
 TILE_ROWS = 6
 TILE_COLUMNS = 32 if _has_avx512() else 16
+_CACHE_LINE = 64  # bytes
 
 # Strided types, so that each kernel is compiled once for arrays, slices and transposes.
 _MATRIX = types.Array(types.float32, 2, "A")
@@ -90,14 +92,41 @@ def _product(left: np.ndarray, panels: np.ndarray) -> np.ndarray:
     return out
 
 
-class Linear:
-    """x @ weight.T + bias. The weights are cut into panels, each as wide as a tile."""
+@njit(cache=True, nogil=True)
+def _fill_panels(panels: np.ndarray, weight: np.ndarray, bias: np.ndarray) -> None:
+    n_outputs, n_inputs = weight.shape
+    for number in range(len(panels)):
+        first = number * TILE_COLUMNS
+        n_columns = min(TILE_COLUMNS, n_outputs - first)
+        for term in range(n_inputs):
+            for i in range(n_columns):
+                panels[number, term, i] = weight[first + i, term]
+        for i in range(n_columns):
+            panels[number, n_inputs, i] = bias[first + i]
 
-    def __init__(self, weight: np.ndarray, bias: np.ndarray) -> None:
+
+class Linear:
+    """x @ weight.T + bias. The weights are copied into panels, each as wide as a tile."""
+
+    def __init__(self, weight: np.ndarray, bias: np.ndarray | None = None) -> None:
         self._n_outputs, n_inputs = weight.shape
-        padded = np.pad(np.column_stack([weight, bias]), [(0, -len(bias) % TILE_COLUMNS), (0, 0)])
-        panels = padded.reshape(-1, TILE_COLUMNS, n_inputs + 1).transpose(0, 2, 1)
-        self._panels = np.ascontiguousarray(panels, np.float32)
+        self._weight = weight
+        self._bias = np.zeros(self._n_outputs, np.float32) if bias is None else bias
+        n_panels = -(-self._n_outputs // TILE_COLUMNS)
+        self._panels = _aligned_zeros((n_panels, n_inputs + 1, TILE_COLUMNS))
+        self.refresh()
+
+    def refresh(self) -> None:
+        """Copy the weight and bias again, after they were changed in place."""
+        _fill_panels(self._panels, self._weight, self._bias)
 
     def __call__(self, x: np.ndarray) -> np.ndarray:
         return np.ascontiguousarray(_product(x, self._panels)[:, : self._n_outputs])
+
+
+def _aligned_zeros(shape: tuple[int, ...]) -> np.ndarray:
+    """Starting on a cache line, since a vector that spans two lines takes two loads."""
+    size = math.prod(shape)
+    room = np.zeros(size + _CACHE_LINE // 4, np.float32)
+    start = -room.ctypes.data % _CACHE_LINE // 4
+    return room[start : start + size].reshape(shape)

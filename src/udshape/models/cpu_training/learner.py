@@ -3,7 +3,7 @@
 The tasks are the same for any number of threads, and their results are summed in a fixed order.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -11,10 +11,11 @@ import torch
 
 from udshape.models.batches import similar_lengths
 from udshape.models.checkpoints import Arrays
-from udshape.models.cpu_training.layers import Layers
+from udshape.models.cpu_training.layers import Layers, Products
 from udshape.models.cpu_training.loss import Part, Result, backpropagate
 from udshape.models.cpu_training.optimizer import adamw, sum_parts
 from udshape.models.cpu_training.rows import add_to_tables
+from udshape.models.cpu_training.threads import Spread
 from udshape.models.learner import OptimizerState
 from udshape.models.network import Network
 from udshape.models.prediction import Measures
@@ -27,11 +28,7 @@ _LEAST_WORDS_PER_PART = 128
 
 
 class CpuLearner:
-    """`spread` is `map`, or a thread pool's. BLAS must be kept to one thread meanwhile."""
-
-    def __init__(
-        self, network: Network, classes: Sequence[Forest], spread: Callable[..., Iterable]
-    ) -> None:
+    def __init__(self, network: Network, classes: Sequence[Forest], spread: Spread) -> None:
         self.network, self._recipe, self._spread = network, network.recipe, spread
         forest = Forest.concatenate(classes)
         self._features, self._starts = node_features(forest), forest.offsets
@@ -46,7 +43,10 @@ class CpuLearner:
         weights = self._by_name(self._weights)
         for name, parameter in network.named_parameters():
             parameter.data = torch.from_numpy(weights[name])  # so the network sees each step
-        self._layers = [Layers(weights, self._by_name(row)) for row in self._part_gradients]
+        self._products = Products(weights)
+        self._layers = [
+            Layers(weights, self._products, self._by_name(row)) for row in self._part_gradients
+        ]
         self._d_tables = self._by_name(self._gradient)["features.weight"].reshape(
             N_FEATURES, -1, self._recipe.H
         )
@@ -63,19 +63,26 @@ class CpuLearner:
 
     def step(self, trees: np.ndarray, noise: torch.Generator, rate: float) -> Measures:
         lengths, settings = self._lengths[trees], self._recipe.training
+        # Masks are drawn for the batch as padded, which gives those of `Prediction`.
         draws = torch.rand((len(trees), lengths.max()), generator=noise).numpy()
-        hide = (draws < settings.mask_rate) & (np.arange(lengths.max()) < lengths[:, None])
+        steps = np.arange(lengths.max())
+        is_word = steps < lengths[:, None]
+        hide = draws[is_word] < settings.mask_rate
+        features = self._features[(self._starts[trees, None] + steps)[is_word]]
+        offsets = np.append(0, np.cumsum(lengths))
         n_trees, n_hidden = len(trees), int(hide.sum())
 
-        def learn_from(layers: Layers, chosen: np.ndarray) -> Result:
-            part = self._part(trees[chosen], hide[chosen])
+        def learn_from(layers: Layers, first: int, stop: int) -> Result:
+            words = slice(offsets[first], offsets[stop])
+            part_offsets = offsets[first : stop + 1] - words.start
+            part = Part(features[words], hide[words], part_offsets, self._labels[trees[first:stop]])
             with np.errstate(all="ignore"):  # `train` reports a loss that is not finite
                 return backpropagate(layers, self._recipe, part, n_trees, n_hidden)
 
-        # Sorted by length, a part has next to no padding.
-        n_parts = N_PARTS if lengths.sum() >= N_PARTS * _LEAST_WORDS_PER_PART else 2
-        parts = np.array_split(np.argsort(-lengths, kind="stable"), min(n_parts, n_trees))
-        results = list(self._spread(learn_from, self._layers, parts))
+        n_parts = min(N_PARTS if len(hide) >= N_PARTS * _LEAST_WORDS_PER_PART else 2, n_trees)
+        cuts = np.arange(n_parts + 1) * n_trees // n_parts
+        list(self._spread(self._refresh_products, range(N_PARTS)))
+        results = list(self._spread(learn_from, self._layers, cuts[:-1], cuts[1:]))
 
         norm = sum(self._spread(partial(self._sum_gradients, results), range(N_PARTS))) ** 0.5
         clipping = min(settings.clip_norm / (norm + 1e-6), 1.0)
@@ -88,11 +95,9 @@ class CpuLearner:
             "class_accuracy": (sum(result.classes_right for result in results), n_trees),
         }
 
-    def _part(self, trees: np.ndarray, hide: np.ndarray) -> Part:
-        lengths = self._lengths[trees]
-        steps = np.arange(lengths.max())
-        words = self._starts[trees, None] + steps * (steps < lengths[:, None])  # padding: the root
-        return Part(self._features[words], hide[:, : len(steps)], lengths, self._labels[trees])
+    def _refresh_products(self, task: int) -> None:
+        for product in self._products.all()[task::N_PARTS]:
+            product.refresh()
 
     def _sum_gradients(self, results: list[Result], task: int) -> float:
         """Fill a task's share of the batch's gradient, and return its sum of squares."""

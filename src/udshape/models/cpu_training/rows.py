@@ -46,13 +46,6 @@ def norm_backward(
 
 
 @_kernel
-def add_to_rows(rows: np.ndarray, bias: np.ndarray) -> None:
-    for row in range(len(rows)):
-        for i in range(len(bias)):
-            rows[row, i] += bias[i]
-
-
-@_kernel
 def sum_rows(rows: np.ndarray, out: np.ndarray) -> None:
     for i in range(len(out)):
         out[i] = 0
@@ -73,58 +66,6 @@ def relu_backward(d_out: np.ndarray, out: np.ndarray) -> None:
     d_flat, flat = d_out.ravel(), out.ravel()
     for i in range(len(flat)):
         d_flat[i] *= np.float32(flat[i] > 0)
-
-
-@_kernel
-def softmax(scores: np.ndarray, lengths: np.ndarray, scale: np.float32) -> None:
-    """Turn trees x heads x keys x queries into softmax(scale * scores) over each tree's keys."""
-    n_trees, n_heads, n_words, _ = scores.shape
-    highest, totals = np.empty(n_words, np.float32), np.empty(n_words, np.float32)
-    for tree in range(n_trees):
-        for head in range(n_heads):
-            block = scores[tree, head]
-            for query in range(n_words):
-                highest[query], totals[query] = block[0, query], 0
-            for key in range(lengths[tree]):
-                for query in range(n_words):
-                    highest[query] = max(highest[query], block[key, query])
-            for key in range(lengths[tree]):
-                for query in range(n_words):
-                    block[key, query] = (block[key, query] - highest[query]) * scale
-            flat = block.ravel()  # one long loop fills the vector lanes, which short rows do not
-            for i in range(lengths[tree] * n_words):
-                flat[i] = exp_of_negative(flat[i])
-            for i in range(lengths[tree] * n_words, len(flat)):
-                flat[i] = 0
-            for key in range(lengths[tree]):
-                for query in range(n_words):
-                    totals[query] += block[key, query]
-            for query in range(n_words):
-                totals[query] = np.float32(1) / totals[query]
-            for key in range(lengths[tree]):
-                for query in range(n_words):
-                    block[key, query] *= totals[query]
-
-
-@_kernel
-def softmax_backward(d_weights: np.ndarray, weights: np.ndarray, scale: np.float32) -> None:
-    """Turn the gradient of `softmax`'s result into that of its scores."""
-    n_trees, n_heads, n_words, _ = weights.shape
-    means = np.empty(n_words, np.float32)
-    for tree in range(n_trees):
-        for head in range(n_heads):
-            d_block, block = d_weights[tree, head], weights[tree, head]
-            for query in range(n_words):
-                means[query] = 0
-            for key in range(n_words):
-                for query in range(n_words):
-                    means[query] += d_block[key, query] * block[key, query]
-            for key in range(n_words):
-                for query in range(n_words):
-                    d_block[key, query] -= means[query]
-            d_flat, flat = d_block.ravel(), block.ravel()
-            for i in range(len(flat)):
-                d_flat[i] *= flat[i] * scale
 
 
 @_kernel
