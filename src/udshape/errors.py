@@ -17,6 +17,10 @@ class UdshapeError(Exception):
     """Base of every error that a user can cause. The message gives cause and remedy."""
 
 
+class NoTreebank(UdshapeError):
+    """A file holds something else than trees, such as text that is yet to be parsed."""
+
+
 def unknown(what: str, name: str, known: Iterable[str]) -> str:
     """Say that `name` is not among `known`, and what was probably meant."""
     known = list(known)

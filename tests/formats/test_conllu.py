@@ -13,8 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from udshape import UdshapeError, read_trees
-from udshape.formats.conllu import lines, read_conllu, write_conllu
-from udshape.formats.reading import holds_trees
+from udshape.formats.conllu import lines, write_conllu
+from udshape.formats.reading import holds_trees, stream
 from udshape.trees.heads import why_no_tree
 
 CASES = Path(__file__).parents[1] / "data/conllu-cases"
@@ -27,15 +27,6 @@ CLEAN = (
     "3\tél\t_\tDET\t_\t_\t2\tdet\t_\t_\n"
     "3.1\tx\t_\t_\t_\t_\t_\t_\t_\t_\n\n" + conllu([0, 1])
 )
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read_text(text, name="x.conllu", **options):
-        (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-        return read_trees(tmp_path / name, **options)
-
-    return read_text
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -166,7 +157,7 @@ def test_the_size_of_a_block_changes_nothing(tmp_path_factory, slips):
     path.write_text("# newdoc\n# genre = a\n" + CLEAN + text, encoding="utf-8")
     whole = contents(read_trees(path))
     with patch.object(lines, "BLOCK_CHARACTERS", 70):
-        assert len(list(read_conllu(path))) > 1
+        assert len(list(stream([path]))) > 1
         assert contents(read_trees(path)) == whole
 
 
@@ -202,3 +193,43 @@ def test_a_treebank_is_known_by_its_contents(tmp_path):
     (tmp_path / "prose.txt").write_text("1 Introduction\n")
     assert holds_trees(tmp_path / "trees.txt")
     assert not holds_trees(tmp_path / "prose.txt")
+
+
+@pytest.mark.parametrize("word", ['"1,5"', '""""', '"a"'])
+def test_a_word_keeps_its_own_quotes(read, word):
+    assert read(conllu([0, 1]).replace("w1", word)).text(0) == f"{word} w2"
+
+
+def test_a_lost_line_break_is_not_taken_for_extra_columns(read):
+    for glue in ("", "\t"):
+        forest = read(conllu([0, 1]).replace("\n2", f"{glue}2") + conllu([2, 0]))
+        assert (forest.to_lists(), len(forest.rejected)) == ([[2, 0]], 1)
+
+
+def test_tags_mark_sentences_and_documents_even_if_they_are_never_closed(read):
+    one, two = conllu([0]).strip(), conllu([2, 0]).strip()
+    forest = read(f'<text genre="a &amp; b">\n<s>\n{one}\n<s>\n{two}\n<text id=x>\n{one}\n')
+    assert (forest.to_lists(), forest.lines.tolist()) == ([[0], [2, 0], [0]], [2, 4, 7])
+    assert list(forest.documents) == ["newdoc at line 1", "newdoc at line 1", "x"]
+    assert len(forest.split("genre")["a & b"]) == 2
+
+
+@pytest.mark.parametrize(
+    "text", ["1\tGo\tgo\tVB\t0\tROOT\n", "1\t1\tCD\t1\t0\tROOT\n" + "a\ta\tDT\t2\t1\tNMOD\n" * 2]
+)
+def test_columns_that_fit_no_layout_are_to_be_named(read, text):
+    with pytest.raises(UdshapeError, match=r"global\.columns"):
+        read(text)
+
+
+@given(st.lists(st.lists(st.integers(0, 4), min_size=1, max_size=4), min_size=1, max_size=4))
+@settings(max_examples=30)
+def test_further_roots_hang_on_the_first(tmp_path_factory, sentences):
+    path = tmp_path_factory.getbasetemp() / "roots.conllu"
+    path.write_text(conllu([0, 0, 0], *sentences))
+    joined = [
+        [heads.index(0) + 1 if not h and 0 in heads[:i] else h for i, h in enumerate(heads)]
+        for heads in sentences
+    ]
+    trees = [heads for heads in joined if not why_no_tree(heads)]
+    assert read_trees(path, join_roots=True).to_lists() == [[0, 1, 1], *trees]

@@ -3,5 +3,12 @@ import job
 from udshape.study.tree_corpora import ingest
 
 inputs, outputs, params = job.start(snakemake)
-splits, encoding = params.entry.get("splits"), params.entry.get("encoding", "utf-8")
-ingest(inputs.files, outputs[0], splits=splits, encoding=encoding, **params.storing)
+ingest(
+    inputs.files,
+    outputs[0],
+    splits=params.entry.get("splits"),
+    encoding=params.entry.get("encoding", "utf-8"),
+    join_roots=params.entry.get("join_roots", False),
+    named=params.entry.get("paths", []),
+    **params.storing,
+)

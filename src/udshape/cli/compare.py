@@ -26,8 +26,9 @@ def compare(
     explain: Annotated[bool, typer.Option(help="Show what differs, as well as how much.")] = True,
     as_json: options.AsJson = False,
     as_csv: options.AsCsv = False,
-    encoding: options.Encoding = "utf-8",
+    encoding: options.Encodings = None,
     strict: options.Strict = False,
+    join_roots: options.JoinRoots = False,
     parser: options.ParserName = None,
     parser_model: options.ParserModel = None,
 ) -> None:
@@ -50,7 +51,7 @@ def compare(
         seed=seed,
     )
     files = [reference, *(others or [])]
-    reader = Reader(encoding, strict, parser, parser_model, documents, by, against)
+    reader = Reader(encoding, strict, join_roots, parser, parser_model, documents, by, against)
     corpora = reader.for_comparing(files, chosen)
     found = comparisons(corpora)
     explanations = []

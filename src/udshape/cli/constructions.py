@@ -43,8 +43,9 @@ def constructions(
     seed: options.Seed = 0,
     as_json: options.AsJson = False,
     as_csv: options.AsCsv = False,
-    encoding: options.Encoding = "utf-8",
+    encoding: options.Encodings = None,
     strict: options.Strict = False,
+    join_roots: options.JoinRoots = False,
     parser: options.ParserName = None,
     parser_model: options.ParserModel = None,
 ) -> None:
@@ -64,7 +65,7 @@ def constructions(
     chosen = Options.given(
         metric="constructions", lengths=lengths, drop_punctuation=drop_punctuation, seed=seed
     )
-    reader = Reader(encoding, strict, parser, parser_model, documents, by)
+    reader = Reader(encoding, strict, join_roots, parser, parser_model, documents, by)
     corpora = reader.for_comparing(files, chosen)
     found = list(contrasts(corpora, size=size, subtypes=subtypes))
     filters = tag or [], relation or []

@@ -7,14 +7,15 @@ def embed(
     files: options.Files,
     output: options.Output,
     model: options.ModelName = "common",
-    encoding: options.Encoding = "utf-8",
+    encoding: options.Encodings = None,
     strict: options.Strict = False,
+    join_roots: options.JoinRoots = False,
     parser: options.ParserName = None,
     parser_model: options.ParserModel = None,
 ) -> None:
     """Write each tree's vector to Parquet, in input order."""
     check_output(output, files, model, parser_model)
-    reader = Reader(encoding, strict, parser, parser_model)
+    reader = Reader(encoding, strict, join_roots, parser, parser_model)
     with reader.streams(files) as corpora:
         from udshape.analysis.embedding import embed_to_file
         from udshape.models.model import load_model

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, fields
 from functools import cached_property, partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from udshape.cli.background_reading import read_in_background
+from udshape.cli.encodings import encodings_by_path
 from udshape.cli.text_inputs import TextReader
 from udshape.errors import UdshapeError, unknown
+from udshape.formats.files import given_path, name_of
+from udshape.formats.folders import without_ending
 from udshape.progress import console, report_skipped, track
 from udshape.wording import counted
 
@@ -21,36 +22,44 @@ if TYPE_CHECKING:
     from udshape.analysis.options import Options
     from udshape.trees.forest import Forest
 
-_SUFFIXES = re.compile(r"(\.(conll[upx]?|parquet|txt))?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
-
 
 def corpus_names(paths: Sequence[str]) -> list[str]:
     """File names without their endings; where those clash the paths, and failing that numbers."""
     if paths.count("-") > 1:
         raise UdshapeError("Standard input can be read only once")
     short = [
-        "stdin" if path == "-" else _SUFFIXES.sub("", Path(path).absolute().name, 1)
+        "stdin" if path == "-" else without_ending(name_of(given_path(path).absolute().name))
         for path in paths
     ]
     names = [
-        name if name and short.count(name) == 1 else path
+        name if name and short.count(name) == 1 else name_of(path)
         for name, path in zip(short, paths, strict=True)
     ]
     return [f"{name} ({i + 1})" if name in names[:i] else name for i, name in enumerate(names)]
 
 
 def _reported(path: str, chunks: Iterable[Forest]) -> Iterator[Forest]:
-    rejected = []
-    for chunk in track(chunks, f"Pieces read of {path}"):
+    from udshape.trees.rejections import report_advice
+
+    name, rejected, n_trees = name_of(path), [], 0
+    for chunk in track(chunks, f"Pieces read of {name}"):
         rejected += chunk.rejected
+        n_trees += len(chunk)
         yield chunk
-    report_skipped(path, rejected)
+    report_skipped(name, rejected)
+    report_advice(name, rejected, n_trees)
+
+
+def encodings_of(given: Sequence[str] | None, paths: Sequence[str]) -> dict[str, str]:
+    """The encoding of each path, from the values of --encoding."""
+    return encodings_by_path(given or (), dict(zip(corpus_names(paths), paths, strict=True)))
 
 
 @dataclass
 class Reader:
-    encoding: str
+    encoding: Sequence[str] | None
     strict: bool
+    join_roots: bool
     parser: str | None
     parser_model: str | None
     documents: str | None = None
@@ -59,7 +68,8 @@ class Reader:
     piped: dict[str, Forest] = field(default_factory=dict, init=False)
 
     def settings(self) -> dict[str, Any]:
-        return {each.name: getattr(self, each.name) for each in fields(self) if each.init}
+        given = {each.name: getattr(self, each.name) for each in fields(self) if each.init}
+        return given | {"encoding": ", ".join(self.encoding or ["utf-8"])}
 
     @cached_property
     def _texts(self) -> TextReader | None:
@@ -67,31 +77,35 @@ class Reader:
             TextReader(self.parser, self.parser_model) if self.parser or self.parser_model else None
         )
 
-    def _read(self, path: str) -> Iterator[Forest]:
+    def _read(self, encodings: dict[str, str], path: str) -> Iterator[Forest]:
         from udshape.formats.reading import stream
 
-        read_trees = partial(stream, encoding=self.encoding, strict=self.strict)
+        encoding = encodings[path]
+        read_trees = partial(
+            stream, encoding=encoding, strict=self.strict, join_roots=self.join_roots
+        )
         if self._texts:
-            return self._texts.read(path, read_trees, self.encoding, strict=self.strict)
+            return self._texts.read(path, read_trees, encoding, strict=self.strict)
         return read_trees([path])
 
     @contextmanager
     def streams(self, paths: list[str]) -> Iterator[dict[str, Iterator[Forest]]]:
         """Each corpus in pieces. Ordinary files are read while earlier pieces are in use."""
+        read_one = partial(self._read, encodings_of(self.encoding, paths))
         # Pipes, such as standard input, belong to this process, and so do a parser's workers.
         with (
-            nullcontext(map(self._read, paths))
+            nullcontext(map(read_one, paths))
             if self._texts or any(map(_is_pipe, paths))
-            else read_in_background(self._read, paths)
+            else read_in_background(read_one, paths)
         ) as read:
             yield dict(zip(corpus_names(paths), map(_reported, paths, read), strict=True))
 
     def corpora(self, paths: Sequence[str]) -> dict[str, Forest]:
         from udshape.formats.reading import gather
 
-        forests = {}
+        forests, encodings = {}, encodings_of(self.encoding, paths)
         for name, path in zip(corpus_names(paths), paths, strict=True):
-            forests[name] = gather(_reported(path, self._read(path)))
+            forests[name] = gather(_reported(path, self._read(encodings, path)))
             if _is_pipe(path):
                 self.piped[path] = forests[name]
         return _with_documents(forests, self.documents)
@@ -111,7 +125,7 @@ class Reader:
 
 
 def _is_pipe(path: str) -> bool:
-    found = Path(path).expanduser()
+    found = given_path(path)
     return path.startswith("/dev/") or not (found.is_file() or found.is_dir())
 
 

@@ -1,23 +1,29 @@
 from udshape.cli import options
+from udshape.cli.inputs import encodings_of
 from udshape.errors import UdshapeError
+from udshape.formats.files import name_of
 
 
 def inspect(
     files: options.Files,
     documents: options.Documents = None,
-    encoding: options.Encoding = "utf-8",
+    encoding: options.Encodings = None,
     strict: options.Strict = False,
+    join_roots: options.JoinRoots = False,
 ) -> None:
     """Print each corpus's counts, documents, keys to group by, and rejected sentences."""
     from udshape.analysis.inspection import Inspection
     from udshape.figures.terminal.layout import say
     from udshape.formats.reading import chunks_of, gather
+    from udshape.trees.rejections import report_advice
 
+    encodings = encodings_of(encoding, files)
     for path in files:
-        chunks = chunks_of([path], encoding)
+        name, chunks = name_of(path), chunks_of([path], encodings[path], join_roots=join_roots)
         found = Inspection.of([gather(chunks, documents)] if documents else chunks)
-        say(path, *(f"  {line}" for line in found.lines()))
+        say(name, *(f"  {line}" for line in found.lines()))
+        report_advice(name, found.rejected, int(found.trees_by_length.sum()))
         if not found.trees_by_length.any():
-            raise UdshapeError(f"No sentences of {path} are trees")
+            raise UdshapeError(f"No sentences of {name} are trees")
         if strict and found.rejected:
             raise UdshapeError(str(found.rejected[0]))

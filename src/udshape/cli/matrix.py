@@ -31,8 +31,9 @@ def matrix(
     seed: options.Seed = 0,
     as_json: options.AsJson = False,
     as_csv: options.AsCsv = False,
-    encoding: options.Encoding = "utf-8",
+    encoding: options.Encodings = None,
     strict: options.Strict = False,
+    join_roots: options.JoinRoots = False,
     parser: options.ParserName = None,
     parser_model: options.ParserModel = None,
 ) -> None:
@@ -52,7 +53,7 @@ def matrix(
         model=model,
         seed=seed,
     )
-    reader = Reader(encoding, strict, parser, parser_model, documents, by)
+    reader = Reader(encoding, strict, join_roots, parser, parser_model, documents, by)
     corpora = reader.for_comparing(files, chosen)
     pairs, remarks = matrix_of(corpora)
     if as_csv or as_json:

@@ -26,8 +26,9 @@ def neighbors(
     model: options.ModelName = "ted",
     as_json: options.AsJson = False,
     as_csv: options.AsCsv = False,
-    encoding: options.Encoding = "utf-8",
+    encoding: options.Encodings = None,
     strict: options.Strict = False,
+    join_roots: options.JoinRoots = False,
     parser: options.ParserName = None,
     parser_model: options.ParserModel = None,
 ) -> None:
@@ -39,7 +40,7 @@ def neighbors(
 
     if embeddings and not embeddings.exists():
         check_output(embeddings, [queries, corpus], model, parser_model)
-    reader = Reader(encoding, strict, parser, parser_model)
+    reader = Reader(encoding, strict, join_roots, parser, parser_model)
     asked, searched = reader.corpora([queries, corpus]).values()
     found = udshape.neighbors(
         asked,

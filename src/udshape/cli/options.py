@@ -8,7 +8,8 @@ import typer
 Files = Annotated[
     list[str],
     typer.Argument(
-        help="One corpus each: a CoNLL-U or Parquet file, a folder, or - for standard input."
+        help="One corpus each: a CoNLL-U file, a table, JSON, a folder, an archive, "
+        "or - for standard input."
     ),
 ]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
@@ -17,6 +18,17 @@ AsCsv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
 Seed = Annotated[int, typer.Option(help="The seed of every random choice.")]
 
 Encoding = Annotated[str, typer.Option(help="The encoding of the input, such as utf-16 or cp1252.")]
+Encodings = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="[CORPUS=]NAME",
+        help="The encoding of the input, such as utf-16 or cp1252; UTF-8 unless given. "
+        "With CORPUS=, of that one alone. May be repeated.",
+    ),
+]
+JoinRoots = Annotated[
+    bool, typer.Option("--join-roots", help="Hang a sentence's further roots on its first.")
+]
 Strict = Annotated[bool, typer.Option("--strict", help="Fail on a sentence that is no tree.")]
 ParserName = Annotated[
     str | None,

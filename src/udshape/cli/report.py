@@ -23,8 +23,9 @@ def report(
     sample_size: options.SampleSize = 500,
     model: options.Checkpoint = None,
     seed: options.Seed = 0,
-    encoding: options.Encoding = "utf-8",
+    encoding: options.Encodings = None,
     strict: options.Strict = False,
+    join_roots: options.JoinRoots = False,
     parser: options.ParserName = None,
     parser_model: options.ParserModel = None,
 ) -> None:
@@ -41,6 +42,6 @@ def report(
         model=model,
         seed=seed,
     )
-    reader = Reader(encoding, strict, parser, parser_model, documents, by, against)
+    reader = Reader(encoding, strict, join_roots, parser, parser_model, documents, by, against)
     write_report(reader.for_comparing(files, chosen), output, points=points)
     print(f"Wrote {output}")

@@ -17,8 +17,9 @@ def train(
         int, typer.Option(min=1, help="The most trees of each corpus, K.")
     ] = 10_000,
     seed: options.Seed = 0,
-    encoding: options.Encoding = "utf-8",
+    encoding: options.Encodings = None,
     strict: options.Strict = False,
+    join_roots: options.JoinRoots = False,
     parser: options.ParserName = None,
     parser_model: options.ParserModel = None,
 ) -> None:
@@ -31,7 +32,7 @@ def train(
     recipe = Recipe.checked(
         {"H": width, "alpha": alpha, "seed": seed, "training": {"epochs": epochs}}
     )
-    corpora = Reader(encoding, strict, parser, parser_model).corpora(files)
+    corpora = Reader(encoding, strict, join_roots, parser, parser_model).corpora(files)
     model, held_out = train_individual(corpora, recipe, train_size, output)
     print(f"Wrote {output} (model {model.hash})")
     print("Held out: " + ", ".join(f"{name} {value:.3f}" for name, value in held_out.items()))

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,21 +10,35 @@ from typing import TextIO
 from xopen import xopen
 
 from udshape.errors import UdshapeError
+from udshape.formats.folders import choose
 from udshape.formats.writing import PathLike as PathLike
+from udshape.progress import console
 
-_CONLLU_NAME = re.compile(r"[^.].*\.conll(u|up|x)?(\.(gz|bz2|xz|zst))?", re.IGNORECASE)
+
+def name_of(path: PathLike) -> str:
+    """A path as text that can be shown and stored. A byte that is not UTF-8 becomes its code."""
+    return os.fspath(path).encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 @contextmanager
 def open_text(path: PathLike, encoding: str = "utf-8") -> Iterator[TextIO]:
     """Open a text file, compressed or not; "-" is standard input."""
+    with (
+        reading_errors(name_of(path), encoding),
+        xopen(os.fspath(path), "rt", encoding=encoding, threads=0) as file,
+    ):
+        yield file
+
+
+@contextmanager
+def reading_errors(path: str, encoding: str) -> Iterator[None]:
+    """Word what goes wrong in opening, decompressing and decoding a file."""
     try:
         "".encode(encoding)
     except LookupError:
         raise UdshapeError(f"Unknown encoding {encoding!r}; try utf-16 or cp1252") from None
     try:
-        with xopen(os.fspath(path), "rt", encoding=encoding, threads=0) as file:
-            yield file
+        yield
     except UnicodeError as error:
         near = ""
         if isinstance(error, UnicodeDecodeError):
@@ -43,25 +56,38 @@ def open_text(path: PathLike, encoding: str = "utf-8") -> Iterator[TextIO]:
         raise
 
 
-def holds_trees(path: PathLike) -> bool:
-    """Whether a path, by its name alone, is CoNLL-U, Parquet or a folder."""
-    path = Path(path)
-    return (
-        path.is_dir()
-        or path.suffix.lower() == ".parquet"
-        or bool(_CONLLU_NAME.fullmatch(path.name))
-    )
+def given_path(path: PathLike) -> Path:
+    """pathlib takes "" for the current folder."""
+    if not os.fspath(path):
+        raise UdshapeError(
+            "An empty argument names no file. Is a shell variable unset? The current folder is `.`"
+        )
+    return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib fails on a name such as ~x.csv)
 
 
-def tree_files(path: PathLike) -> list[Path]:
-    """The path itself or, for a folder, the CoNLL-U files at its top level."""
-    path = Path(path).expanduser()
-    if not path.is_dir():
-        return [path]
-    files = sorted(file for file in path.glob("*") if _CONLLU_NAME.fullmatch(file.name))
-    if not files:
-        raise UdshapeError(f"The folder {path} has no CoNLL-U files at its top level")
-    return files
+def tree_files(path: PathLike, encoding: str = "utf-8", *, report: bool = False) -> list[Path]:
+    """The path itself or, for a folder, the treebanks at its top level.
+
+    With `report`, a notice names what is passed over there.
+    """
+    folder = given_path(path)
+    with reading_errors(name_of(folder), encoding):
+        if not folder.is_dir():
+            return [folder]
+        files = {name_of(file.name) + "/" * file.is_dir(): file for file in folder.iterdir()}
+
+    def holds_trees(name: str) -> bool:
+        # Imported here, since the readers need this module, and --help must not load them.
+        from udshape.formats.opening import open_source
+        from udshape.formats.recognition import is_treebank
+
+        with open_source(files[name], encoding) as source:
+            return is_treebank(source)
+
+    choice = choose(list(files), holds_trees, f"The top level of the folder {name_of(folder)}")
+    for notice in choice.notices() if report else ():
+        console.print(f"{name_of(folder)}: {notice}")
+    return [files[name] for name in choice.chosen]
 
 
 def sha256(path: PathLike) -> str:
@@ -70,7 +96,7 @@ def sha256(path: PathLike) -> str:
     if path.is_dir():
         files = sorted(file for file in path.rglob("*") if file.is_file())
         listing = "".join(f"{sha256(file)} {file.relative_to(path)}\n" for file in files)
-        return hashlib.sha256(listing.encode()).hexdigest()
+        return hashlib.sha256(os.fsencode(listing)).hexdigest()
     try:
         with path.open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()

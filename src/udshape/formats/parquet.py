@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from udshape.errors import UdshapeError
+from udshape.errors import NoTreebank, UdshapeError
 from udshape.formats.files import PathLike, check_version, damaged
 from udshape.formats.writing import atomic
 from udshape.trees.forest import Forest, Rejected
@@ -22,6 +22,7 @@ from udshape.trees.labels import Labels
 from udshape.trees.rows import labels_of, texts
 
 FORMAT_VERSIONS = {"trees": 2, "embeddings": 1}
+FAULTS = (pa.ArrowException, OSError, ValueError, KeyError)  # what a damaged file raises
 _COMMENT = "# "  # starts the name of each comment's column
 _TEXT_COLUMNS = {
     "sentence_id": "ids",
@@ -37,18 +38,27 @@ def stamp(kind: str, notes: dict[str, Any]) -> dict[str, str]:
     return {"udshape": json.dumps({"kind": kind, "format_version": FORMAT_VERSIONS[kind], **notes})}
 
 
+def open_parquet(content: IO[bytes]) -> pq.ParquetFile:
+    return pq.ParquetFile(content, page_checksum_verification=True, pre_buffer=False)
+
+
+def notes_of(file: pq.ParquetFile, path: PathLike, kind: str) -> dict[str, Any]:
+    notes = json.loads((file.schema_arrow.metadata or {}).get(b"udshape", "{}"))
+    if notes.get("kind") != kind:
+        raise NoTreebank(f"{path} is a Parquet file, but not one of udshape's {kind}")
+    check_version(path, notes["format_version"], FORMAT_VERSIONS[kind])
+    return notes
+
+
 @contextmanager
 def opened(path: PathLike, kind: str) -> Iterator[tuple[pq.ParquetFile, dict[str, Any]]]:
     if not Path(path).is_file():
         raise UdshapeError(f"Cannot read {path}: No such file")
     try:
-        with pq.ParquetFile(path, page_checksum_verification=True, pre_buffer=False) as file:
-            notes = json.loads((file.schema_arrow.metadata or {}).get(b"udshape", "{}"))
-            if notes.get("kind") != kind:
-                raise UdshapeError(f"{path} is a Parquet file, but not one of udshape's {kind}")
-            check_version(path, notes["format_version"], FORMAT_VERSIONS[kind])
-            yield file, notes
-    except (pa.ArrowException, OSError, ValueError, KeyError) as error:
+        # Arrow itself cannot open a file whose name is not UTF-8.
+        with Path(path).open("rb") as content, open_parquet(content) as file:
+            yield file, notes_of(file, path, kind)
+    except FAULTS as error:
         raise damaged(path, f"a Parquet file of {kind}", error) from None
 
 
@@ -83,12 +93,11 @@ def write_trees(
         )
 
 
-def stream_trees(path: PathLike, chunk_trees: int) -> Iterator[Forest]:
+def stream_trees(file: pq.ParquetFile, notes: dict[str, Any], chunk_trees: int) -> Iterator[Forest]:
     """A trees file in pieces; the first one carries the rejected sentences."""
-    with opened(path, "trees") as (file, notes):
-        rejected = [Rejected(**sentence) for sentence in notes["rejected"]]
-        yield replace(Forest.from_heads([]), rejected=rejected)
-        yield from map(_forest, file.iter_batches(chunk_trees, use_threads=False))
+    rejected = [Rejected(**sentence) for sentence in notes["rejected"]]
+    yield replace(Forest.from_heads([]), rejected=rejected)
+    yield from map(_forest, file.iter_batches(chunk_trees, use_threads=False))
 
 
 def _forest(batch: pa.RecordBatch) -> Forest:

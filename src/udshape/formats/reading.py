@@ -1,19 +1,18 @@
 """From the paths that a user names to trees."""
 
-import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
-from udshape.errors import UdshapeError
-from udshape.formats import files
-from udshape.formats.conllu import read_conllu
-from udshape.formats.files import PathLike, open_text, tree_files
+from udshape.errors import NoTreebank
+from udshape.formats.archives import is_archive, read_archive
+from udshape.formats.files import PathLike, given_path, name_of, tree_files
+from udshape.formats.folders import is_conll_name
+from udshape.formats.opening import open_source
+from udshape.formats.recognition import forests_in, is_treebank
 from udshape.progress import report_skipped
-from udshape.trees.documents import with_document_comments, with_documents
+from udshape.trees.documents import gather as gather
 from udshape.trees.forest import Forest
-from udshape.trees.rows import pack
-
-CHUNK_TREES = 5000
+from udshape.trees.rejections import report_advice
+from udshape.trees.rejections import requiring_trees as requiring_trees
 
 
 def read_trees(
@@ -22,30 +21,33 @@ def read_trees(
     encoding: str = "utf-8",
     strict: bool = False,
     documents: str | None = None,
+    join_roots: bool = False,
 ) -> Forest:
-    """Read CoNLL-U files (also compressed), folders of them, or trees Parquet files.
+    """Read CoNLL-U and its relatives, tables, JSON or Parquet; or folders and archives of them.
 
     "-" is standard input. A sentence that is no tree is skipped and listed in the
     result's `rejected`; with `strict` it is an error. Documents start at `# newdoc`, unless
-    `documents` names them by "KEY" or "KEY=PATTERN", or is "none".
+    `documents` names them by "KEY" or "KEY=PATTERN", or is "none". With `join_roots`, a
+    sentence's further roots hang on its first.
     """
-    return gather(stream([path, *more_paths], encoding=encoding, strict=strict), documents)
-
-
-def gather(chunks: Iterable[Forest], documents: str | None = None) -> Forest:
-    """The pieces of a stream as one corpus, with what only the whole can tell."""
-    return with_documents(with_document_comments(Forest.concatenate(list(chunks))), documents)
+    chunks = stream([path, *more_paths], encoding=encoding, strict=strict, join_roots=join_roots)
+    return gather(chunks, documents)
 
 
 def holds_trees(path: PathLike, encoding: str = "utf-8") -> bool:
     """Whether a path is a treebank, in any format that we read. A pipe is judged by its name."""
-    path = Path(path).expanduser()
-    if files.holds_trees(path):
+    path = given_path(path)
+    if path.is_dir():
+        try:
+            return bool(tree_files(path, encoding))
+        except NoTreebank:
+            return False
+    if is_conll_name(path.name):
         return True
     if not path.is_file():
-        return False
-    with open_text(path, encoding) as file:
-        return bool(re.match(r"\ufeff?(?:#.*\n|\n)*1(?:-\d+)?(?:\t.*?){6}", file.read(2**16)))
+        return path.suffix.lower() == ".parquet"
+    with open_source(path, encoding) as source:
+        return is_archive(source) or is_treebank(source)
 
 
 def as_forest(source: Forest | PathLike) -> Forest:
@@ -53,39 +55,26 @@ def as_forest(source: Forest | PathLike) -> Forest:
     if isinstance(source, Forest):
         return source
     forest = read_trees(source)
-    report_skipped(str(source), forest.rejected)
+    report_skipped(name_of(source), forest.rejected)
+    report_advice(name_of(source), forest.rejected, len(forest))
     return forest
 
 
 def stream(
-    paths: Iterable[PathLike], *, encoding: str = "utf-8", strict: bool = False
+    paths: Iterable[PathLike],
+    *,
+    encoding: str = "utf-8",
+    strict: bool = False,
+    join_roots: bool = False,
 ) -> Iterator[Forest]:
     """The same trees as `read_trees`, in pieces of bounded size."""
-    return requiring_trees(chunks_of(paths, encoding), strict=strict)
+    return requiring_trees(chunks_of(paths, encoding, join_roots=join_roots), strict=strict)
 
 
-def chunks_of(paths: Iterable[PathLike], encoding: str) -> Iterator[Forest]:
-    for file in [file for path in paths for file in tree_files(path)]:
-        yield from _chunks(file, encoding)
-
-
-def requiring_trees(chunks: Iterable[Forest], *, strict: bool) -> Iterator[Forest]:
-    """Pass chunks on. Finding no tree at all is an error, and so under `strict` is any loss."""
-    n_trees, rejected = 0, []
-    for chunk in chunks:
-        if strict and chunk.rejected:
-            raise UdshapeError(str(chunk.rejected[0]))
-        n_trees += len(chunk)
-        rejected += chunk.rejected[:1]
-        yield chunk
-    if not n_trees:
-        raise UdshapeError("No sentences are trees" + (f": {rejected[0]}" if rejected else ""))
-
-
-def _chunks(path: Path, encoding: str) -> Iterator[Forest]:
-    if path.suffix.lower() == ".parquet":
-        from udshape.formats.parquet import stream_trees
-
-        yield from stream_trees(path, CHUNK_TREES)
-    else:
-        yield from map(pack, read_conllu(path, encoding))
+def chunks_of(
+    paths: Iterable[PathLike], encoding: str, *, join_roots: bool = False
+) -> Iterator[Forest]:
+    for file in [file for path in paths for file in tree_files(path, encoding, report=True)]:
+        with open_source(file, encoding) as source:
+            read = read_archive if is_archive(source) else forests_in
+            yield from read(source, join_roots=join_roots)

@@ -21,7 +21,9 @@ NAME_PATTERN = r"[A-Za-z0-9][A-Za-z0-9_.+-]*"
 Name = Annotated[str, Field(pattern=f"^{NAME_PATTERN}$", max_length=100)]
 Block = Literal["natural", "synthetic", "reparsed", "random", "generated"]
 Paths = Annotated[
-    list[str], Field(min_length=1), BeforeValidator(lambda p: [p] if isinstance(p, str) else p)
+    list[Annotated[str, Field(min_length=1)]],
+    Field(min_length=1),
+    BeforeValidator(lambda p: [p] if isinstance(p, str) else p),
 ]
 
 
@@ -48,7 +50,20 @@ class Entry(Settings):
         return self.model_dump(mode="json", exclude=shown | {"parser": pace, "generator": pace})
 
 
-class Treebank(Entry):
+class Parsed(Entry):
+    """A corpus whose files hold its trees."""
+
+    join_roots: bool = False
+
+    def recipe(self) -> dict[str, Any]:
+        """Studies that were run without this setting are still up to date."""
+        recipe = super().recipe()
+        if not self.join_roots:
+            del recipe["join_roots"]
+        return recipe
+
+
+class Treebank(Parsed):
     kind: Literal["treebank"]
     treebank: Name | None = None
     release: Release | None = None
@@ -60,7 +75,7 @@ class Treebank(Entry):
         return f"UD_{self.treebank or self.name}"
 
 
-class Files(Entry):
+class Files(Parsed):
     kind: Literal["files"]
     paths: Paths
     encoding: str = "utf-8"

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from udshape.formats.conllu import write_conllu
-from udshape.formats.files import PathLike
+from udshape.formats.files import PathLike, tree_files
 from udshape.formats.reading import read_trees
 from udshape.seeds import generator
 from udshape.sources.treebanks import treebank_files
@@ -19,6 +19,7 @@ from udshape.trees.grammar import Grammar
 from udshape.trees.groups import numbered
 from udshape.trees.labels import Labels
 from udshape.trees.random import random_forest
+from udshape.trees.rejections import report_advice
 
 
 def ingest(
@@ -29,13 +30,19 @@ def ingest(
     encoding: str,
     seed: int,
     max_words: int,
+    join_roots: bool = False,
+    named: Sequence[str] = (),
 ) -> None:
+    """`named` are the paths as the config has them, before folders became lists of files."""
+    for path in named:
+        tree_files(path, encoding, report=True)
     chosen = [
         file
         for path in map(Path, paths)
         for file in (treebank_files(path, splits) if path.is_dir() else [path])
     ]
-    forest = read_trees(*chosen, encoding=encoding)
+    forest = read_trees(*chosen, encoding=encoding, join_roots=join_roots)
+    report_advice(Path(output).stem, forest.rejected, len(forest))
     store_corpus(output, forest, seed=seed, max_words=max_words, inputs=chosen)
 
 

@@ -1,5 +1,6 @@
 """Which document each sentence belongs to, and the comments that hold for a whole document."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 import numpy as np
@@ -9,6 +10,11 @@ from udshape.trees.groups import apart_by_file, groups_of, numbered
 
 # With documents="none", each sentence is a document of its own, named by this and its number.
 ALONE = "sentence "
+
+
+def gather(chunks: Iterable[Forest], documents: str | None = None) -> Forest:
+    """The pieces of a stream as one corpus, with what only the whole can tell."""
+    return with_documents(with_document_comments(Forest.concatenate(list(chunks))), documents)
 
 
 def with_documents(forest: Forest, selector: str | None) -> Forest:

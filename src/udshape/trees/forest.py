@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import blake2b
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
@@ -71,6 +72,23 @@ class Forest:
         if forest.rejected:
             raise UdshapeError(f"Tree {forest.rejected[0].line}: {forest.rejected[0].reason}")
         return replace(forest, lines=np.zeros_like(forest.lines))
+
+    @classmethod
+    def from_frame(
+        cls, frame: Any, *, documents: str | None = None, join_roots: bool = False
+    ) -> Forest:
+        """The trees of a pandas or Arrow table, with one row a word or lists in one row a sentence.
+
+        Columns are known by their names, as in a file, and the options are those of `read_trees`.
+        A sentence that is no tree is listed in `rejected`, with its row as its line.
+        """
+        from udshape.trees.documents import gather
+        from udshape.trees.rejections import requiring_trees
+        from udshape.trees.rows import pack
+        from udshape.trees.tables.frames import frame_rows
+
+        chunks = (pack(rows, join_roots=join_roots) for rows in frame_rows(frame, "The frame"))
+        return gather(requiring_trees(chunks, strict=False), documents)
 
     @classmethod
     def from_arrays(cls, heads: np.ndarray, offsets: np.ndarray, name: str) -> Forest:

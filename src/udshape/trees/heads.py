@@ -6,6 +6,7 @@ import numpy as np
 
 MAX_SENTENCE_WORDS = 1000
 TOO_LONG = f"over the limit of {MAX_SENTENCE_WORDS:,} words"
+SEVERAL_ROOTS = "more than one root"
 
 
 def offsets_of(lengths: Sequence[int] | np.ndarray) -> np.ndarray:
@@ -16,6 +17,16 @@ def head_places(heads: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """For each word, the place of its head among all the words. A root points at itself."""
     starts = np.repeat(offsets[:-1], np.diff(offsets))
     return np.where(heads == 0, np.arange(len(heads)), starts + heads - 1)
+
+
+def with_one_root(heads: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    """In each sentence, further roots hang on the first."""
+    roots = np.flatnonzero(heads == 0)
+    starts = offsets[np.searchsorted(offsets, roots, "right") - 1]
+    first_roots = roots[np.searchsorted(roots, starts)]
+    joined = heads.copy()
+    joined[roots] = np.where(roots == first_roots, 0, first_roots - starts + 1)
+    return joined
 
 
 def are_trees(heads: np.ndarray, offsets: np.ndarray) -> np.ndarray:
@@ -41,7 +52,7 @@ def why_no_tree(heads: Sequence[int]) -> str | None:
     if min(heads) < 0 or max(heads) > len(heads):
         return f"HEAD out of range in a sentence of {len(heads)} words"
     if (roots := heads.count(0)) != 1:
-        return "more than one root" if roots else "no root"
+        return SEVERAL_ROOTS if roots else "no root"
     # Climb from each word; meeting this climb's own trail is a cycle.
     trail = [-1] + [0] * len(heads)
     for start, word in enumerate(heads, 1):

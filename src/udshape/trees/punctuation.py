@@ -1,26 +1,36 @@
 """Trees without their punctuation."""
 
+import re
 from dataclasses import replace
 from itertools import compress
 
 import numpy as np
 
 from udshape.errors import UdshapeError
+from udshape.progress import console
 from udshape.trees.forest import Forest
 from udshape.trees.heads import head_places, offsets_of
 
+# UD's and spaCy's tags, the Penn Treebank's, and Prague's positional ones.
+_TAGS = re.compile(r"""PUNCT|SPACE|[.,:()"]|``|''|-[LR][RCS]B-|HYPH|NFP|Z[:#].*""")
+_RELATIONS = re.compile(r"(?i:punct)|P|Aux[KXG](_.*)?")
+
 
 def without_punctuation(forest: Forest, name: str) -> Forest:
-    """Drop each word with the tag PUNCT or the relation punct, unless it is the root.
+    """Drop each word whose tag or relation marks punctuation, unless it is the root.
 
     Its dependents go to its own head. Every sentence stays, in its place.
     """
     if not (forest.tag_labels.known or forest.relation_labels.known):
         raise UdshapeError(f"{name} has no tags or relations, so its punctuation is unknown")
-    is_punctuation = forest.tag_labels.where(lambda tag: tag == "PUNCT")
-    is_punctuation |= forest.relation_labels.where(lambda relation: relation.lower() == "punct")
     is_root = forest.heads == 0
-    kept = is_root | ~is_punctuation
+    kept = is_root | ~_is_punctuation(forest)
+    if kept.all():
+        console.print(
+            f"{name}: no punctuation was dropped, since no word has a tag or relation that marks "
+            "it in UD, the Penn Treebank or the Prague treebanks"
+        )
+        return forest
 
     head = head_places(forest.heads, forest.offsets)
     while not kept[head].all():
@@ -42,3 +52,15 @@ def without_punctuation(forest: Forest, name: str) -> Forest:
         relation_labels=forest.relation_labels[kept],
         words=np.array(words, object),
     )
+
+
+def _is_punctuation(forest: Forest) -> np.ndarray:
+    found = forest.tag_labels.where(lambda tag: bool(_TAGS.fullmatch(tag)))
+    found |= forest.relation_labels.where(lambda relation: bool(_RELATIONS.fullmatch(relation)))
+    # Prague's Z is punctuation, but in the tagsets of Spanish and Catalan it is a number.
+    doubtful = np.flatnonzero(forest.tag_labels.where(lambda tag: tag == "Z") & ~found)
+    for place, tree in zip(doubtful, forest.tree_of_word()[doubtful], strict=True):
+        if forest.words[tree]:
+            word = forest.words[tree].split("\t")[place - forest.offsets[tree]]
+            found[place] = not re.search(r"\w", word)
+    return found

@@ -1,6 +1,7 @@
 """Rows of words, which every input becomes, and the one function that checks and packs them."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
@@ -12,13 +13,23 @@ import pyarrow.compute as pc
 
 from udshape.trees.forest import Forest, Rejected
 from udshape.trees.groups import blanks
-from udshape.trees.heads import MAX_SENTENCE_WORDS, TOO_LONG, are_trees, offsets_of, why_no_tree
+from udshape.trees.heads import (
+    MAX_SENTENCE_WORDS,
+    TOO_LONG,
+    are_trees,
+    offsets_of,
+    why_no_tree,
+    with_one_root,
+)
 from udshape.trees.labels import Labels
 
+MAX_SENTENCE_LINES = 100_000
+MAX_COMMENT_KEYS = 100  # each is a column, and remarks with an equals sign look like keys
 NO_NUMBER = -(2**31)
-_WHOLE_NUMBER = re.compile(r"(-?[0-9]{1,9})(?:\.0)?")
-# 2-3 and 8.1, and what spreadsheets make of them: 2-Mar, Feb-03, 02/03/2024, 8,1.
-_RANGE_OR_EMPTY_NODE = re.compile(r"\d+[-\u2013./,].+|\w{3,4}[- ]\d+")
+MISSING = {"", "_", "NA", "None", "nan", "NaN", "<NA>", "null", "NULL"}
+_NUMBER = re.compile(r"-?[0-9]{1,9}([.,]0+)?|[0-9](\.[0-9]+)?[eE]\+?0?[0-8]")  # 2, 2.0, 2.00E+00
+# 2-3 and 8.1, Python's (2, 3), and what spreadsheets make: 2-Mar, Feb-03, 02/03/2024, 8,1.
+_RANGE_OR_EMPTY_NODE = re.compile(r"[(\[]?'?\d+'?[-\u2013./,].+|\w{3,4}[- ]\d+")
 
 
 @dataclass(frozen=True)
@@ -42,12 +53,14 @@ class WordRows:
     faults: Mapping[int, str] = field(default_factory=dict)
 
 
-def pack(rows: WordRows) -> Forest:
+def pack(rows: WordRows, *, join_roots: bool = False) -> Forest:
     """The sentences that are trees, with the others in `rejected`."""
-    rows = _words_only(rows)
+    rows = words_only(rows)
     lengths = np.diff(rows.offsets)
     sentence = np.repeat(np.arange(len(lengths)), lengths)
     word_ids, heads = whole_numbers(rows.word_ids), whole_numbers(rows.heads)
+    if join_roots:
+        heads = with_one_root(heads, rows.offsets)
     is_tree = are_trees(heads, rows.offsets)
     is_tree[sentence[word_ids != np.arange(len(heads)) - rows.offsets[sentence] + 1]] = False
     is_tree[list(rows.faults)] = False
@@ -81,24 +94,32 @@ def pack(rows: WordRows) -> Forest:
     return replace(everything[is_tree], rejected=rejected)
 
 
-def _words_only(rows: WordRows) -> WordRows:
-    """Without multiword ranges and empty nodes."""
+def are_words(word_ids: pa.Array, heads: pa.Array) -> np.ndarray:
+    """False for multiword ranges and empty nodes."""
 
     def is_range_or_empty_node(cell: str) -> bool:
-        return bool(_RANGE_OR_EMPTY_NODE.fullmatch(cell)) and not _WHOLE_NUMBER.fullmatch(cell)
+        return bool(_RANGE_OR_EMPTY_NODE.fullmatch(cell)) and whole_number(cell) == NO_NUMBER
 
-    suspects = np.flatnonzero(_for_each_cell(rows.word_ids, is_range_or_empty_node))
-    if not len(suspects):
+    is_word = ~for_each_cell(word_ids, is_range_or_empty_node)
+    if len(suspects := np.flatnonzero(~is_word)):
+        has_no_head = for_each_cell(heads.take(suspects), MISSING.__contains__)
+        is_range = for_each_cell(word_ids.take(suspects), lambda cell: "-" in cell)
+        is_word[suspects] = ~(has_no_head | is_range)
+    return is_word
+
+
+def words_only(rows: WordRows) -> WordRows:
+    return with_rows(rows, are_words(rows.word_ids, rows.heads))
+
+
+def with_rows(rows: WordRows, is_kept: np.ndarray) -> WordRows:
+    if is_kept.all():
         return rows
-    has_no_head = _for_each_cell(rows.heads.take(suspects), lambda cell: cell in ("_", ""))
-    is_range = _for_each_cell(rows.word_ids.take(suspects), lambda cell: "-" in cell)
-    is_word = np.ones(len(rows.word_ids), bool)
-    is_word[suspects[has_no_head | is_range]] = False
-    kept = pa.array(is_word)
+    kept = pa.array(is_kept)
     columns = ("word_ids", "forms", "tags", "heads", "relations")
     return replace(
         rows,
-        offsets=offsets_of(is_word)[rows.offsets],
+        offsets=offsets_of(is_kept)[rows.offsets],
         **{name: getattr(rows, name).filter(kept) for name in columns},
     )
 
@@ -121,28 +142,37 @@ def _fault(rows: WordRows, number: int, word_ids: np.ndarray, heads: np.ndarray)
     return unreadable("HEAD", rows.heads, heads) or str(why_no_tree(heads[start:end].tolist()))
 
 
-def _for_each_cell(cells: pa.Array, read: Callable[[str], object]) -> np.ndarray:
+def for_each_cell(cells: pa.Array, read: Callable[[str], object]) -> np.ndarray:
     """`read` of each cell, less quotes and spaces. It is called once for each distinct one."""
     encoded = cells.dictionary_encode()
     values = [read(cell.strip().strip('"')) for cell in encoded.dictionary.to_pylist()]
     return np.array(values or [read("")])[encoded.indices.to_numpy()]
 
 
+def whole_number(cell: str) -> int:
+    """A cell's number, or `NO_NUMBER`."""
+    if _NUMBER.fullmatch(cell) and (number := float(cell.replace(",", "."))).is_integer():
+        return int(number)
+    return NO_NUMBER
+
+
 def whole_numbers(cells: pa.Array) -> np.ndarray:
-    """Each cell's number, or `NO_NUMBER`."""
-    return _for_each_cell(
-        cells, lambda cell: int(found[1]) if (found := _WHOLE_NUMBER.fullmatch(cell)) else NO_NUMBER
-    )
+    return for_each_cell(cells, whole_number)
 
 
 def labels_of(cells: pa.Array) -> Labels:
     encoded = cells.dictionary_encode()
-    names = [name.strip() for name in encoded.dictionary.to_pylist()]
+    names = [" ".join(name.split()) for name in encoded.dictionary.to_pylist()]
+    names = [unicodedata.normalize("NFC", name) for name in names]
     return Labels.of(encoded.indices.to_numpy(), names)
 
 
 def texts(cells: pa.Array) -> np.ndarray:
     return cells.to_numpy(zero_copy_only=False)
+
+
+def flags(answers: pa.Array) -> np.ndarray:
+    return answers.to_numpy(zero_copy_only=False)
 
 
 class Sentence(NamedTuple):

@@ -1,5 +1,8 @@
 """The tags and relations of Universal Dependencies, version 2, with a name for each."""
 
+import unicodedata
+from collections.abc import Set
+
 TAGS = {
     "ADJ": "an adjective",
     "ADP": "an adposition",
@@ -59,3 +62,12 @@ RELATIONS = {
     "vocative": "vocative",
     "xcomp": "open complement",
 }
+
+
+def misspelt_tags(tags: Set[str]) -> dict[str, str]:
+    """Where most tags are UD's, those such as `noun` or `NOUN.`, each with the one meant."""
+    others = sorted(tags - TAGS.keys() - {""})
+    if len(others) >= len(tags & TAGS.keys()):
+        return {}
+    plain = {tag: unicodedata.normalize("NFKC", tag).upper().rstrip(".") for tag in others}
+    return {tag: meant for tag, meant in plain.items() if meant in TAGS}

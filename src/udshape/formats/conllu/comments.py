@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from udshape.formats.conllu.lines import flags
-from udshape.trees.rows import texts
+from udshape.formats.conllu.markup import OPENING
+from udshape.trees.rows import flags, texts
 
 SENT_ID, NEWDOC = "sent_id", "newdoc"
 _SPELLINGS = {"newdoc id": NEWDOC, "newdoc_id": NEWDOC}
@@ -28,9 +28,13 @@ NO_COMMENTS = Comments(np.zeros(0, np.int64), np.zeros(0, object))
 
 def comments_by_key(lines: pa.Array, places: np.ndarray) -> dict[str, Comments]:
     """Read the comments at `places`. Those that give no value are passed over."""
-    bodies = pc.utf8_trim(lines.take(places), "# \t\x1a")
+    comments = lines.take(places)
+    if pc.any(pc.starts_with(comments, OPENING)).as_py():  # a tag has one for each attribute
+        parts = pc.split_pattern(comments, OPENING)
+        comments, places = parts.flatten(), np.repeat(places, parts.value_lengths().to_numpy())
+    bodies = pc.utf8_trim(comments, "# \t\x1a")
     has_value = flags(pc.match_substring(bodies, "="))
-    bodies = pc.if_else(has_value, pc.utf8_ltrim(lines.take(places), "#"), bodies)
+    bodies = pc.if_else(has_value, pc.utf8_ltrim(comments, "#"), bodies)
     is_bare = ~has_value & flags(pc.match_substring_regex(bodies, "^(?:sent_id|newdoc)"))
     if is_bare.any():
         completed = [_with_equals_sign(body) for body in bodies.filter(is_bare).to_pylist()]

@@ -1,5 +1,6 @@
 """A file as blocks of tidy lines: each is blank, a comment, or cells with tabs between them."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple, TextIO
 
@@ -8,9 +9,14 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from udshape.errors import UdshapeError
+from udshape.formats.conllu.markup import tidy_tag
+from udshape.trees.rows import flags
+from udshape.trees.tables.columns import roles_of
 
 MAX_LINE_CHARACTERS = 1_000_000
 BLOCK_CHARACTERS = 2**21
+# A spreadsheet pads blank lines and comments to its width, and quotes comments like any other cell.
+_FROM_SPREADSHEET = re.compile(r'"#[^\t]*"\s*|(#[^\t]*|"")?(\t("")?){4,}')
 
 
 class Layout(NamedTuple):
@@ -24,16 +30,28 @@ class Layout(NamedTuple):
     deprel: int = 7
 
 
-def line_blocks(file: TextIO, path: str) -> Iterator[tuple[pa.Array, Layout | None]]:
-    """All the lines in order, in bounded blocks, each with the layout that the file declares.
+class Dialect(NamedTuple):
+    """What a file has shown of itself so far."""
+
+    declared: Layout | None = None
+    is_quoted: bool = False
+
+
+def line_blocks(file: TextIO, path: str) -> Iterator[tuple[pa.Array, Dialect]]:
+    """All the lines in order, in bounded blocks.
 
     A line that declares a layout, or is a header row, is left blank.
     """
-    n_lines, declared = 0, None
+    n_lines, declared, is_quoted = 0, None, False
     while text := file.read(BLOCK_CHARACTERS) + file.readline(MAX_LINE_CHARACTERS + 2):
         lines = pc.split_pattern(pa.array([text.removesuffix("\n")]), "\n").values
         _refuse_long_lines(lines, path, n_lines)
-        lines = _tidy(lines)
+        # Nearly every line of a file is tidy already, so Python sees only the others.
+        is_odd = pc.invert(pc.match_substring_regex(lines, r"^(?:[0-9][-.0-9]*\t|#|$)"))
+        odd = lines.filter(is_odd).to_pylist()
+        is_quoted = is_quoted or any(map(_FROM_SPREADSHEET.fullmatch, [lines[0].as_py(), *odd]))
+        if odd:
+            lines = pc.replace_with_mask(lines, is_odd, pa.array(list(map(_tidy_line, odd))))
         declares = pc.match_substring_regex(lines, r"^#\s*global\.columns\s*=")
         places = np.flatnonzero(flags(declares)).tolist()
         layouts = [_layout(lines[place].as_py(), path, n_lines + place + 1) for place in places]
@@ -42,14 +60,10 @@ def line_blocks(file: TextIO, path: str) -> Iterator[tuple[pa.Array, Layout | No
         start = 0
         for place, layout in zip(places, layouts, strict=True):
             if layout != declared:
-                yield lines[start:place], declared
+                yield lines[start:place], Dialect(declared, is_quoted)
                 start, declared = place, layout
-        yield lines[start:], declared
+        yield lines[start:], Dialect(declared, is_quoted)
         n_lines += len(lines)
-
-
-def flags(answers: pa.Array) -> np.ndarray:
-    return answers.to_numpy(zero_copy_only=False)
 
 
 def _refuse_long_lines(lines: pa.Array, path: str, n_before: int) -> None:
@@ -61,13 +75,6 @@ def _refuse_long_lines(lines: pa.Array, path: str, n_before: int) -> None:
             )
 
 
-def _tidy(lines: pa.Array) -> pa.Array:
-    """Nearly every line of a file is tidy already, so Python sees only the others."""
-    is_odd = pc.invert(pc.match_substring_regex(lines, r"^(?:[0-9][-.0-9]*\t|#|$)"))
-    tidied = [_tidy_line(line) for line in lines.filter(is_odd).to_pylist()]
-    return pc.replace_with_mask(lines, is_odd, pa.array(tidied)) if tidied else lines
-
-
 def _tidy_line(line: str) -> str:
     line = line.lstrip("\ufeff")  # also inside files that were joined with `cat`
     text = line.strip().strip("\x1a")  # DOS ends a file with this character
@@ -75,7 +82,9 @@ def _tidy_line(line: str) -> str:
         return ""
     if text.startswith("#"):
         return text
-    if text.startswith('"#'):
+    if text.startswith("<") and (tag := tidy_tag(text)) is not None:
+        return tag
+    if text.startswith('"#') and not re.search(r'\t"?\d+"?\t', text):  # else a word, # or #tag
         return unquoted(text.split("\t")[0]).removeprefix('"')
     cells = line.split("\t") if "\t" in text else text.split()
     names = [cell.strip('" ').upper() for cell in cells]
@@ -92,5 +101,6 @@ def _layout(declaration: str, path: str, line: int) -> Layout:
     names = declaration.partition("=")[2].upper().split()
     if "ID" not in names or "HEAD" not in names:
         raise UdshapeError(f"{path}, line {line}: a tree needs the columns ID and HEAD")
-    wanted = ("ID", "FORM", "UPOS", "HEAD", "DEPREL")
-    return Layout(len(names), *(names.index(name) if name in names else -1 for name in wanted))
+    roles = roles_of(names)
+    form, upos, deprel = (roles.get(role, -1) for role in ("form", "tag", "relation"))
+    return Layout(len(names), names.index("ID"), form, upos, names.index("HEAD"), deprel)

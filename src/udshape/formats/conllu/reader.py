@@ -6,30 +6,31 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from udshape.errors import UdshapeError
+from udshape.errors import NoTreebank, UdshapeError
 from udshape.formats.conllu.columns import word_columns
 from udshape.formats.conllu.comments import NEWDOC, NO_COMMENTS, SENT_ID
-from udshape.formats.conllu.lines import Layout, line_blocks
+from udshape.formats.conllu.lines import Dialect, line_blocks
 from udshape.formats.conllu.sentences import Sentences, find_sentences
-from udshape.formats.files import PathLike, open_text
+from udshape.formats.opening import Source
 from udshape.trees.groups import blanks
-from udshape.trees.rows import NO_NUMBER, WordRows, whole_numbers
+from udshape.trees.rejections import NAME_THE_COLUMNS
+from udshape.trees.rows import (
+    MAX_COMMENT_KEYS,
+    MAX_SENTENCE_LINES,
+    NO_NUMBER,
+    WordRows,
+    whole_numbers,
+)
 
-MAX_SENTENCE_LINES = 100_000
-MAX_COMMENT_KEYS = 100  # each is a column, and remarks with an equals sign look like keys
 
-
-def read_conllu(path: PathLike, encoding: str = "utf-8") -> Iterator[WordRows]:
-    reader = _Reader(str(path))
-    with open_text(path, encoding) as file:
-        for lines, declared in line_blocks(file, str(path)):
-            if declared != reader.declared:
-                yield from reader.flush()
-                reader.declared = declared
-            yield from reader.feed(lines)
+def read_conllu(source: Source) -> Iterator[WordRows]:
+    reader = _Reader(source.name)
+    for lines, dialect in line_blocks(source.text(), source.name):
+        if dialect.declared != reader.dialect.declared:
+            yield from reader.flush()
+        reader.dialect = dialect
+        yield from reader.feed(lines)
     yield from reader.flush()
-    if not reader.n_sentences:
-        raise UdshapeError(f"{path} has no sentences")
 
 
 class _Reader:
@@ -37,7 +38,7 @@ class _Reader:
 
     def __init__(self, path: str) -> None:
         self.path = path
-        self.declared: Layout | None = None
+        self.dialect = Dialect()
         self.n_sentences = 0
         self._n_lines = 0
         self._held = pa.array([], pa.string())  # the last sentence, which may go on
@@ -46,8 +47,8 @@ class _Reader:
 
     def feed(self, lines: pa.Array) -> Iterator[WordRows]:
         self._held = pa.concat_arrays([self._held, lines])
-        found = find_sentences(self._held)
-        if len(found) and not self.n_sentences and not self.declared:
+        found = find_sentences(self._held, self.dialect.declared)
+        if len(found) and not self.n_sentences and not self.dialect.declared:
             self._refuse_other_formats(found)
         if len(found) > 1:
             yield self._take(found, len(found) - 1)
@@ -58,14 +59,14 @@ class _Reader:
             )
 
     def flush(self) -> Iterator[WordRows]:
-        if len(found := find_sentences(self._held)):
+        if len(found := find_sentences(self._held, self.dialect.declared)):
             yield self._take(found, len(found))
 
     def _take(self, found: Sentences, count: int) -> WordRows:
         """The first `count` sentences. The lines after them stay held."""
         offsets, lines = found.offsets[: count + 1], self._n_lines + found.first_lines[:count] + 1
         (word_ids, forms, tags, heads, relations), faults = word_columns(
-            found.cells[: offsets[-1]], offsets, self.declared
+            found.cells[: offsets[-1]], offsets, self.dialect
         )
         for number in found.with_blank_line[found.with_blank_line < count].tolist():
             faults[number] = "blank line inside the sentence"
@@ -120,16 +121,22 @@ class _Reader:
     def _refuse_other_formats(self, found: Sentences) -> None:
         rows = found.cells[: found.offsets[1]]
         is_numbered = whole_numbers(pc.list_element(rows, 0)) != NO_NUMBER
-        if not len(rows) or (is_numbered & (rows.value_lengths().to_numpy() > 1)).any():
+        widths = rows.value_lengths().to_numpy()
+        # Where the word comes first, some words are numbers.
+        is_vertical = len(rows) > 2 and len(set(widths)) == 1 and is_numbered.mean() < 0.5
+        if not len(rows) or ((is_numbered & (widths > 1)).any() and not is_vertical):
             return
         first = " ".join(rows[0].as_py()).strip()
         if "\0" in first:
             cause = "it is not UTF-8 text. If it is UTF-16, say so with the encoding option"
         elif max(first.count(","), first.count(";")) >= 6:
             cause = (
-                "its columns seem to be separated by commas or semicolons. Save it tab-separated"
+                "its columns seem to be separated by commas or semicolons. Save it tab-separated, "
+                "or give it a header row with `id` and `head`"
             )
         else:
             cause = f"expected a word line, found {first[:60]!r}. Plain text needs a parser"
+            if widths[0] > 2 and any(cell.isdigit() for cell in rows[0].as_py()):
+                cause += f". {NAME_THE_COLUMNS}"
         line = self._n_lines + found.first_lines[0] + 1
-        raise UdshapeError(f"{self.path}, line {line}: this is not CoNLL-U: {cause}.")
+        raise NoTreebank(f"{self.path}, line {line}: this is not CoNLL-U: {cause}.")

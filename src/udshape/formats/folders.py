@@ -1,0 +1,81 @@
+"""Which of the files in a folder or an archive make up its corpus."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from udshape.errors import NoTreebank
+from udshape.wording import listed
+
+_COMPRESSED = r"(\.(?:gz|bz2|xz|zst))?"
+# Where one corpus is there in several formats, the earliest of these is read.
+_CONLL_ENDINGS = ("conllu", "conllup", "cupt", "conllx", "conll", "conll09", "conll2009")
+_OTHER_ENDINGS = ("parquet", "tsv", "csv", "jsonl", "ndjson", "json", "spacy", "vert", "vrt", "txt")
+_ENDINGS = _CONLL_ENDINGS + _OTHER_ENDINGS
+_NAME = re.compile(rf"(.+?)\.({'|'.join(_ENDINGS)}){_COMPRESSED}", re.IGNORECASE | re.DOTALL)
+_ENDING = re.compile(rf"(\.({'|'.join(_ENDINGS)}|zip|tar|tgz))?{_COMPRESSED}$", re.IGNORECASE)
+
+
+class Choice(NamedTuple):
+    """Names as in an archive: with a slash after each folder."""
+
+    chosen: list[str]
+    copies: dict[str, str]  # each with the name that is read in its place
+    others: list[str]
+
+    def notices(self) -> list[str]:
+        copies = [f"{name} (beside {read})" for name, read in self.copies.items()]
+        return [
+            f"passed over{why}: {listed(names, most=10)}"
+            for why, names in ((", as the same corpus again", copies), ("", self.others))
+            if names
+        ]
+
+
+def without_ending(name: str) -> str:
+    return _ENDING.sub("", name, count=1)
+
+
+def is_hidden(name: str) -> bool:
+    return any(part.startswith((".", "__MACOSX")) for part in name.split("/") if part.strip("."))
+
+
+def is_conll_name(name: str) -> bool:
+    found = _NAME.fullmatch(name)
+    return bool(found and found[2].lower() in _CONLL_ENDINGS)
+
+
+def rank(name: str) -> tuple[bool, int] | None:
+    """Only the files of the lowest rank are read: CoNLL's before others, and those nearest the top.
+
+    A UD treebank keeps statistics beside its files, and working copies in a folder below them.
+    """
+    if is_hidden(name) or not _NAME.fullmatch(name):
+        return None
+    return not is_conll_name(name), name.count("/")
+
+
+def choose(names: Sequence[str], holds_trees: Callable[[str], bool], where: str) -> Choice:
+    """`holds_trees` is asked of the files whose ending leaves that open."""
+    names = sorted(name for name in names if not is_hidden(name))
+    ranks = {name: found for name in names if (found := rank(name))}
+    for lowest in sorted(set(ranks.values())):
+        of_rank = [name for name in ranks if ranks[name] == lowest]
+        if treebanks := [name for name in of_rank if is_conll_name(name) or holds_trees(name)]:
+            break
+    else:
+        contents = f". It has {listed(names)}" if names else ""
+        raise NoTreebank(f"{where} has no CoNLL-U files or other treebanks{contents}")
+
+    by_stem: dict[str, str] = {}
+    copies = {}
+    for name in sorted(treebanks, key=_preference):
+        if (read := by_stem.setdefault(without_ending(name), name)) != name:
+            copies[name] = read
+    return Choice(sorted(by_stem.values()), copies, sorted(set(names) - set(treebanks)))
+
+
+def _preference(name: str) -> tuple[int, bool]:
+    found = _NAME.fullmatch(name)
+    assert found
+    return _ENDINGS.index(found[2].lower()), bool(found[3])

@@ -1,0 +1,96 @@
+"""Which reader a file goes to. Its contents decide, since names say little and a pipe has none."""
+
+import re
+from collections.abc import Iterator
+
+from udshape.errors import NoTreebank, UdshapeError
+from udshape.formats.conllu import read_conllu
+from udshape.formats.delimited import find_header, read_delimited
+from udshape.formats.json_records import FILLER, read_docbin, read_json
+from udshape.formats.opening import Source
+from udshape.progress import console
+from udshape.trees.forest import Forest
+from udshape.trees.rows import WordRows, pack
+from udshape.trees.universal import misspelt_tags
+
+_JSON = re.compile(FILLER.pattern + r'[\[\s]*(\{\s*["}]|\]\s*$)')
+_HEADS_IN_JSON = re.compile(FILLER.pattern + r'"heads?"\s*:\s*[\[\d]')
+_BEFORE_WORDS = re.compile(r'\s*$|"?#|<[^\t]*>\s*$')
+_WORD_LINE = re.compile(
+    r'"?\d[-.\d]*"?(\t[^\t]*){6}'  # CoNLL's
+    r"|1( +\S+){4,5} +\d+( +\S+){1,3}\s*$"  # the same with spaces
+    r"|([^\t]+\t){1,6}1\t\d+\t[^\t\s]+$"  # a vertical, whose word comes first
+    r"|(?i:\s*ID\s+FORM\s.*HEAD)"
+)
+_FOREIGN = {
+    (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"): (
+        "a Python pickle, which could run code when opened. Save a DataFrame with to_csv, "
+        "and Stanza's document with json.dump(doc.to_dict(), file)"
+    ),
+    (b"X\n\0", b"RDX2", b"RDX3"): "a file of R's own. Save the data frame with write.csv",
+    (b"ARROW1", b"\xff\xff\xff\xff"): "an Arrow file. Save the dataset with to_parquet",
+    (b"\xd0\xcf\x11\xe0",): "a spreadsheet or another office document. Save its table as CSV",
+    (b"7z\xbc\xaf", b"Rar!\x1a"): "an archive that is neither zip nor tar. Unpack it",
+}
+
+
+def forests_in(source: Source, *, join_roots: bool = False) -> Iterator[Forest]:
+    """The trees of one file, in pieces of bounded size."""
+    if _is_parquet(source):
+        from udshape.formats.parquet_inputs import read_parquet
+
+        chunks = read_parquet(source, join_roots=join_roots)
+    else:
+        chunks = (pack(rows, join_roots=join_roots) for rows in _rows_in(source))
+    tags: set[str] = set()
+    for chunk in chunks:
+        tags.update(chunk.tag_labels.names)
+        yield chunk
+    if not tags:  # each chunk has the blank one
+        raise NoTreebank(f"{source.name} has no sentences")
+    for tag, meant in misspelt_tags(tags).items():
+        console.print(f"{source.name}: the tag {tag!r} is counted apart from {meant}")
+
+
+def is_treebank(source: Source) -> bool:
+    """Whether a file is meant as trees, even if it is damaged or its words are not yet parsed."""
+    if _is_docbin(source):
+        return True
+    try:
+        if _is_parquet(source) or _JSON.match(source.start_text):
+            return next(forests_in(source), None) is not None
+        return find_header(source) is not None or _has_word_lines(source.start_text)
+    except NoTreebank:
+        return False
+    except UdshapeError:
+        return not _JSON.match(source.start_text) or bool(_HEADS_IN_JSON.search(source.start_text))
+
+
+def _rows_in(source: Source) -> Iterator[WordRows]:
+    if _is_docbin(source):
+        return read_docbin(source)
+    for signatures, what in _FOREIGN.items():
+        if source.start.startswith(signatures):
+            raise NoTreebank(f"{source.name} is {what}.")
+    if _JSON.match(source.start_text):
+        source.check_encoding()
+        return read_json(source)
+    if header := find_header(source):
+        source.check_encoding()
+        return read_delimited(source, header)
+    return read_conllu(source)
+
+
+def _is_parquet(source: Source) -> bool:
+    return source.start.startswith(b"PAR1") or source.name.lower().endswith(".parquet")
+
+
+def _is_docbin(source: Source) -> bool:
+    return source.start.startswith(b"x\x9c") or source.name.lower().endswith(".spacy")
+
+
+def _has_word_lines(text: str) -> bool:
+    if re.search(r"^#\s*global\.columns\s*=", text, re.MULTILINE):
+        return True
+    first = next((line for line in text.split("\n") if not _BEFORE_WORDS.match(line)), "")
+    return bool(_WORD_LINE.match(first))
