@@ -29,6 +29,31 @@ from udshape.analysis.transport import transport_estimate
 from udshape.parallel import in_parallel, usable_cores
 
 SAMPLE_SIZE = 200  # of the intervals; the default would take six times as long
+MARKED, STRIPPED = "false alarms", "false alarms, marks stripped"
+AIMS = {MARKED: 0.09, STRIPPED: 0.12}
+# A share of 200 has a standard error of about two points. One over its aim is measured again.
+FURTHER_SEEDS = range(N_HALVINGS, N_HALVINGS + 1000)
+
+
+def _is_alarm(sides: Sides, metric: str, costs: dict, seed: int) -> bool:
+    if metric == "constructions":
+        return divergence_test(sides, seed).p_value < SIGNIFICANCE
+    most = size_of_test(metric, Options().protocol)
+    return energy_test(sides, costs[metric], most=most, seed=seed, threads=1).p_value < SIGNIFICANCE
+
+
+def measured_again(name: str, forest: Forest, costs: dict, measure: str, setting: str) -> Row:
+    trees = forest if measure == MARKED else without_marks(forest)
+    metric, lengths = setting.split()
+    alarms = [
+        _is_alarm(
+            Sides.of(*(numbered_pool(trees, h) for h in halves), lengths), metric, costs, seed
+        )
+        for seed, halves in zip(FURTHER_SEEDS, halvings(forest, FURTHER_SEEDS), strict=True)
+    ]
+    return Row(
+        f"{name}, {len(alarms):,} further halvings: {measure}", f"{setting} {np.mean(alarms):.1%}"
+    )
 
 
 def _outcomes(forest: Forest, costs: dict, halves: tuple, seed: int) -> dict[tuple[str, str], bool]:
@@ -38,14 +63,10 @@ def _outcomes(forest: Forest, costs: dict, halves: tuple, seed: int) -> dict[tup
         for trees in (forest, without_marks(forest))
     )
     for lengths in ("all", "matched"):
-        for name, sides in (("false alarms", marked), ("false alarms, marks stripped", stripped)):
+        for name, sides in ((MARKED, marked), (STRIPPED, stripped)):
             sides = replace(sides, lengths=lengths)
-            for metric, cost in costs.items():
-                most = size_of_test(metric, Options().protocol)
-                test = energy_test(sides, cost, most=most, seed=seed, threads=1)
-                found[name, f"{metric} {lengths}"] = test.p_value < SIGNIFICANCE
-            test = divergence_test(sides, seed)
-            found[name, f"constructions {lengths}"] = test.p_value < SIGNIFICANCE
+            for metric in (*costs, "constructions"):
+                found[name, f"{metric} {lengths}"] = _is_alarm(sides, metric, costs, seed)
 
         sides = replace(marked, lengths=lengths)
         estimates = {
@@ -68,11 +89,16 @@ def _treebank_rows(name: str, forest: Forest) -> Iterator[Row]:
     outcomes = in_parallel(
         lambda seed: _outcomes(forest, costs, parts[seed], seed), len(parts), usable_cores(), name
     )
+    over_aim = []
     for measure, setting in outcomes[0]:
         share = np.mean([found[measure, setting] for found in outcomes])
         shares[measure].append(f"{setting} {share:.1%}")
+        if share > AIMS.get(measure, 1):
+            over_aim.append((measure, setting))
     for measure, figures in shares.items():
         yield Row(f"{name}, {N_HALVINGS} halvings: {measure}", ", ".join(figures))
+    for measure, setting in over_aim:
+        yield measured_again(name, forest, costs, measure, setting)
 
 
 def rows(ud_dir: Path, _: Path) -> Iterator[Row]:

@@ -22,8 +22,10 @@ def by_document(forest: Forest, share: float, rng: np.random.Generator) -> np.nd
     return (rng.permutation(len(names)) < share * len(names))[documents]
 
 
-def halvings(forest: Forest) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    for seed in range(N_HALVINGS):
+def halvings(
+    forest: Forest, seeds: range = range(N_HALVINGS)
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    for seed in seeds:
         chosen = by_document(forest, 0.5, np.random.default_rng(seed))
         yield np.flatnonzero(chosen), np.flatnonzero(~chosen)
 
