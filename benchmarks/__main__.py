@@ -10,6 +10,7 @@ NAMES = [
     "reading",
     "embedding",
     "training",
+    "gpu",
     "million",
     "ted_model",
     "transport",

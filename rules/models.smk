@@ -1,6 +1,6 @@
 # Training and embedding.
 
-GPU = {"gpu": 1} if study.gpu else {}
+GPU = {"gpu": 1} if study.asks_for_gpu else {}
 
 
 def run_settings(wildcards):
@@ -22,7 +22,7 @@ rule train:
     priority: 1
     conda:
         CORE_ENV
-    threads: without_traceback(lambda w: plan.runs.threads(w.run))
+    threads: without_traceback(lambda w: 1 if GPU else plan.runs.threads(w.run))
     resources:
         **GPU,
         mem_mb=memory(2500),

@@ -67,7 +67,7 @@ start slurmctld -D -c
 start slurmd -D -N localhost
 
 demo=(udshape run results/demo/table2.csv --configfile configs/demo.yaml)
-(cd "$scratch/cluster" && "${demo[@]}" --profile profiles/slurm --config gpu=true)
+(cd "$scratch/cluster" && "${demo[@]}" --profile profiles/slurm --cores 2 --config gpu=true)
 (cd "$scratch/local" && CUDA_VISIBLE_DEVICES='' "${demo[@]}" --quiet rules)
 
 jobs=$(scontrol --oneliner show jobs)

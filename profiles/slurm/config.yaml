@@ -1,4 +1,8 @@
 # Each rule declares its own threads, memory and run time; docs/cluster.md has the rest.
+__use_yte__: true # a value after ? is Python
+__definitions__:
+  - from udshape.study.slurm import status_command
+
 executor: slurm
 jobs: 100
 local-cores: 2
@@ -6,8 +10,8 @@ retries: 2 # memory doubles each time
 keep-going: true
 latency-wait: 60
 
-# squeue works with or without Slurm's accounting, provided that MinJobAge is 120 or more.
-slurm-status-command: squeue
+# sacct where Slurm keeps accounts, and else squeue.
+slurm-status-command: ?status_command()
 slurm-init-seconds-before-status-checks: 5
 
 # Jobs of a few seconds share one submission.
@@ -27,8 +31,8 @@ group-components:
   distances: 8
   metrics: 8
   pairwise: 8
-# The cores of one submission: a group's jobs take turns on them.
-cores: 2
+# The most cores of one submission. Training uses them all, and a group's jobs take turns on them.
+cores: 4
 
 # default-resources:
 #   slurm_account: my_account

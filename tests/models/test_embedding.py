@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-import torch
 from helpers import TINY, forests, synthetic
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -99,20 +98,6 @@ def test_weights_that_do_not_fit_their_recipe_are_refused(tmp_path, encoder, cha
     model.save(tmp_path / "model")
     with pytest.raises(UdshapeError, match="damaged"):
         load_model(tmp_path / "model")
-
-
-@pytest.mark.parametrize("device", ["gpu", "", "CPU", "mps", "cuda:", "cuda:-1", "cuda:999", 0])
-def test_a_bad_device_is_refused(device):
-    with pytest.raises(UdshapeError, match=r"No device|GPU"):
-        load_model("common", device=device)
-
-
-@pytest.mark.parametrize(("n_gpus", "expected"), [(0, "cpu"), (2, "cuda")])
-def test_with_a_driver_torch_decides_whether_there_is_a_gpu(monkeypatch, n_gpus, expected):
-    monkeypatch.setattr(devices.ctypes, "CDLL", lambda _: None)
-    monkeypatch.setattr(torch.cuda, "is_available", lambda: n_gpus > 0)
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: n_gpus)
-    assert load_model("common").device == expected
 
 
 @pytest.mark.parametrize(

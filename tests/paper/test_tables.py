@@ -35,7 +35,7 @@ def folder(tmp_path_factory):
         forest = synthetic(name, 72, max_words=20)
         store_corpus(trees_path(folder, name), forest, seed=0, max_words=256)
     trees = [trees_path(folder, name) for name in NAMES]
-    train_run(RUN, trees, folder / "model.safetensors", folder / "log.csv")
+    train_run(RUN, trees, folder / "model.safetensors", folder / "log.csv", "cpu")
     for name in NAMES:
         embed(folder, name)
     return folder
@@ -48,7 +48,7 @@ def trees_path(folder, name):
 
 def embed(folder, name):
     output = folder / f"{name}.parquet"
-    embed_corpus(RUN, folder / "model.safetensors", trees_path(folder, name), output)
+    embed_corpus(RUN, folder / "model.safetensors", trees_path(folder, name), output, "cpu")
     return output
 
 

@@ -53,9 +53,8 @@ class Corpora:
         """The metric's, or else the common one, which maps are drawn with."""
         from udshape.models.model import load_model
 
-        return load_model(
-            self.options.model or SHIPPED_EMBEDDINGS.get(self.options.metric, "common")
-        )
+        model = self.options.model or SHIPPED_EMBEDDINGS.get(self.options.metric, "common")
+        return load_model(model, device=self.options.device)
 
     @cached_property
     def embedded(self) -> dict[str, Pool]:

@@ -38,13 +38,14 @@ def neighbors(
     candidates: int | None = None,
     model: PathLike = "ted",
     threads: int | None = None,
+    device: str | None = None,
 ) -> Neighbors:
     """For each query, the `k` trees of `corpus` at the smallest edit distance.
 
     `labels` is as in `ted_matrix`. With "relations" or "tags" the search is exact, and loads no
     model. With "signed" it is so only if `exact`. Otherwise the model proposes `candidates` trees
     and edit distance ranks them, so a true neighbour may be missed. `embeddings` is a file of the
-    corpus's vectors, which is read if it exists and written if not.
+    corpus's vectors, which is read if it exists and written if not. `device` is as in `load_model`.
     """
     for name, value in {"k": k, "candidates": candidates, "threads": threads}.items():
         if value is not None and value < 1:
@@ -68,7 +69,7 @@ def neighbors(
     from udshape.analysis.candidate_search import CandidateSearch
     from udshape.models.model import load_model
 
-    search = CandidateSearch(corpus, corpus_name, load_model(model), embeddings)
+    search = CandidateSearch(corpus, corpus_name, load_model(model, device=device), embeddings)
     n_candidates = max(candidates or CANDIDATES, 5 * k)
     return Neighbors(*search.nearest(queries, k, n_candidates, threads))
 

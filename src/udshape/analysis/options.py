@@ -3,11 +3,12 @@
 import os
 from typing import Any, Self
 
-from pydantic import PositiveInt, field_validator
+from pydantic import Field, PositiveInt, field_validator
 
 from udshape.analysis.metrics import SHIPPED_EMBEDDINGS
 from udshape.analysis.protocols import Lengths, MetricName, Protocol, SampleSize
 from udshape.errors import UdshapeError
+from udshape.models.devices import DeviceName
 from udshape.settings import Settings
 
 
@@ -19,6 +20,7 @@ class Options(Settings):
     trials: PositiveInt = 10
     model: str | None = None
     seed: int = 0
+    device: DeviceName = Field(default="auto", exclude=True)  # of a model given by its name
     threads: PositiveInt | None = None
 
     @field_validator("model", mode="before")

@@ -22,7 +22,11 @@ def resume_path_of(output: Path) -> Path:
 
 
 def train_individual(
-    corpora: Mapping[str, Forest], recipe: Recipe, most_trees: int, output: Path
+    corpora: Mapping[str, Forest],
+    recipe: Recipe,
+    most_trees: int,
+    output: Path,
+    device: str | None = None,
 ) -> tuple[Model, dict[str, float]]:
     """Save a model with one class a corpus; return it, and its accuracies on a held-out tenth."""
     trained, held_out = {}, list[Forest]()
@@ -36,7 +40,7 @@ def train_individual(
         held_out.append(forest[order[:n_held_out]])
         trained[name] = forest[order[n_held_out:][:most_trees]]
     resume_path = resume_path_of(output)
-    model = train(trained, recipe, resume_path=resume_path)
+    model = train(trained, recipe, device=device, resume_path=resume_path)
     model.sketches = {name: sketch(forest) for name, forest in trained.items()}
     model.save(output)
     resume_path.unlink()

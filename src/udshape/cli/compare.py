@@ -22,6 +22,7 @@ def compare(
     drop_punctuation: options.DropPunctuation = False,
     sample_size: options.SampleSize = 500,
     model: options.Checkpoint = None,
+    device: options.Device = "auto",
     seed: options.Seed = 0,
     explain: Annotated[bool, typer.Option(help="Show what differs, as well as how much.")] = True,
     as_json: options.AsJson = False,
@@ -48,6 +49,7 @@ def compare(
         drop_punctuation=drop_punctuation,
         sample_size=sample_size,
         model=model,
+        device=device,
         seed=seed,
     )
     files = [reference, *(others or [])]

@@ -7,6 +7,7 @@ def embed(
     files: options.Files,
     output: options.Output,
     model: options.ModelName = "common",
+    device: options.Device = "auto",
     encoding: options.Encodings = None,
     strict: options.Strict = False,
     join_roots: options.JoinRoots = False,
@@ -20,5 +21,5 @@ def embed(
         from udshape.analysis.embedding import embed_to_file
         from udshape.models.model import load_model
 
-        n_trees = embed_to_file(corpora, load_model(model), output)
+        n_trees = embed_to_file(corpora, load_model(model, device=device), output)
     print(f"Wrote {n_trees:,} vectors to {output}")

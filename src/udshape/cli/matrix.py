@@ -28,6 +28,7 @@ def matrix(
     drop_punctuation: options.DropPunctuation = False,
     sample_size: options.SampleSize = 500,
     model: options.Checkpoint = None,
+    device: options.Device = "auto",
     seed: options.Seed = 0,
     as_json: options.AsJson = False,
     as_csv: options.AsCsv = False,
@@ -51,6 +52,7 @@ def matrix(
         drop_punctuation=drop_punctuation,
         sample_size=sample_size,
         model=model,
+        device=device,
         seed=seed,
     )
     reader = Reader(encoding, strict, join_roots, parser, parser_model, documents, by)

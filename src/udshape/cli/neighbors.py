@@ -24,6 +24,7 @@ def neighbors(
         int | None, typer.Option(min=1, help="Trees that exact TED ranks for each query.")
     ] = None,
     model: options.ModelName = "ted",
+    device: options.Device = "auto",
     as_json: options.AsJson = False,
     as_csv: options.AsCsv = False,
     encoding: options.Encodings = None,
@@ -51,6 +52,7 @@ def neighbors(
         exact=exact,
         candidates=candidates,
         model=model,
+        device=device,
     )
     table = neighbor_table(asked, searched, found)
     if as_json:

@@ -76,3 +76,6 @@ Checkpoint = Annotated[
     str | None, typer.Option(help="A checkpoint to embed with, in place of the package's.")
 ]
 ModelName = Annotated[str, typer.Option(help="common, ted, or the path of a checkpoint.")]
+Device = Annotated[
+    str, typer.Option(help="Where the model runs: auto (a usable GPU if any), cpu, gpu or cuda:N.")
+]

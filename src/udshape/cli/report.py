@@ -22,6 +22,7 @@ def report(
     drop_punctuation: options.DropPunctuation = False,
     sample_size: options.SampleSize = 500,
     model: options.Checkpoint = None,
+    device: options.Device = "auto",
     seed: options.Seed = 0,
     encoding: options.Encodings = None,
     strict: options.Strict = False,
@@ -40,6 +41,7 @@ def report(
         drop_punctuation=drop_punctuation,
         sample_size=sample_size,
         model=model,
+        device=device,
         seed=seed,
     )
     reader = Reader(encoding, strict, join_roots, parser, parser_model, documents, by, against)

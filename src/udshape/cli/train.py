@@ -17,6 +17,7 @@ def train(
         int, typer.Option(min=1, help="The most trees of each corpus, K.")
     ] = 10_000,
     seed: options.Seed = 0,
+    device: options.Device = "auto",
     encoding: options.Encodings = None,
     strict: options.Strict = False,
     join_roots: options.JoinRoots = False,
@@ -33,6 +34,6 @@ def train(
         {"H": width, "alpha": alpha, "seed": seed, "training": {"epochs": epochs}}
     )
     corpora = Reader(encoding, strict, join_roots, parser, parser_model).corpora(files)
-    model, held_out = train_individual(corpora, recipe, train_size, output)
+    model, held_out = train_individual(corpora, recipe, train_size, output, device)
     print(f"Wrote {output} (model {model.hash})")
     print("Held out: " + ", ".join(f"{name} {value:.3f}" for name, value in held_out.items()))

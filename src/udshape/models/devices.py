@@ -5,21 +5,72 @@ import os
 import re
 from numbers import Integral
 from pathlib import Path
+from typing import Annotated
+
+from pydantic import AfterValidator
 
 from udshape.errors import UdshapeError
 from udshape.parallel import usable_cores
+from udshape.progress import console
 
 
-def choose_device(name: str | None = None) -> str:
-    """The device named, or else "cuda" where there is a GPU, and "cpu" where there is none."""
-    if name is None:
-        return "cuda" if count_gpus() else "cpu"
-    name = str(name)  # it may be a torch.device
-    if not (match := re.fullmatch(r"cpu|cuda(?::(0|[1-9][0-9]*))?", name)):
-        raise UdshapeError(f'No device {name!r}: give "cpu", "cuda" or one such as "cuda:1"')
-    if name != "cpu" and int(match[1] or 0) >= (n_gpus := count_gpus()):
-        raise UdshapeError(f"The GPU {name!r} was asked for, but torch finds {n_gpus or 'none'}")
+def _known_device(name: str) -> str:
+    if not re.fullmatch(r"auto|cpu|gpu|cuda(:(0|[1-9][0-9]*))?", name):
+        raise ValueError(f'No device {name!r}: give "auto", "cpu", "gpu" or one such as "cuda:1"')
     return name
+
+
+DeviceName = Annotated[str, AfterValidator(_known_device)]
+
+
+def choose_device(setting: str | None = None) -> str:
+    """Turn a user's setting into the name of a torch device that works.
+
+    "auto" or None is a usable GPU if there is one, and else the CPU. "gpu" is any usable GPU.
+    "cpu", "cuda" and one such as "cuda:1" are torch's own names.
+    """
+    try:
+        setting = "auto" if setting is None else _known_device(str(setting))  # or a torch.device
+    except ValueError as error:
+        raise UdshapeError(str(error)) from None
+    for number in gpus_for(setting):
+        # Plain "cuda" is the caller's current GPU, which is the first unless it chose another.
+        device = "cuda" if number == 0 and ":" not in setting else f"cuda:{number}"
+        if is_usable(device):
+            return device
+        if setting == "cuda":
+            break
+    return without_gpu(setting, "torch cannot use it")
+
+
+def gpus_for(setting: str) -> list[int]:
+    """The numbers of the GPUs that a setting allows."""
+    if setting == "cpu":
+        return []
+    n_gpus, number = count_gpus(), setting.partition(":")[2]
+    if setting != "auto" and int(number or 0) >= n_gpus:
+        raise UdshapeError(f"The GPU {setting!r} was asked for, but torch finds {n_gpus or 'none'}")
+    return [int(number)] if number else list(range(n_gpus))
+
+
+def is_usable(gpu: str) -> bool:
+    """Try a sum on it: torch also lists a card that is too old for its build, or full."""
+    import torch
+
+    try:
+        (torch.ones(1, device=gpu) + 1).item()
+    except (RuntimeError, torch.cuda.DeferredCudaCallError) as error:
+        reason = str(error).partition("\n")[0]
+        console.print(f"Passing over the GPU {gpu}, which torch cannot use: {reason}")
+        return False
+    return True
+
+
+def without_gpu(setting: str, reason: str) -> str:
+    """The CPU, unless the setting insists on a GPU."""
+    if setting not in ("auto", "cpu"):
+        raise UdshapeError(f"The GPU {setting!r} was asked for, but {reason}")
+    return "cpu"
 
 
 def count_gpus() -> int:

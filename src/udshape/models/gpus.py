@@ -10,24 +10,32 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from udshape.models.devices import count_gpus
+from udshape.models.devices import gpus_for, is_usable, without_gpu
 from udshape.progress import console
 
 
 @contextmanager
-def own_device() -> Iterator[str]:
-    """A GPU that no other udshape job of this user holds, or the CPU if there are none."""
+def own_device(setting: str) -> Iterator[str]:
+    """As `choose_device`, but a GPU is one that no other udshape job of this user holds."""
     # A Slurm job may see its node's GPUs without having been given one.
-    given_no_gpu = "SLURM_JOB_ID" in os.environ and "CUDA_VISIBLE_DEVICES" not in os.environ
-    if given_no_gpu or not count_gpus():
-        yield "cpu"
+    if "SLURM_JOB_ID" in os.environ and "CUDA_VISIBLE_DEVICES" not in os.environ:
+        yield without_gpu(setting, "Slurm gave this job none. Set gpu: true.")
         return
+    untried = gpus_for(setting)
+    while untried:
+        with first_free([_lock_path(number) for number in untried]) as index:
+            gpu = f"cuda:{untried.pop(index)}"
+            if is_usable(gpu):  # tried only now, since another job may have filled it
+                yield gpu
+                return
+    yield without_gpu(setting, "torch cannot use it")
+
+
+def _lock_path(number: int) -> Path:
     import torch
 
-    gpus = [torch.cuda.get_device_properties(i).uuid for i in range(torch.cuda.device_count())]
-    folder = Path(tempfile.gettempdir())
-    with first_free([folder / f"udshape-{getpass.getuser()}-{gpu}.lock" for gpu in gpus]) as index:
-        yield f"cuda:{index}"
+    gpu = torch.cuda.get_device_properties(number).uuid
+    return Path(tempfile.gettempdir()) / f"udshape-{getpass.getuser()}-{gpu}.lock"
 
 
 @contextmanager

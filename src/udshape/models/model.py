@@ -100,7 +100,8 @@ class Model:
 def load_model(name: PathLike, *, device: str | None = None) -> Model:
     """The package's "common" or "ted" model, or a checkpoint at a path.
 
-    `device` is "cpu", "cuda" or one such as "cuda:1". By default it is a GPU if there is one.
+    `device` is "cpu", "gpu", "cuda" or one such as "cuda:1". By default, or with "auto", it is a
+    usable GPU if there is one.
     """
     path = SHIPPED / f"{name}.safetensors" if name in ("common", "ted") else Path(name)
     if not path.is_file():

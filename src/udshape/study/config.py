@@ -9,6 +9,7 @@ from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model
 
 from udshape.analysis.protocols import Lengths, MetricName, SampleSize, Solver
 from udshape.errors import unknown
+from udshape.models.devices import DeviceName
 from udshape.models.recipe import Layers, MaxWords, Training
 from udshape.settings import Settings
 from udshape.sources.settings import Downloads, TransformersModel
@@ -72,6 +73,7 @@ class Config(Settings):
     layers: Layers = Layers()
     training: Training = Training()
     gpu: bool = False
+    device: DeviceName = "auto"
 
     S: SampleSize = 1000
     I: PositiveInt = 10  # noqa: E741 (the paper's name)
@@ -90,6 +92,17 @@ class Config(Settings):
     def _long_names_win(cls, given: Any) -> Any:
         short = {letter: given[name] for name, letter in LONG_NAMES.items() if name in given}
         return {key: value for key, value in given.items() if key not in LONG_NAMES} | short
+
+    @model_validator(mode="after")
+    def _gpu_false_means_the_cpu(self) -> Self:
+        if not self.gpu and self.model_fields_set & {"gpu", "device"} == {"gpu"}:
+            object.__setattr__(self, "device", "cpu")  # settings are frozen
+        return self
+
+    @property
+    def asks_for_gpu(self) -> bool:
+        """Whether jobs that can use a GPU ask the scheduler for one."""
+        return self.gpu and self.device != "cpu"
 
     @cached_property
     def listed(self) -> list[AnyEntry]:

@@ -17,22 +17,26 @@ from udshape.study.corpus import Corpus, classes_of
 from udshape.study.runs import Run
 
 
-def train_run(run: Run, trees: Sequence[PathLike], output: PathLike, log: PathLike) -> None:
+def train_run(
+    run: Run, trees: Sequence[PathLike], output: PathLike, log: PathLike, device: str
+) -> None:
     classes = classes_of(map(Corpus.load, trees), run, trained=True)
     # Not an output of the rule, or Snakemake would delete it when the job fails.
     resume_path = Path(output).with_suffix(".resume")
-    with own_device() as device:
-        model = train(classes, run.recipe, device=device, resume_path=resume_path)
+    with own_device(device) as owned:
+        model = train(classes, run.recipe, device=owned, resume_path=resume_path)
     write_csv(log, pd.DataFrame(model.history))
     model.save(output)
     resume_path.unlink()
 
 
-def embed_corpus(run: Run, checkpoint: PathLike, trees: PathLike, output: PathLike) -> None:
+def embed_corpus(
+    run: Run, checkpoint: PathLike, trees: PathLike, output: PathLike, device: str
+) -> None:
     corpus = Corpus.load(trees)
     splits = np.where(corpus.is_trained(run), "train", "held_out")
-    with own_device() as device:
-        model = load_model(checkpoint, device=device)
+    with own_device(device) as owned:
+        model = load_model(checkpoint, device=owned)
         with embeddings_writer(output, model=model.hash, width=model.width) as append:
             for start in range(0, len(splits), TREES_AT_A_TIME):
                 part = slice(start, start + TREES_AT_A_TIME)

@@ -31,6 +31,6 @@ def pools_by_metric(
         if metric != "embedding" and metric in SHIPPED_EMBEDDINGS:
             from udshape.models.model import load_model
 
-            model = load_model(SHIPPED_EMBEDDINGS[metric])
+            model = load_model(SHIPPED_EMBEDDINGS[metric], device="cpu")  # this job holds no GPU
             pools[metric] = [pool.embedded(model) for pool in trees]
     return pools

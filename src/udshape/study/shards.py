@@ -73,7 +73,7 @@ def generate_shard(
     questions = squad_questions(squad, config.seed)[shard::n_shards]
     wanted = len(range(shard, entry.sentences or config.generated_sentences, n_shards))
     parser = load_parser(entry.parser.kind, model)
-    with own_device() as device:
+    with own_device(config.device) as device:
         local = LocalModel(settings, seed=config.seed, where=where, device=device)
         forest, counts = sentences_from(
             local.answer, questions, wanted, parser, settings, entry.name
