@@ -1,5 +1,6 @@
 """From CoNLL-U to embeddings, against conllu only parsing it; and our kernels against torch."""
 
+import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -7,12 +8,16 @@ from pathlib import Path
 import conllu
 import numpy as np
 import pyarrow.parquet as pq
+from llvmlite import binding
 from xopen import xopen
 
-from benchmarks.tools import Row, best_seconds, process
+from benchmarks.tools import Row, best_seconds, process_with_output
 from udshape import load_model, read_trees
 from udshape.formats.files import tree_files
 from udshape.models import torch_inference
+
+_EXAMPLES = Path(__file__).parents[1] / "examples"
+_AVX2 = {"NUMBA_CPU_NAME": "haswell", "NUMBA_CPU_FEATURES": "+avx,+avx2,+fma"}
 
 
 def _parse(folders: list[Path]) -> None:
@@ -22,20 +27,49 @@ def _parse(folders: list[Path]) -> None:
                 pass
 
 
-def rows(ud_dir: Path, scratch: Path) -> Iterator[Row]:
-    folders, output = sorted(ud_dir.glob("UD_*")), scratch / "vectors.parquet"
-    process("-m", "udshape", "embed", folders[0], "-o", output)  # compiles the kernels
-    embed = partial(process, "-m", "udshape", "embed", *folders, "-o", output)
-    ours, theirs = best_seconds(embed, partial(_parse, folders), repeats=3)
-    n_trees = pq.read_metadata(output).num_rows
-    yield Row(
-        f"`udshape embed`, {n_trees:,} real trees",
-        f"{ours:.1f} s",
-        f"conllu parses them in {theirs:.1f} s",
-        theirs / ours,
-    )
+def against_conllu(title: str, folders: list[Path], scratch: Path, repeats: int) -> Iterator[Row]:
+    """With AVX-512, there is a second row for kernels that are compiled without it."""
+    output = scratch / "vectors.parquet"
+    environments = {"": None}
+    if binding.get_host_cpu_features().get("avx512f"):
+        environments[", AVX2 alone"] = os.environ | _AVX2
 
-    model = load_model("common", device="cpu")
+    def embed(paths: list[Path], environment: dict[str, str] | None) -> None:
+        process_with_output(
+            "-m",
+            "udshape",
+            "embed",
+            *paths,
+            "-o",
+            output,
+            "--device",
+            "cpu",
+            environment=environment,
+        )
+
+    for environment in environments.values():
+        embed([_EXAMPLES], environment)  # compiles the kernels
+    *ours, theirs = best_seconds(
+        *(partial(embed, folders, environment) for environment in environments.values()),
+        partial(_parse, folders),
+        repeats=repeats,
+    )
+    n_trees = pq.read_metadata(output).num_rows
+    for kernels, seconds in zip(environments, ours, strict=True):
+        yield Row(
+            f"`udshape embed`, {n_trees:,} {title}{kernels}",
+            f"{seconds:.1f} s",
+            f"conllu parses them in {theirs:.1f} s",
+            theirs / seconds,
+        )
+
+
+def rows(ud_dir: Path, scratch: Path) -> Iterator[Row]:
+    model, folders = load_model("common", device="cpu"), sorted(ud_dir.glob("UD_*"))
+    unseen = [folder for folder in folders if folder.name.removeprefix("UD_") not in model.classes]
+    yield from against_conllu("trees of unseen treebanks", unseen, scratch, repeats=2)
+    yield from against_conllu("trees of IcePaHC", [ud_dir / "UD_Icelandic-IcePaHC"], scratch, 1)
+
     forest = read_trees(*folders).up_to(model.max_words)
     forest = forest[forest.distinct_shapes()[0]]  # `embed` would skip repeats, and torch not
     forest = forest[np.random.default_rng(0).permutation(len(forest))[:10_000]]

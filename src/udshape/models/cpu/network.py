@@ -7,7 +7,15 @@ import numpy as np
 from udshape.models.checkpoints import Arrays
 from udshape.models.cpu.attention import attend
 from udshape.models.cpu.products import Linear
-from udshape.models.cpu.rows import gelu, look_up, normalize, sum_by_tree, with_ted_features
+from udshape.models.cpu.rows import (
+    gelu,
+    look_up,
+    normalize,
+    relu,
+    scale_rows,
+    sum_by_tree,
+    with_ted_features,
+)
 from udshape.models.recipe import Recipe
 
 
@@ -76,8 +84,7 @@ class CpuNetwork:
             normal, scales = normalize(states)
             if number == 0:
                 projected = look_up(self._projected_tables, features)
-                projected *= scales[:, None]
-                projected += self._first_bias
+                scale_rows(projected, scales, self._first_bias)
             else:
                 projected = layer.query_key_value(normal)
             states += layer.attention_output(
@@ -85,5 +92,6 @@ class CpuNetwork:
             )
             normal, _ = normalize(states)
             inner = layer.expand(normal)
-            states += layer.contract(np.maximum(inner, 0, out=inner))
+            relu(inner)
+            states += layer.contract(inner)
         return states

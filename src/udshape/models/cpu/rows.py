@@ -31,13 +31,34 @@ def normalize(states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 @njit(cache=True, nogil=True)
 def look_up(tables: np.ndarray, features: np.ndarray) -> np.ndarray:
     """For each word, the sum over its features f of tables[f, value of f]."""
-    sums = np.zeros((len(features), tables.shape[2]), np.float32)
+    sums = np.empty((len(features), tables.shape[2]), np.float32)
     for word in range(len(features)):
-        for feature in range(len(tables)):
-            row = tables[feature, features[word, feature]]
-            for i in range(len(row)):
-                sums[word, i] += row[i]
+        for i in range(tables.shape[2]):
+            sums[word, i] = 0
+        # Models have 10 or 15 features. Adding five rows at once spares most loads and stores.
+        for f in range(0, len(tables), 5):
+            a, b, c, d, e = features[word, f : f + 5]
+            for i in range(tables.shape[2]):
+                first = tables[f, a, i] + tables[f + 1, b, i]
+                rest = tables[f + 2, c, i] + tables[f + 3, d, i] + tables[f + 4, e, i]
+                sums[word, i] += first + rest
     return sums
+
+
+@njit(cache=True, nogil=True, fastmath={"contract"})
+def scale_rows(rows: np.ndarray, scales: np.ndarray, bias: np.ndarray) -> None:
+    """Multiply each row by its scale, and add `bias`."""
+    for row in range(len(rows)):
+        scale = scales[row]
+        for i in range(len(bias)):
+            rows[row, i] = rows[row, i] * scale + bias[i]
+
+
+@njit(cache=True, nogil=True)
+def relu(x: np.ndarray) -> None:
+    flat = x.ravel()
+    for i in range(len(flat)):
+        flat[i] = max(flat[i], np.float32(0))
 
 
 @njit(cache=True, nogil=True)

@@ -12,7 +12,7 @@ import numpy as np
 from udshape.models.checkpoints import Arrays
 from udshape.models.cpu.attention import attend
 from udshape.models.cpu.products import Linear
-from udshape.models.cpu.rows import normalize
+from udshape.models.cpu.rows import normalize, relu
 from udshape.models.cpu_training import rows
 from udshape.models.cpu_training.attention import attend_backward
 
@@ -92,7 +92,7 @@ class Layers:
     def feedforward(self, layer: str, x: np.ndarray) -> Pass:
         normal, norm_backward = self.norm(f"{layer}.feedforward.0", x)
         inner, expand_backward = self.linear(f"{layer}.feedforward.1", normal)
-        rows.relu(inner)
+        relu(inner)
         out, contract_backward = self.linear(f"{layer}.feedforward.3", inner)
         out += x
 

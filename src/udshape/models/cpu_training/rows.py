@@ -55,13 +55,6 @@ def sum_rows(rows: np.ndarray, out: np.ndarray) -> None:
 
 
 @_kernel
-def relu(x: np.ndarray) -> None:
-    flat = x.ravel()
-    for i in range(len(flat)):
-        flat[i] = max(flat[i], np.float32(0))
-
-
-@_kernel
 def relu_backward(d_out: np.ndarray, out: np.ndarray) -> None:
     d_flat, flat = d_out.ravel(), out.ravel()
     for i in range(len(flat)):
