@@ -67,7 +67,7 @@ def test_the_size_of_a_piece_changes_nothing(read, monkeypatch, name):
     monkeypatch.setattr(delimited, "BLOCK_BYTES", 211)
     monkeypatch.setattr(parquet_inputs, "PIECE_ROWS", 4)
     monkeypatch.setattr(json_records, "PIECE_WORDS", 3)
-    monkeypatch.setattr(json_records, "PIECE_SENTENCES", 2)
+    monkeypatch.setattr(json_records, "BLOCK_CHARACTERS", 500)
     assert contents(read(content, name)) == whole
 
 

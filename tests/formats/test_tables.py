@@ -19,7 +19,7 @@ from other_formats import (
 )
 
 from udshape import Forest, UdshapeError
-from udshape.formats.json_records import reader as json_records
+from udshape.formats.json_records import values
 from udshape.formats.reading import holds_trees
 
 TABLE = (
@@ -192,6 +192,6 @@ def test_what_holds_no_trees_is_refused_by_name(read, tmp_path, cause):
     ids=lambda value: value[:12],
 )
 def test_other_refusals_name_the_cause(read, monkeypatch, content, cause):
-    monkeypatch.setattr(json_records, "MAX_VALUE_CHARACTERS", 10**5)
+    monkeypatch.setattr(values, "MAX_VALUE_CHARACTERS", 10**5)
     with pytest.raises(UdshapeError, match=cause):
         read(content)

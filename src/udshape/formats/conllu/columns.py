@@ -52,7 +52,7 @@ def word_columns(
     forms, tags, relations = (
         _unquoted(texts, all_quoted, dialect.is_quoted) for texts in (forms, tags, relations)
     )
-    return [ids, forms, tags, heads, relations], faults
+    return [ids.dictionary_encode(), forms, tags, heads, relations], faults
 
 
 def _fitting(widths: set[int], filled: set[int], declared: Layout | None) -> Layout | None:

@@ -15,11 +15,11 @@ from udshape.formats.conllu.lines import MAX_LINE_CHARACTERS
 from udshape.formats.delimited.header import Header
 from udshape.formats.delimited.quoting import Quoting
 from udshape.formats.opening import Source
-from udshape.trees.rows import WordRows, for_each_cell
+from udshape.trees.rows import WordRows, are_words, for_each_cell
 from udshape.trees.tables.columns import Piece, as_text, key_columns, plain, roles_of
 from udshape.trees.tables.words import word_rows
 
-BLOCK_BYTES = 2**23
+BLOCK_BYTES = 2**22
 _MOST_LINES_IN_A_CELL = 100
 
 
@@ -157,9 +157,13 @@ class _Table:
         """Without empty rows, remarks, and the header again where files were joined."""
         table, head = piece.table, str(self._roles["head"])
         name = plain(self._header.names[self._roles["head"]])
-        headless = for_each_cell(as_text(table[head]), lambda cell: plain(cell) in ("", name))
+        ids, heads = as_text(table[str(self._roles["id"])]), as_text(table[head])
+        headless = for_each_cell(
+            heads, lambda cell: not cell.isdigit() and plain(cell) in ("", name)
+        )
         is_kept = np.ones(len(table), bool)
         suspects = np.flatnonzero(headless)
+        suspects = suspects[are_words(ids.take(suspects), heads.take(suspects))]
         for row, cells in zip(suspects, table.take(suspects).to_pylist(), strict=True):
             filled = [cell for cell in cells.values() if cell.strip()]
             if filled and re.match(r"#\s*(sent_id|newdoc)", filled[0]):

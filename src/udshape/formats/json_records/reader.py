@@ -1,16 +1,22 @@
 """JSON values as the pieces of a table."""
 
-import json
-import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from pyarrow import json as arrow_json
 
-from udshape.errors import NoTreebank, UdshapeError, require
+from udshape.errors import NoTreebank, UdshapeError
 from udshape.formats.json_records.records import FAULT, Record, Records, head_of, word_keys
+from udshape.formats.json_records.values import (
+    Broken,
+    blocks_of_lines,
+    parsed,
+    values_in,
+    values_of_lines,
+)
 from udshape.formats.opening import Source
 from udshape.trees.rows import WordRows
 from udshape.trees.tables.columns import (
@@ -24,94 +30,58 @@ from udshape.trees.tables.frames import text_lists
 from udshape.trees.tables.sentences import list_columns, sentence_rows
 from udshape.trees.tables.words import word_rows
 
-MAX_VALUE_CHARACTERS = 250_000_000  # Python holds ten times as many bytes
+BLOCK_CHARACTERS = 2**22
 PIECE_SENTENCES, PIECE_WORDS = 2000, 30_000
 _MOST_VALUES_BEFORE_TREES = 100
-# What may stand between values: also a remark, or the fence of a block of code.
-FILLER = re.compile(r"(?:[\s\x1a]|(?://|```).*)*+")
 
 Columns = dict[str, pa.Array]
 
 
-class _Broken(NamedTuple):
-    reason: str
-
-
 def read_json(source: Source) -> Iterator[WordRows]:
     try:
-        yield from _rows(_values(source), source.name)
+        if isinstance(head_of(parsed(source.start_text.partition("\n")[0])), list):
+            yield from sentence_rows(_sentence_lines(source), source.name)
+        else:
+            yield from rows_of_values(values_in(source), source.name)
     except RecursionError:
         raise UdshapeError(f"{source.name} is JSON that is nested too deeply") from None
 
 
-def read_docbin(source: Source) -> Iterator[WordRows]:
-    """Only spaCy can turn the hashes that it stores back into words."""
-    require("spacy", f"Reading {source.name}, a DocBin of spaCy's,")
-    from spacy.tokens import DocBin
-    from spacy.vocab import Vocab
-
-    def documents(content: bytes) -> Iterator[tuple[int, Any]]:
-        try:
-            for document in DocBin().from_bytes(content).get_docs(Vocab()):
-                yield 0, document.to_json() | {"_": dict(_user_fields(document.user_data))}
-        except Exception as error:  # from zlib, msgpack, NumPy or spaCy itself
-            raise UdshapeError(
-                f"{source.name} is damaged, or is no DocBin of spaCy's ({error})"
-            ) from None
-
-    return _rows(documents(source.whole().read()), source.name)
+def _sentence_lines(source: Source) -> Iterator[Piece]:
+    """JSON Lines with one sentence a line. Arrow is faster, if all lines are like the first."""
+    n_lines = 0
+    for text in blocks_of_lines(source, BLOCK_CHARACTERS):
+        lines = n_lines + 1 + np.arange(text.count("\n") + 1)
+        n_lines += len(lines)
+        if (table := _uniform_table(text)) is not None and len(table) == len(lines):
+            yield Piece(table, lines)
+        else:
+            values = values_of_lines(zip(lines.tolist(), text.split("\n"), strict=True))
+            records = _records(values, source.name, has_trees=True)
+            yield from _pieces(records, PIECE_SENTENCES, _sentence_columns)
 
 
-def _user_fields(data: dict[Any, Any]) -> Iterator[tuple[str, Any]]:
-    for key, value in data.items():
-        match key:
-            case str(name) | ("._.", str(name), None, None):  # the second is doc._.NAME
-                yield name, value
-
-
-def _values(source: Source) -> Iterator[tuple[int, Any]]:
-    """Each with its line if the file is JSON Lines, and else with 0."""
-    file = source.text()
-
-    def limited(text: str) -> str:
-        if len(text) > MAX_VALUE_CHARACTERS:
-            raise UdshapeError(
-                f"{source.name} has a JSON value of over the limit of {MAX_VALUE_CHARACTERS:,} "
-                "characters. Save it as JSON Lines, with a document or a sentence on each line."
-            )
-        return text.lstrip("\ufeff")
-
-    lines = map(limited, iter(lambda: file.readline(MAX_VALUE_CHARACTERS + 1), ""))
-    filled = ((n, line) for n, line in enumerate(lines, 1) if not FILLER.fullmatch(line))
-    first = list(islice(filled, 2))
-    values = [(number, _parsed(line)) for number, line in first]
-    if not isinstance(values[0][1], _Broken):
-        yield from values if len(values) > 1 else [(0, values[0][1])]
-        yield from ((number, _parsed(line)) for number, line in filled)
-        return
-    above = first[-1][0] - len(first)
-    text = "".join(["\n" * above, *(line for _, line in first), file.read(MAX_VALUE_CHARACTERS)])
-    yield from ((0, value) for value in _one_after_another(limited(text), source.name))
-
-
-def _parsed(line: str) -> Any:
+def _uniform_table(text: str) -> pa.Table | None:
+    first = parsed(text.partition("\n")[0])
+    if not isinstance(head_of(first), list):
+        return None
+    untold = {pa.null(): pa.string(), pa.list_(pa.null()): pa.list_(pa.string())}
     try:
-        return json.loads(line)
-    except ValueError as error:
-        return _Broken(f"not JSON: {getattr(error, 'msg', error)}")
+        kinds = {key: pa.infer_type([value]) for key, value in first.items()}
+        schema = pa.schema({key: untold.get(kind, kind) for key, kind in kinds.items()})
+        content = text.encode()
+        table = arrow_json.read_json(
+            pa.py_buffer(content),
+            arrow_json.ReadOptions(use_threads=False, block_size=len(content) + 1),
+            arrow_json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
+        )
+    except pa.ArrowException:
+        return None
+    heads = list_columns(schema).get("head")
+    return table if heads is not None and not table.column(heads).null_count else None
 
 
-def _one_after_another(text: str, path: str) -> Iterator[Any]:
-    decoder, end = json.JSONDecoder(), 0
-    while (start := FILLER.match(text, end).end()) < len(text):  # type: ignore[union-attr]
-        try:
-            value, end = decoder.raw_decode(text, start)
-        except ValueError as error:
-            raise UdshapeError(f"{path} is damaged or cut off, or is not JSON: {error}") from None
-        yield value
-
-
-def _rows(values: Iterable[tuple[int, Any]], path: str) -> Iterator[WordRows]:
+def rows_of_values(values: Iterable[tuple[int, Any]], path: str) -> Iterator[WordRows]:
     records = _records(values, path)
     leading = []
     for line, record in records:
@@ -124,9 +94,11 @@ def _rows(values: Iterable[tuple[int, Any]], path: str) -> Iterator[WordRows]:
     return word_rows(_pieces(records, PIECE_WORDS, _word_columns), path)
 
 
-def _records(values: Iterable[tuple[int, Any]], path: str) -> Iterator[tuple[int, Record]]:
+def _records(
+    values: Iterable[tuple[int, Any]], path: str, *, has_trees: bool = False
+) -> Iterator[tuple[int, Record]]:
     """Each with its line or, where lines say nothing, its place among the records."""
-    found, n_records, has_trees, is_nested = Records(), 0, False, False
+    found, n_records, is_nested = Records(), 0, False
     for n_values, (line, value) in enumerate(values, 1):
         records = found.of(value, {}, is_one_of_many=bool(line))
         n_before = n_records
@@ -135,7 +107,7 @@ def _records(values: Iterable[tuple[int, Any]], path: str) -> Iterator[tuple[int
             yield line or n_records, record
         if n_records == n_before and not _is_empty(value):
             n_records += 1
-            fault = {FAULT: value.reason if isinstance(value, _Broken) else "it has no heads"}
+            fault = {FAULT: value.reason if isinstance(value, Broken) else "it has no heads"}
             if isinstance(value, dict) and "id" in word_keys(tuple(value)) and has_trees:
                 fault = value  # a multiword token, which is a word's record without a head
             # Among single words, it costs its sentence. Among larger things, it is one itself.
@@ -183,8 +155,7 @@ def _sentence_columns(rows: list[Record]) -> Columns:
         return text_lists([cell if isinstance(cell := row.get(key), list) else () for row in rows])
 
     wanted = {"head": "head"} | word_keys(with_lists)
-    if "deps" in with_lists:  # spaCy's name for the relations, where CoNLL-U's DEPREL is not there
-        wanted.setdefault("relation", "deps")
+    wanted |= {"deps": "deps"} if "deps" in with_lists and "relation" not in wanted else {}
     wanted |= {"comments": "comments"} if "comments" in with_lists else {}
     columns = {name: lists(key) for name, key in wanted.items()}
     if not list_columns(pa.table(columns).schema):

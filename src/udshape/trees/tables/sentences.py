@@ -43,7 +43,10 @@ _ROW_IDS = ("idx", "id")
 
 def list_columns(schema: pa.Schema) -> dict[str, int]:
     """By role, the places of the columns with a value for each word; none unless it is trees."""
-    roles = roles_of([field.name if is_list(field.type) else "" for field in schema], WORD_ROLES)
+    names = [field.name if is_list(field.type) else "" for field in schema]
+    roles = roles_of(names, WORD_ROLES)
+    if "deps" in names:  # spaCy's name for relations; beside DEPREL it is CoNLL-U's enhanced graph
+        roles.setdefault("relation", names.index("deps"))
     return roles if "head" in roles and len(roles) > 1 else {}
 
 
