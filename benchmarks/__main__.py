@@ -8,6 +8,7 @@ from pathlib import Path
 NAMES = [
     "ted",
     "reading",
+    "tables",
     "embedding",
     "training",
     "gpu",

@@ -1,1 +1,1 @@
-"""CoNLL-U, Parquet and CSV, in and out."""
+"""Files in and out. `reading` is where every treebank comes in."""

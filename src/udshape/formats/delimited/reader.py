@@ -19,7 +19,7 @@ from udshape.trees.rows import WordRows, are_words, for_each_cell
 from udshape.trees.tables.columns import Piece, as_text, key_columns, plain, roles_of
 from udshape.trees.tables.words import word_rows
 
-BLOCK_BYTES = 2**22
+BLOCK_BYTES = 2**23
 _MOST_LINES_IN_A_CELL = 100
 
 
@@ -93,7 +93,7 @@ class _Table:
         try:
             table = arrow_csv.read_csv(
                 pa.py_buffer(block),
-                arrow_csv.ReadOptions(column_names=names, use_threads=False, block_size=2**30),
+                arrow_csv.ReadOptions(column_names=names),
                 arrow_csv.ParseOptions(
                     delimiter=self._header.delimiter,
                     quote_char=self._quoting.is_used and '"',

@@ -30,7 +30,7 @@ from udshape.trees.tables.frames import text_lists
 from udshape.trees.tables.sentences import list_columns, sentence_rows
 from udshape.trees.tables.words import word_rows
 
-BLOCK_CHARACTERS = 2**22
+BLOCK_CHARACTERS = 2**23
 PIECE_SENTENCES, PIECE_WORDS = 2000, 30_000
 _MOST_VALUES_BEFORE_TREES = 100
 
@@ -69,11 +69,11 @@ def _uniform_table(text: str) -> pa.Table | None:
     try:
         kinds = {key: pa.infer_type([value]) for key, value in first.items()}
         schema = pa.schema({key: untold.get(kind, kind) for key, kind in kinds.items()})
-        content = text.encode()
         table = arrow_json.read_json(
-            pa.py_buffer(content),
-            arrow_json.ReadOptions(use_threads=False, block_size=len(content) + 1),
-            arrow_json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="error"),
+            pa.py_buffer(text.encode()),
+            parse_options=arrow_json.ParseOptions(
+                explicit_schema=schema, unexpected_field_behavior="error"
+            ),
         )
     except pa.ArrowException:
         return None
