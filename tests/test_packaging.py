@@ -67,7 +67,7 @@ def test_everything_imported_is_declared(folder, extras):
     declared = {
         re.split("[<>=]", requirement)[0] for requirement in PROJECT["dependencies"] + optional
     }
-    ours = {"udshape", folder, *(path.stem for path in (ROOT / folder).glob("*.py"))}
+    ours = {"udshape", "benchmarks", folder, *(path.stem for path in (ROOT / folder).glob("*.py"))}
     for path, name in imports(ROOT / folder):
         module = name.split(".")[0]
         if module not in ours and module not in sys.stdlib_module_names:

@@ -1,9 +1,5 @@
 import json
-import sys
 
-from helpers import ROOT
-
-sys.path.append(str(ROOT))
 from benchmarks.rehearsal.schedule import critical_path, read_jobs, schedule_seconds
 
 

@@ -11,8 +11,8 @@ import numpy as np
 
 from udshape.errors import require
 from udshape.formats.files import PathLike
-from udshape.formats.parquet import read_notes, read_ranks, stream_trees, write_trees
-from udshape.formats.reading import CHUNK_TREES
+from udshape.formats.parquet import read_notes, read_ranks, write_trees
+from udshape.formats.reading import chunks_of
 from udshape.progress import console, track
 from udshape.sources.answers import Questions, squad_questions
 from udshape.sources.parsers import Parser, load_parser
@@ -116,9 +116,7 @@ def join_shards(
     """`inputs` are the outside files whose hashes go on record."""
     entry = config.entries[name]
     # Not `read_trees`, which refuses a file without trees.
-    forest = Forest.concatenate(
-        [part for path in shards for part in stream_trees(path, CHUNK_TREES)]
-    )
+    forest = Forest.concatenate(list(chunks_of(shards, "utf-8")))
     if isinstance(entry, Generated):
         counts = Counter[str]()
         for path in shards:

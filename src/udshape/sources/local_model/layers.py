@@ -27,6 +27,7 @@ class WeightsFirst(nn.Module):
 
 def tune_for_cpu(model: nn.Module) -> None:
     for parent in list(model.modules()):
+        layer: Any
         for name, layer in parent.named_children():
             if type(layer) is nn.Linear:
                 setattr(parent, name, WeightsFirst(layer.weight, layer.bias))
