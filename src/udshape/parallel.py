@@ -1,8 +1,10 @@
 """Work spread over threads, with results that do not depend on their number."""
 
 import os
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import TypeVar
 
 from threadpoolctl import threadpool_limits
@@ -12,12 +14,43 @@ from udshape.progress import track
 T = TypeVar("T")
 
 
+class _ThisThread(threading.local):
+    # For the thread's own pool and each one around that, whether its results are no longer wanted.
+    abandoned: tuple[threading.Event, ...] = ()
+
+
+_this_thread = _ThisThread()
+
+
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+@contextmanager
+def thread_pool(threads: int) -> Iterator[ThreadPoolExecutor]:
+    """After Ctrl-C or an error in the block, its tasks end at their next `stop_if_abandoned`."""
+    abandoned = threading.Event()
+    events = (*_this_thread.abandoned, abandoned)
+
+    def enrol() -> None:
+        _this_thread.abandoned = events
+
+    with ThreadPoolExecutor(threads, initializer=enrol) as pool:
+        try:
+            yield pool
+        finally:
+            abandoned.set()
+            pool.shutdown(cancel_futures=True)
+
+
+def stop_if_abandoned() -> None:
+    """Long tasks call this often, since Ctrl-C reaches only the main thread."""
+    if any(event.is_set() for event in _this_thread.abandoned):
+        raise CancelledError
+
+
 def in_parallel(task: Callable[[int], T], n_tasks: int, threads: int, title: str = "") -> list[T]:
     """`task(0)`, `task(1)` and so on, each with BLAS on one thread. A `title` shows progress."""
-    with threadpool_limits(1, "blas"), ThreadPoolExecutor(threads) as pool:
+    with threadpool_limits(1, "blas"), thread_pool(threads) as pool:
         results = pool.map(task, range(n_tasks))
         return list(track(results, title, n_tasks) if title else results)

@@ -1,8 +1,9 @@
 """Progress and notices, on standard error."""
 
+import re
 import time
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Generator, Iterable, Sequence
+from typing import Any, TypeVar
 
 from rich.console import Console
 from rich.markup import escape
@@ -10,15 +11,33 @@ from rich.progress import track as bar
 
 T = TypeVar("T")
 
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\udc80-\udcff]")
+
+
+def printable(text: str) -> str:
+    """Control characters in words and file names would steer a terminal, so they are spelt out.
+
+    So are the bytes of a file name that are not UTF-8, which Python holds as U+DC80 and up.
+    """
+    return _CONTROLS.sub(lambda found: f"\\x{ord(found[0]) & 0xFF:02x}", text)
+
+
+class _Notices(Console):
+    def print(self, *parts: Any, **options: Any) -> None:
+        super().print(*(printable(p) if isinstance(p, str) else p for p in parts), **options)
+
+
 # Messages quote file names and sentences, which must not be read as markup.
-console = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+console = _Notices(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 
 _SECONDS_BEFORE_BAR = 1
 _SECONDS_BETWEEN_LINES = 10
 _REJECTED_SHOWN = 3
 
 
-def track(items: Iterable[T], description: str, total: int | None = None) -> Iterator[T]:
+def track(
+    items: Iterable[T], description: str, total: int | None = None
+) -> Generator[T, None, None]:
     """Yield `items`. Slow work gets a bar on a terminal, and an occasional line in a log."""
     remaining, last = iter(items), time.monotonic()
     for done, item in enumerate(remaining, 1):
@@ -26,7 +45,12 @@ def track(items: Iterable[T], description: str, total: int | None = None) -> Ite
         waited = time.monotonic() - last
         if console.is_terminal and waited > _SECONDS_BEFORE_BAR:
             yield from bar(
-                remaining, escape(description), total, done, console=console, transient=True
+                remaining,
+                escape(printable(description)),
+                total,
+                done,
+                console=console,
+                transient=True,
             )
         elif waited > _SECONDS_BETWEEN_LINES:
             console.print(f"{description}: {done:,}" + (f" of {total:,}" if total else ""))

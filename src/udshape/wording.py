@@ -26,3 +26,11 @@ def rate(value: float) -> str:
 
 def probability(value: float, equals: str = "") -> str:
     return f"{equals}{value:.3f}" if value >= 0.0005 else "< 0.001"
+
+
+def duration(seconds: float) -> str:
+    """Rounded, in the largest unit of which it has two or more."""
+    for unit, length in {"day": 86_400, "hour": 3600, "minute": 60}.items():
+        if seconds >= 2 * length:
+            return counted(round(seconds / length), unit)
+    return counted(round(seconds), "second")

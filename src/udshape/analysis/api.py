@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from udshape.analysis.comparison import Comparison, comparisons
@@ -14,28 +14,36 @@ from udshape.analysis.notes import overlap_note
 from udshape.analysis.options import Options
 from udshape.analysis.sides import Sides
 from udshape.errors import UdshapeError
+from udshape.formats.arguments import Trees, given_trees
 from udshape.formats.files import PathLike
-from udshape.formats.reading import as_forest
-from udshape.trees.forest import Forest
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from udshape.models.model import Model
 
-def _two(a: Forest | PathLike, b: Forest | PathLike, options: Options) -> Corpora:
-    return Corpora({"reference": as_forest(a), "other": as_forest(b)}, options)
+
+def _two(a: Trees, b: Trees, options: Options) -> Corpora:
+    return Corpora({"reference": given_trees(a), "other": given_trees(b)}, options)
+
+
+def _names(labels: object) -> list[str]:
+    """One label, several, or None for no choice among them."""
+    if isinstance(labels, Iterable) and not isinstance(labels, str):
+        return list(map(str, labels))
+    return [] if labels is None else [str(labels)]
 
 
 def compare(
-    a: Forest | PathLike,
-    b: Forest | PathLike,
+    a: Trees,
+    b: Trees,
     *,
     metric: str = "embedding",
     lengths: str = "all",
     drop_punctuation: bool = False,
     sample_size: int | None = None,
     trials: int = 10,
-    model: PathLike | None = None,
+    model: Model | PathLike | None = None,
     seed: int = 0,
     threads: int | None = None,
 ) -> Comparison:
@@ -60,12 +68,12 @@ def compare(
 
 
 def explain(
-    a: Forest | PathLike,
-    b: Forest | PathLike,
+    a: Trees,
+    b: Trees,
     *,
     lengths: str = "all",
     drop_punctuation: bool = False,
-    model: PathLike | None = None,
+    model: Model | PathLike | None = None,
     seed: int = 0,
 ) -> Explanation:
     """What sets the corpus `b` apart from the reference `a`."""
@@ -76,22 +84,22 @@ def explain(
     return explanation(Sides.of(reference, other, options.lengths), options.metric, options.seed)
 
 
-def matrix(corpora: Mapping[str, Forest | PathLike], **options: object) -> pd.DataFrame:
+def matrix(corpora: Mapping[str, Trees], **options: object) -> pd.DataFrame:
     """All pairs of the named corpora, one row each, under the options of `compare`."""
     from udshape.analysis.matrix import matrix_of
 
     if not isinstance(corpora, Mapping):
         raise UdshapeError('matrix takes corpora by name, as in {"es": a, "ca": b}')
     checked = Options.given(**options)
-    forests = {str(name): as_forest(corpus) for name, corpus in corpora.items()}
+    forests = {str(name): given_trees(corpus) for name, corpus in corpora.items()}
     table, remarks = matrix_of(Corpora(forests, checked))
     table.attrs["notes"] = remarks
     return table
 
 
 def constructions(
-    a: Forest | PathLike,
-    b: Forest | PathLike,
+    a: Trees,
+    b: Trees,
     size: int = 3,
     *,
     tags: str | Collection[str] = (),
@@ -112,8 +120,7 @@ def constructions(
         metric=CONSTRUCTIONS, lengths=lengths, drop_punctuation=drop_punctuation, seed=seed
     )
     [findings] = contrasts(_two(a, b, options), size=size, subtypes=subtypes)
-    tags, relations = ([names] if isinstance(names, str) else names for names in (tags, relations))
-    found = table(findings.rows(findings.ranked(tags, relations)))
+    found = table(findings.rows(findings.ranked(_names(tags), _names(relations))))
     sides = findings.sides
     notes = [label_note(sides.reference, sides.other), overlap_note(sides)]
     found.attrs |= {"unit": sides.unit, "paired": sides.paired, "notes": list(filter(None, notes))}

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from udshape.analysis.familiarity import trained_on
 from udshape.analysis.measuring import largest_sample
-from udshape.analysis.metrics import SHIPPED_EMBEDDINGS
+from udshape.analysis.metrics import SHIPPED_EMBEDDINGS, as_model
 from udshape.analysis.options import Options
 from udshape.analysis.pools import Pool
 from udshape.analysis.sides import FEWEST_SENTENCES, Sides
@@ -51,10 +51,8 @@ class Corpora:
     @cached_property
     def model(self) -> Model:
         """The metric's, or else the common one, which maps are drawn with."""
-        from udshape.models.model import load_model
-
         model = self.options.model or SHIPPED_EMBEDDINGS.get(self.options.metric, "common")
-        return load_model(model, device=self.options.device)
+        return as_model(model, self.options.device)
 
     @cached_property
     def embedded(self) -> dict[str, Pool]:

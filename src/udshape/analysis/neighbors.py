@@ -1,19 +1,26 @@
 """The most similar sentences, by tree edit distance."""
 
+from __future__ import annotations
+
+import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, get_args
+from typing import TYPE_CHECKING, Literal, get_args
 
 import numpy as np
 import pandas as pd
 
+from udshape.analysis.metrics import as_model
 from udshape.distances.nearest_trees import nearest_trees
 from udshape.distances.node_labels import require_labels
-from udshape.errors import UdshapeError, unknown
+from udshape.errors import UdshapeError, require_counts, unknown
+from udshape.formats.arguments import Trees, given_trees
 from udshape.formats.files import PathLike
-from udshape.formats.reading import as_forest
 from udshape.parallel import usable_cores
 from udshape.trees.forest import Forest
+
+if TYPE_CHECKING:
+    from udshape.models.model import Model
 
 CANDIDATES = 300
 NeighborLabels = Literal["signed", "relations", "tags"]
@@ -28,15 +35,15 @@ class Neighbors:
 
 
 def neighbors(
-    queries: Forest | PathLike,
-    corpus: Forest | PathLike,
+    queries: Trees,
+    corpus: Trees,
     k: int = 10,
     *,
     labels: NeighborLabels = "signed",
     embeddings: PathLike | None = None,
     exact: bool = False,
     candidates: int | None = None,
-    model: PathLike = "ted",
+    model: Model | PathLike = "ted",
     threads: int | None = None,
     device: str | None = None,
 ) -> Neighbors:
@@ -47,17 +54,18 @@ def neighbors(
     and edit distance ranks them, so a true neighbour may be missed. `embeddings` is a file of the
     corpus's vectors, which is read if it exists and written if not. `device` is as in `load_model`.
     """
-    for name, value in {"k": k, "candidates": candidates, "threads": threads}.items():
-        if value is not None and value < 1:
-            raise UdshapeError(f"{name} must be 1 or more, not {value}")
+    optional = {"candidates": candidates, "threads": threads}
+    require_counts(k=k, **{name: count for name, count in optional.items() if count is not None})
+    if embeddings is not None and not isinstance(embeddings, str | os.PathLike):
+        raise UdshapeError(f"embeddings must be a path, not {type(embeddings).__name__}")
     if labels not in get_args(NeighborLabels):
         raise UdshapeError(unknown("labels", labels, get_args(NeighborLabels)))
     if labels != "signed" and (embeddings is not None or candidates is not None):
         raise UdshapeError(
             f"A search by {labels} is exact and uses no model: leave out embeddings and candidates"
         )
-    corpus_name = "corpus" if isinstance(corpus, Forest) else Path(corpus).name
-    queries, corpus = as_forest(queries), as_forest(corpus)
+    corpus_name = Path(corpus).name if isinstance(corpus, str | os.PathLike) else "corpus"
+    queries, corpus = given_trees(queries), given_trees(corpus)
     if not len(corpus):
         raise UdshapeError("The corpus has no trees")
     require_labels([queries, corpus], labels)
@@ -67,9 +75,8 @@ def neighbors(
 
     # Only this search needs torch.
     from udshape.analysis.candidate_search import CandidateSearch
-    from udshape.models.model import load_model
 
-    search = CandidateSearch(corpus, corpus_name, load_model(model, device=device), embeddings)
+    search = CandidateSearch(corpus, corpus_name, as_model(model, device), embeddings)
     n_candidates = max(candidates or CANDIDATES, 5 * k)
     return Neighbors(*search.nearest(queries, k, n_candidates, threads))
 

@@ -5,7 +5,7 @@ from typing import Any, Self
 
 from pydantic import Field, PositiveInt, field_validator
 
-from udshape.analysis.metrics import SHIPPED_EMBEDDINGS
+from udshape.analysis.metrics import SHIPPED_EMBEDDINGS, as_model
 from udshape.analysis.protocols import Lengths, MetricName, Protocol, SampleSize
 from udshape.errors import UdshapeError
 from udshape.models.devices import DeviceName
@@ -18,15 +18,17 @@ class Options(Settings):
     drop_punctuation: bool = False
     sample_size: SampleSize = 500
     trials: PositiveInt = 10
-    model: str | None = None
+    model: Any = None  # a name, a path or a loaded Model
     seed: int = 0
     device: DeviceName = Field(default="auto", exclude=True)  # of a model given by its name
     threads: PositiveInt | None = None
 
     @field_validator("model", mode="before")
     @classmethod
-    def _path_as_text(cls, model: Any) -> Any:
-        return os.fspath(model) if isinstance(model, os.PathLike) else model
+    def _name_or_model(cls, model: Any) -> Any:
+        if model is None or isinstance(model, str | os.PathLike):
+            return model and os.fspath(model)
+        return as_model(model)
 
     @classmethod
     def given(cls, **options: Any) -> Self:

@@ -2,8 +2,6 @@
 
 import gc
 import sys
-from io import TextIOWrapper
-from typing import cast
 
 import typer
 
@@ -15,11 +13,14 @@ from udshape.cli import (
     inspect,
     matrix,
     neighbors,
+    parse,
     report,
     run,
     train,
 )
+from udshape.cli.standard_output import guarded_output
 from udshape.errors import UdshapeError
+from udshape.progress import printable
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -31,6 +32,7 @@ app.command()(compare.compare)
 app.command()(constructions.constructions)
 app.command()(matrix.matrix)
 app.command()(report.report)
+app.command()(parse.parse)
 app.command()(inspect.inspect)
 app.command()(neighbors.neighbors)
 app.command()(embed.embed)
@@ -47,11 +49,10 @@ def _options(version: bool = typer.Option(False, "--version", help="Print the ve
 
 
 def main() -> None:
-    # Sentences may hold letters that the terminal's encoding lacks.
-    cast(TextIOWrapper, sys.stdout).reconfigure(errors="backslashreplace")
     try:
-        app(prog_name="udshape")
+        with guarded_output():
+            app(prog_name="udshape")
     except UdshapeError as error:
-        sys.exit(f"Error: {error}")
+        sys.exit(f"Error: {printable(str(error))}")
     finally:
         gc.freeze()  # or Python spends a second collecting torch's modules as it exits

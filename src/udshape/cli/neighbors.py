@@ -38,8 +38,11 @@ def neighbors(
     import udshape
     from udshape.analysis.neighbors import NeighborLabels, neighbor_table
     from udshape.figures.terminal.neighbors import print_neighbors
+    from udshape.formats.embeddings import require_parquet
 
-    if embeddings and not embeddings.exists():
+    if embeddings and embeddings.exists():
+        require_parquet(embeddings)
+    elif embeddings:
         check_output(embeddings, [queries, corpus], model, parser_model)
     reader = Reader(encoding, strict, join_roots, parser, parser_model)
     asked, searched = reader.corpora([queries, corpus]).values()

@@ -17,7 +17,6 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 AsCsv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
 Seed = Annotated[int, typer.Option(help="The seed of every random choice.")]
 
-Encoding = Annotated[str, typer.Option(help="The encoding of the input, such as utf-16 or cp1252.")]
 Encodings = Annotated[
     list[str] | None,
     typer.Option(
@@ -32,9 +31,7 @@ JoinRoots = Annotated[
 Strict = Annotated[bool, typer.Option("--strict", help="Fail on a sentence that is no tree.")]
 ParserName = Annotated[
     str | None,
-    typer.Option(
-        help="udpipe or spacy. Input not named like CoNLL-U or Parquet is then plain text."
-    ),
+    typer.Option(help="udpipe or spacy, for the inputs that hold text. See `udshape parse`."),
 ]
 ParserModel = Annotated[
     str | None, typer.Option(help="The parser's model: a path, or a spaCy name.")

@@ -2,12 +2,13 @@
 
 import json
 import os
+import sys
 from collections.abc import Iterable, Sequence
+from io import TextIOWrapper
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from udshape.errors import UdshapeError
-from udshape.formats.files import tree_files
 from udshape.wording import listed
 
 FIGURE_ENDINGS = (".pdf", ".svg", ".png")
@@ -39,9 +40,10 @@ def check_output(
 
 def _read_files(corpora: Iterable[str], models: Iterable[str | None]) -> list[os.stat_result]:
     from udshape.models.model import SHIPPED
+    from udshape.sources.text_files import input_files
 
     files, corpora = list(SHIPPED.iterdir()), list(corpora)
-    files += [file for path in corpora if path != "-" for file in tree_files(path)]
+    files += [file for path in corpora if path != "-" for file in input_files(path)]
     for model in (Path(path).expanduser() for path in models if path):
         files += [model, *model.rglob("*")]  # a spaCy model is a folder
     redirected = [os.fstat(0)] if "-" in corpora else []
@@ -58,4 +60,6 @@ def print_csv(rows: list[dict[str, Any]], columns: Sequence[str] | None = None) 
 
     from udshape.formats.tables import to_csv
 
+    # A file of results must not depend on the locale.
+    cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="backslashreplace")
     print(to_csv(pd.DataFrame(rows, columns=None if rows else columns)), end="")

@@ -3,12 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from udshape.formats.files import name_of
+from udshape.progress import console
+
 if TYPE_CHECKING:
-    from udshape.sources.parsers import Parser
+    from udshape.sources.parser_pool import ParserPool
     from udshape.trees.forest import Forest
 
 
@@ -18,10 +21,10 @@ class TextReader:
     model: str | None
 
     @cached_property
-    def _loaded(self) -> Parser:
-        from udshape.sources.parsers import load_parser
+    def _pool(self) -> ParserPool:
+        from udshape.sources.parser_pool import ParserPool
 
-        return load_parser(self.parser or "", self.model)
+        return ParserPool(self.parser, self.model)
 
     def read(
         self,
@@ -31,10 +34,29 @@ class TextReader:
         *,
         strict: bool,
     ) -> Iterator[Forest]:
-        """Parse a text. What holds trees already goes to `read_trees`."""
-        from udshape.formats.reading import holds_trees, requiring_trees
-        from udshape.sources.parsing import parse_text
+        """Parse a text as `udshape parse` does. What holds trees already goes to `read_trees`."""
+        from udshape.sources.parsed import forest_of, parsed_sentences
+        from udshape.sources.text_files import is_treebank, on_disk
+        from udshape.sources.texts import Texts
 
-        if not self.parser or holds_trees(path, encoding):
-            return read_trees([path])
-        return requiring_trees([parse_text([path], self._loaded, encoding)], strict=strict)
+        texts = Texts()
+        with on_disk(path) as file:
+            if is_treebank(file, encoding):
+                for trees in read_trees([str(file)]):
+                    yield _as_from(name_of(path), name_of(file), trees)
+                console.print(
+                    f"{name_of(path)} holds trees, so the parser is not used on it. "
+                    "`udshape parse` parses a treebank's words again."
+                )
+                return
+            texts.add(file, path, encoding)
+        forest = forest_of(parsed_sentences(texts, self._pool, strict=strict))
+        yield replace(forest, rejected=texts.rejected)
+
+
+def _as_from(path: str, copy: str, forest: Forest) -> Forest:
+    """Trees that were read from the copy of a pipe name the pipe."""
+    paths = forest.paths.copy()
+    paths[paths == copy] = path
+    rejected = [replace(lost, path=lost.path.replace(copy, path)) for lost in forest.rejected]
+    return replace(forest, paths=paths, rejected=rejected)

@@ -11,12 +11,14 @@ its head or follows it.
 import numpy as np
 from numba import njit
 
+from udshape.parallel import stop_if_abandoned
 from udshape.trees.features import ARITY, BEFORE, SIBLING_RANK, SIDE, head_rows, node_features
 from udshape.trees.forest import Forest
 from udshape.trees.heads import MAX_SENTENCE_WORDS, offsets_of
 
 DECAY = 0.4
 _N_SIDES = 3
+_PAIRS_AT_A_TIME = 10**8  # of nodes; compiled code cannot be interrupted
 _PRODUCTION, _HEAD, _RANK = range(3)  # the columns of `_inner_nodes`
 
 
@@ -64,10 +66,19 @@ def _kernel(x: np.ndarray, y: np.ndarray, products: np.ndarray) -> float:
     return total
 
 
-@njit(cache=True, nogil=True)
 def _all_pairs(
     a: np.ndarray, a_offsets: np.ndarray, b: np.ndarray, b_offsets: np.ndarray
 ) -> np.ndarray:
+    kernels = np.empty((len(a_offsets) - 1, len(b_offsets) - 1))
+    step = max(_PAIRS_AT_A_TIME // max(len(b) * np.diff(a_offsets).max(initial=0), 1), 1)
+    for first in range(0, len(kernels), step):
+        stop_if_abandoned()
+        kernels[first : first + step] = _rows(a, a_offsets[first : first + step + 1], b, b_offsets)
+    return kernels
+
+
+@njit(cache=True, nogil=True)
+def _rows(a: np.ndarray, a_offsets: np.ndarray, b: np.ndarray, b_offsets: np.ndarray) -> np.ndarray:
     products = np.empty((MAX_SENTENCE_WORDS, MAX_SENTENCE_WORDS))
     kernels = np.empty((len(a_offsets) - 1, len(b_offsets) - 1))
     for i, j in np.ndindex(kernels.shape):

@@ -28,21 +28,45 @@ from udshape.distances.lanes import (
     places_in,
 )
 from udshape.distances.subforests import Subforests
+from udshape.parallel import stop_if_abandoned
+
+# Compiled code cannot be interrupted, and two deep trees of 1,000 words have 10^10 cells.
+_CELLS_AT_A_TIME = 10**8
 
 
-@njit(cache=True, nogil=True)
 def tree_scores(rows: Subforests, columns: Columns) -> np.ndarray:
     """The scores of whole trees: those of `rows` x those of `columns`."""
     slots, labels = _row_slots(rows), places_in(columns.vocabulary, rows.label)
-    bundles, leaf_labels, inner = columns.bundles, columns.leaf_labels, columns.inner
     # A score is at most twice the words of a sentence, so 16 bits hold it with room to spare.
-    table = np.zeros((slots.max() + 1, bundles[-1]), np.int16)
+    table = np.zeros((slots.max() + 1, columns.bundles[-1]), np.int16)
+    scores = np.zeros((len(rows.of_tree), len(columns.of_tree)), np.int16)
+    step = max(_CELLS_AT_A_TIME // table.shape[1], 1)
+    for first in range(1, len(slots), step):
+        stop_if_abandoned()
+        _fill_rows(
+            first, min(first + step, len(slots)), rows, columns, slots, labels, table, scores
+        )
+    return scores
+
+
+@njit(cache=True, nogil=True)
+def _fill_rows(
+    first: int,
+    end: int,
+    rows: Subforests,
+    columns: Columns,
+    slots: np.ndarray,
+    labels: np.ndarray,
+    table: np.ndarray,
+    scores: np.ndarray,
+) -> None:
+    """The rows from `first` up to `end`. One that is a whole tree is copied to `scores`."""
+    bundles, leaf_labels, inner = columns.bundles, columns.leaf_labels, columns.inner
     # The third term in the columns that end in an inner node, by what the row ends in.
     inner_to_inner, leaf_to_inner = np.zeros_like(table[0]), np.zeros_like(table[0])
-    scores = np.zeros((len(rows.of_tree), len(columns.of_tree)), np.int16)
-    trees, n_done = np.argsort(rows.of_tree), 0
+    trees, n_done = np.argsort(rows.of_tree), np.count_nonzero(rows.of_tree < first)
 
-    for f in range(1, len(slots)):
+    for f in range(first, end):
         row, pruned = table[slots[f]], table[slots[rows.pruned[f]]]
         rest, children = table[slots[rows.rest[f]]], table[slots[rows.children[f]]]
         label = labels[f]
@@ -70,7 +94,6 @@ def tree_scores(rows: Subforests, columns: Columns) -> np.ndarray:
             for tree in range(len(columns.of_tree)):
                 scores[trees[n_done], tree] = row[columns.of_tree[tree]]
             n_done += 1
-    return scores
 
 
 @njit(cache=True, nogil=True, inline="always")

@@ -7,7 +7,6 @@ The matrix is cut into tiles, and Zhang and Shasha's recurrence runs once a tile
 side's as columns, and `scores.py` fills the table.
 """
 
-from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 from math import ceil
 
@@ -17,7 +16,10 @@ from udshape.distances.lanes import lay_out
 from udshape.distances.node_labels import LabelKind, label_codes, require_labels
 from udshape.distances.scores import tree_scores
 from udshape.distances.subforests import Postorder, both_directions, subforests
-from udshape.errors import UdshapeError
+from udshape.distances.ted_notice import announce_deep_trees
+from udshape.errors import require_counts
+from udshape.formats.arguments import Trees, given_trees
+from udshape.parallel import stop_if_abandoned, thread_pool
 from udshape.trees.forest import Forest
 
 # Tile sizes, in subforests with repeats. Larger tiles share more, but outgrow the cache.
@@ -25,10 +27,11 @@ _TILE_HEIGHT = 100_000
 _TILE_WIDTH = 8000
 
 
-def ted_matrix(a: Forest, b: Forest, labels: LabelKind = "signed", threads: int = 1) -> np.ndarray:
+def ted_matrix(a: Trees, b: Trees, labels: LabelKind = "signed", threads: int = 1) -> np.ndarray:
     """The edit distances between the trees of `a` and of `b`: len(a) x len(b), int32.
 
-    Children are in sentence order. `labels` says what a node's label is:
+    Each is a forest, a path, or lists of heads. Children are in sentence order. `labels` says
+    what a node's label is:
 
     - "signed": whether the word is the root, precedes its head or follows it;
     - "none": the same for all words;
@@ -37,8 +40,8 @@ def ted_matrix(a: Forest, b: Forest, labels: LabelKind = "signed", threads: int 
 
     Relations and tags are matched by name, and both forests must have them.
     """
-    if threads < 1:
-        raise UdshapeError(f"threads must be 1 or more, not {threads}")
+    require_counts(threads=threads)
+    a, b = given_trees(a), given_trees(b)
     require_labels([a, b], labels)
     a_codes, b_codes = label_codes([a, b], labels)
     return ted_of_codes(a, a_codes, b, b_codes, threads)
@@ -63,6 +66,7 @@ def ted_of_codes(
     # Mirroring both sides keeps every distance, and can save most of the subforests.
     directions = zip(both_directions(a, a_codes), both_directions(b, b_codes), strict=True)
     a_trees, b_trees = min(directions, key=lambda sides: _work(sides[0]) * _work(sides[1]))
+    announce_deep_trees(a_trees, b_trees, threads)
     # The inner loop and the threads both run over columns, so the larger side goes there.
     if len(a) <= len(b):
         _fill_matrix(distances, a_trees, b_trees, threads)
@@ -73,7 +77,10 @@ def ted_of_codes(
 
 def _fill_matrix(distances: np.ndarray, rows: Postorder, columns: Postorder, threads: int) -> None:
     row_lengths, column_lengths = np.diff(rows.offsets), np.diff(columns.offsets)
-    row_tiles = [(down, subforests(rows, down)) for down in _tiles(rows, _TILE_HEIGHT, 1)]
+    row_tiles = []
+    for down in _tiles(rows, _TILE_HEIGHT, 1):
+        stop_if_abandoned()
+        row_tiles.append((down, subforests(rows, down)))
     column_tiles = iter(_tiles(columns, _TILE_WIDTH, threads))  # shared by the threads
 
     def fill_tiles() -> None:
@@ -84,12 +91,9 @@ def _fill_matrix(distances: np.ndarray, rows: Postorder, columns: Postorder, thr
                 distances[down, across] = n_nodes - tree_scores(row_subforests, laid_out)
 
     # The caller takes tiles too. If it only waited, new threads would often start on one core.
-    with ThreadPoolExecutor(threads) as pool:
+    with thread_pool(threads) as pool:
         others = [pool.submit(fill_tiles) for _ in range(threads - 1)]
-        try:
-            fill_tiles()
-        finally:
-            list(column_tiles)  # after an interrupt, leave the others no tile to start
+        fill_tiles()
         for other in others:
             other.result()
 

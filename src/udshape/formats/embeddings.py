@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -11,10 +12,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from udshape.errors import UdshapeError
 from udshape.formats.files import PathLike
 from udshape.formats.parquet import opened, stamp
 from udshape.formats.writing import atomic
 from udshape.trees.forest import Forest
+
+_PARQUET_START = b"PAR1"
 
 
 class ShapeDigest:
@@ -63,7 +67,8 @@ def embeddings_writer(
     shapes = ShapeDigest()
     with (
         atomic(path) as scratch,
-        pq.ParquetWriter(scratch, schema, write_page_checksum=True, **options) as writer,
+        scratch.open("wb") as file,  # Arrow itself cannot open a name that is not UTF-8
+        pq.ParquetWriter(file, schema, write_page_checksum=True, **options) as writer,
     ):
 
         def append(
@@ -84,7 +89,22 @@ def embeddings_writer(
         writer.add_key_value_metadata({"udshape.shapes": shapes.hex()})
 
 
+def require_parquet(path: PathLike) -> None:
+    """Some other file was named by mistake, and must not be taken for a damaged one."""
+    try:
+        with Path(path).open("rb") as file:
+            is_parquet = _PARQUET_START.startswith(file.read(len(_PARQUET_START)))
+    except OSError as error:
+        raise UdshapeError(f"Cannot read {path}: {error.strerror}") from None
+    if not is_parquet:
+        raise UdshapeError(
+            f"{path} is not a Parquet file of embeddings. "
+            "Name one that `udshape embed` wrote, or a new file."
+        )
+
+
 def read_embeddings(path: PathLike) -> Embeddings:
+    require_parquet(path)
     with opened(path, "embeddings") as (file, notes):
         labels = file.read(["sentence_key", "split"])
         width = file.schema_arrow.field("vector").type.list_size

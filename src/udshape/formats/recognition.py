@@ -41,7 +41,7 @@ def forests_in(source: Source, *, join_roots: bool = False) -> Iterator[Forest]:
 
         chunks = read_parquet(source, join_roots=join_roots)
     else:
-        chunks = (pack(rows, join_roots=join_roots) for rows in _rows_in(source))
+        chunks = (pack(rows, join_roots=join_roots) for rows in rows_in(source))
     tags: set[str] = set()
     for chunk in chunks:
         tags.update(chunk.tag_labels.names)
@@ -66,7 +66,7 @@ def is_treebank(source: Source) -> bool:
         return not _JSON.match(source.start_text) or bool(_HEADS_IN_JSON.search(source.start_text))
 
 
-def _rows_in(source: Source) -> Iterator[WordRows]:
+def rows_in(source: Source) -> Iterator[WordRows]:
     if _is_docbin(source):
         return read_docbin(source)
     for signatures, what in _FOREIGN.items():

@@ -37,7 +37,8 @@ def cannot_write(path: PathLike, error: OSError) -> UdshapeError:
 
 def write_text(path: PathLike, text: str) -> None:
     with atomic(path) as scratch:
-        scratch.write_text(text, encoding="utf-8")
+        # The text may quote a file name that is not UTF-8.
+        scratch.write_text(text, encoding="utf-8", errors="backslashreplace")
 
 
 def write_json(path: PathLike, value: Any) -> None:

@@ -16,6 +16,17 @@ class Parse(NamedTuple):
     heads: list[int]
     tags: Sequence[str] = ()
     relations: Sequence[str] = ()
+    lemmas: Sequence[str] = ()
+    xpos: Sequence[str] = ()
+    features: Sequence[str] = ()
+
+
+class Token(NamedTuple):
+    """A piece of text, and the words that it stands for: Spanish "del" is "de" and "el"."""
+
+    text: str
+    words: tuple[str, ...]
+    space_after: bool
 
 
 class Parser(Protocol):
@@ -26,7 +37,16 @@ class Parser(Protocol):
         """Parse exactly these words as one sentence."""
 
 
-class UDPipe:
+class TextParser(Parser, Protocol):
+    def tokenize(self, paragraph: str, *, one_sentence: bool = False) -> list[list[Token]]:
+        """The tokens of each sentence."""
+
+    def split(self, paragraph: str) -> list[list[str]]:
+        sentences = self.tokenize(paragraph)
+        return [[word for token in tokens for word in token.words] for tokens in sentences]
+
+
+class UDPipe(TextParser):
     def __init__(self, model: PathLike | None) -> None:
         require("ufal", "UDPipe")
         from ufal import udpipe
@@ -40,15 +60,30 @@ class UDPipe:
             raise UdshapeError(f"{model} is not a UDPipe 1 model")
         self._tokenizer = self._model.newTokenizer(self._model.DEFAULT)
 
-    def split(self, paragraph: str) -> list[list[str]]:
+    def tokenize(self, paragraph: str, *, one_sentence: bool = False) -> list[list[Token]]:
         if self._tokenizer is None:
             raise UdshapeError("This UDPipe model has no tokenizer, so it cannot read plain text")
         self._tokenizer.setText(paragraph)
         sentences, sentence, error = [], self._udpipe.Sentence(), self._udpipe.ProcessingError()
         while self._tokenizer.nextSentence(sentence, error):
-            sentences.append([word.form for word in sentence.words][1:])
+            sentences.append(self._tokens(sentence))
         self._check(error)
+        if one_sentence and sentences:
+            return [[token for tokens in sentences for token in tokens]]
         return sentences
+
+    @staticmethod
+    def _tokens(sentence: Any) -> list[Token]:
+        words = list(sentence.words)  # the first stands for the root's head
+        multiword = {token.idFirst: token for token in sentence.multiwordTokens}
+        tokens, first = [], 1
+        while first < len(words):
+            token = multiword.get(first, words[first])
+            last = token.idLast if first in multiword else first
+            forms = tuple(word.form for word in words[first : last + 1])
+            tokens.append(Token(token.form, forms, token.getSpaceAfter()))
+            first = last + 1
+        return tokens
 
     def parse(self, words: Sequence[str]) -> Parse:
         sentence, error = self._udpipe.Sentence(), self._udpipe.ProcessingError()
@@ -57,16 +92,16 @@ class UDPipe:
         for step in (self._model.tag, self._model.parse):
             step(sentence, self._model.DEFAULT, error)
             self._check(error)
-        rows = [(word.head, word.upostag, word.deprel) for word in sentence.words][1:]
-        heads, tags, relations = zip(*rows, strict=True)
-        return Parse(words, list(heads), tags, relations)
+        rows = [(w.head, w.upostag, w.deprel, w.lemma, w.xpostag, w.feats) for w in sentence.words]
+        heads, *labels = zip(*rows[1:], strict=True)
+        return Parse(words, list(heads), *labels)
 
     def _check(self, error: Any) -> None:
         if error.occurred():
             raise UdshapeError(f"UDPipe failed: {error.message}")
 
 
-class Spacy:
+class Spacy(TextParser):
     def __init__(self, model: PathLike | None) -> None:
         require("spacy", "spaCy")
         import spacy
@@ -82,11 +117,15 @@ class Spacy:
         if "parser" not in self._nlp.pipe_names:
             raise UdshapeError(f"The spaCy model {name} has no parser")
 
-    def split(self, paragraph: str) -> list[list[str]]:
+    def tokenize(self, paragraph: str, *, one_sentence: bool = False) -> list[list[Token]]:
         if len(paragraph) > self._nlp.max_length:
             raise UdshapeError(f"A paragraph is over spaCy's {self._nlp.max_length:,} characters")
-        sentences = ([t.text for t in s if not t.is_space] for s in self._nlp(paragraph).sents)
-        return [words for words in sentences if words]
+        spans = [self._nlp.make_doc(paragraph)] if one_sentence else self._nlp(paragraph).sents
+        sentences = (
+            [Token(t.text, (t.text,), bool(t.whitespace_)) for t in span if not t.is_space]
+            for span in spans
+        )
+        return [tokens for tokens in sentences if tokens]
 
     def parse(self, words: Sequence[str]) -> Parse:
         from spacy.tokens import Doc
@@ -95,11 +134,12 @@ class Spacy:
         starts = [True] + [False] * (len(words) - 1)
         doc = self._nlp(Doc(self._nlp.vocab, words=[w or "_" for w in words], sent_starts=starts))
         heads = [0 if token.head.i == token.i else token.head.i + 1 for token in doc]
-        return Parse(words, heads, [token.pos_ for token in doc], [token.dep_ for token in doc])
+        rows = [(t.pos_, t.dep_, t.lemma_, t.tag_, str(t.morph)) for t in doc]
+        return Parse(words, heads, *map(list, zip(*rows, strict=True)))
 
 
-def load_parser(kind: str, model: PathLike | None) -> Parser:
-    parsers: dict[str, Callable[[PathLike | None], Parser]] = {"udpipe": UDPipe, "spacy": Spacy}
+def load_parser(kind: str, model: PathLike | None) -> TextParser:
+    parsers: dict[str, Callable[[PathLike | None], TextParser]] = {"udpipe": UDPipe, "spacy": Spacy}
     if kind not in parsers:
         raise UdshapeError(unknown("parser", kind, parsers))
     return parsers[kind](model)

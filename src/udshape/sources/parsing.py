@@ -8,9 +8,10 @@ from itertools import islice
 import numpy as np
 
 from udshape.errors import UdshapeError
-from udshape.formats.files import PathLike, open_text
+from udshape.formats.files import PathLike
 from udshape.progress import track
 from udshape.sources.answers import Answers
+from udshape.sources.paragraphs import paragraphs, pieces, text_lines
 from udshape.sources.parsers import Parse, Parser, one_line
 from udshape.sources.prose import is_finished, prose_of
 from udshape.trees.forest import Forest, has_words
@@ -47,31 +48,13 @@ def _parse(parser: Parser, words: Sequence[str]) -> Parse | str:
     return TOO_LONG if len(words) > MAX_SENTENCE_WORDS else parser.parse(words)
 
 
-def _paragraphs(path: PathLike, encoding: str) -> Iterator[tuple[int, str]]:
-    """Each paragraph's first line, and its text. Only a blank line ends a paragraph."""
-    held: list[str] = []
-    number = 0
-    with open_text(path, encoding) as file:
-        for number, line in enumerate(file, 1):
-            if "\0" in line:
-                raise UdshapeError(
-                    f"{path}, line {number}: not {encoding.upper()} text. Name its encoding."
-                )
-            if text := one_line(line):
-                held.append(text)
-            elif held:
-                yield number - len(held), " ".join(held)
-                held = []
-    if held:
-        yield number + 1 - len(held), " ".join(held)
-
-
 def parse_text(paths: Iterable[PathLike], parser: Parser, encoding: str = "utf-8") -> Forest:
     parsed = []
     for path in paths:
         sentences = [
             (line, words)
-            for line, text in _paragraphs(path, encoding)
+            for line, block in paragraphs(text_lines(path, encoding))
+            for text in pieces(" ".join(block))
             for words in parser.split(text)
         ]
         if not sentences:
@@ -99,11 +82,11 @@ def parse_answers(
             counts.update(filter(None, ["answers", reply.flaw]))
             if reply.refused:
                 continue
-            paragraphs, comes_last = re.split(r"\n\s*\n", reply.answer), True
+            prose, comes_last = re.split(r"\n\s*\n", reply.answer), True
             if markdown:
-                paragraphs, left_out, comes_last = prose_of(reply.answer)
+                prose, left_out, comes_last = prose_of(reply.answer)
                 counts.update(left_out)
-            sentences = [words for text in paragraphs for words in parser.split(one_line(text))]
+            sentences = [words for text in prose for words in parser.split(one_line(text))]
             cut_in_prose = reply.cut_off and comes_last and sentences
             if cut_in_prose and not is_finished("".join(sentences[-1])):
                 counts["cut_off_sentences"] += 1

@@ -27,21 +27,28 @@ class Prose(NamedTuple):
 
 def prose_of(markdown: str) -> Prose:
     """Paragraphs, list items and quotations, without their markup."""
+    return placed_prose(markdown)[0]
+
+
+def placed_prose(markdown: str, *, keep_lines: bool = False) -> tuple[Prose, list[int]]:
+    """The prose, and the line at which each paragraph starts."""
     require("markdown_it", "Reading Markdown")
     from markdown_it import MarkdownIt
 
     tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown)
     paragraphs, left_out, comes_last = [], Counter[str](), False
+    lines, line_break = [], "\n" if keep_lines else " "
     for index, token in enumerate(tokens):
         is_paragraph = token.type == "paragraph_open"
         kind = _kind_left_out(tokens[index + 1]) if is_paragraph else _LEFT_OUT.get(token.type)
         if kind:
             left_out[kind] += 1
             comes_last = False
-        elif is_paragraph and (text := _without_markup(tokens[index + 1])):
+        elif is_paragraph and (text := _without_markup(tokens[index + 1], line_break)):
             paragraphs.append(text)
+            lines.append(token.map[0] + 1 if token.map else 1)
             comes_last = True
-    return Prose(paragraphs, left_out, comes_last)
+    return Prose(paragraphs, left_out, comes_last), lines
 
 
 def _kind_left_out(inline: "Token") -> str | None:
@@ -56,14 +63,14 @@ def _kind_left_out(inline: "Token") -> str | None:
     return "formulas" if _FORMULA.fullmatch(inline.content) else None
 
 
-def _without_markup(inline: "Token") -> str:
+def _without_markup(inline: "Token", line_break: str = " ") -> str:
     """Code within a sentence stays, as one of its words."""
     pieces = []
     for part in inline.children or []:
         if part.type in ("text", "code_inline"):
             pieces.append(part.content)
         elif part.type in ("softbreak", "hardbreak"):
-            pieces.append(" ")
+            pieces.append(line_break)
     return "".join(pieces).strip()
 
 

@@ -17,7 +17,7 @@ def print_findings(findings: Findings, ranked: np.ndarray, top: int) -> None:
     sides, listed = findings.sides, ranked[findings.listed[ranked]]
     reference, other = findings.names
     paragraph(label_note(sides.reference, sides.other))
-    units = notes.units_of(sides.unit, sides.reference.n_units, sides.other.n_units, sides.paired)
+    units = notes.units_of(sides.unit, sides.other.n_units, sides.reference.n_units, sides.paired)
     distance = float(np.nansum(findings.contribution))
     paragraph(
         f"{other} against {reference}: {len(listed):,} of {counted(len(ranked), 'construction')} "

@@ -41,6 +41,6 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], n_names: int =
         )
     for row in rows:
         drawn.add_row(*map(shown, row))
-    console = Console(markup=False, highlight=False, emoji=False)
+    console = Console(color_system=None, markup=False, highlight=False, emoji=False)
     console.width = console.width if console.is_terminal else 200
     console.print(drawn)

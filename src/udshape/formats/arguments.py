@@ -1,0 +1,36 @@
+"""What a function of the library accepts in place of a forest."""
+
+import os
+from collections.abc import Iterable, Mapping
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+
+from udshape.errors import UdshapeError
+from udshape.formats.reading import as_forest
+from udshape.formats.writing import PathLike
+from udshape.progress import report_skipped
+from udshape.trees.forest import Forest
+
+Trees = Forest | PathLike | Iterable[PathLike] | Iterable[Iterable[int]] | Iterable[int]
+_WHOLE = (Forest, str, os.PathLike)
+
+
+def given_trees(source: Any) -> Forest:
+    """A forest, a path, a list of either, a table, lists of heads, or the heads of one tree."""
+    if isinstance(source, _WHOLE):
+        return as_forest(source)
+    if hasattr(source, "columns"):  # a table of pandas or Arrow
+        forest = Forest.from_frame(source)
+        report_skipped("The table", forest.rejected)
+        return forest
+    if not np.iterable(source) or isinstance(source, bytes | Mapping):
+        raise UdshapeError(
+            f"Expected a Forest, a path, or lists of heads, not {type(source).__name__}"
+        )
+    items = list(source)
+    if items and all(isinstance(item, _WHOLE) for item in items):
+        return Forest.concatenate([as_forest(item) for item in items])
+    is_one_tree = items and all(isinstance(item, Integral) for item in items)
+    return Forest.from_heads([items] if is_one_tree else items)

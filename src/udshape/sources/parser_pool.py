@@ -1,0 +1,163 @@
+"""Parsing passages on all cores. The workers are processes, as both parsers hold the GIL."""
+
+import multiprocessing
+import os
+import signal
+import threading
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache, cached_property
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import NamedTuple
+
+from threadpoolctl import threadpool_limits
+
+from udshape.errors import UdshapeError
+from udshape.parallel import usable_cores
+from udshape.sources.parsers import Parse, TextParser, Token, load_parser
+from udshape.sources.passages import Passage
+from udshape.trees.heads import MAX_SENTENCE_WORDS, TOO_LONG, why_no_tree
+
+LONGEST_SENTENCE = 50_000  # characters
+_BATCH_CHARACTERS = 4000
+# A worker takes seconds to load its model, so it must have several times as much to parse.
+_BATCHES_A_WORKER = 10
+
+
+class Analysis(NamedTuple):
+    tokens: list[Token]
+    parse: Parse | str  # a tree, or the reason that there is none
+
+
+@dataclass
+class ParserPool:
+    """Results do not depend on `cores`. Without a `kind`, a model that is a file is UDPipe's."""
+
+    kind: str | None
+    model: str | None
+    cores: int | None = None
+
+    def __post_init__(self) -> None:
+        if self.model:
+            self.model = os.path.expanduser(self.model)  # noqa: PTH111 (it may be a spaCy name)
+            is_file = Path(self.model).is_file() or self.model.endswith(".udpipe")
+            self.kind = self.kind or ("udpipe" if is_file else "spacy")
+
+    @cached_property
+    def _parser(self) -> TextParser:
+        return load_parser(self.kind or "", self.model)
+
+    def analyses(self, passages: Sequence[Passage]) -> Generator[list[Analysis], None, None]:
+        """The sentences of each passage, in order."""
+        batches = _batches(passages)
+        n_workers = min(self.cores or usable_cores(), len(batches) // _BATCHES_A_WORKER)
+        if n_workers < 2:
+            yield from (_analysed(self._parser, passage) for passage in passages)
+            return
+        with _workers(n_workers) as pool:
+            under_way: deque[Future[list[list[Analysis]]]] = deque()
+            for batch in batches:
+                with _deaf_to_interrupts():  # submitting may start a worker
+                    under_way.append(pool.submit(_work, self.kind or "", self.model, batch))
+                if len(under_way) > 4 * n_workers:
+                    yield from under_way.popleft().result()
+            while under_way:
+                yield from under_way.popleft().result()
+
+
+def _batches(passages: Sequence[Passage]) -> list[list[Passage]]:
+    batches: list[list[Passage]] = []
+    size = _BATCH_CHARACTERS
+    for passage in passages:
+        if size >= _BATCH_CHARACTERS:
+            batches.append([])
+            size = 0
+        batches[-1].append(passage)
+        size += len(passage.text or " ".join(passage.words))
+    return batches
+
+
+@contextmanager
+def _workers(n_workers: int) -> Iterator[ProcessPoolExecutor]:
+    """They end at once when this process closes their lifeline, or is killed."""
+    context = multiprocessing.get_context("spawn")
+    theirs, ours = context.Pipe(duplex=False)
+    with theirs, ours, ProcessPoolExecutor(n_workers, context, _hold, (theirs,)) as pool:
+        try:
+            yield pool
+        except BrokenProcessPool:
+            raise UdshapeError(
+                "A parsing process was stopped. If memory is short, use `udshape parse --cores 1`."
+            ) from None
+        except BaseException:
+            ours.close()
+            raise
+
+
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    """A process that starts meanwhile inherits this, and so leaves Ctrl-C to its parent."""
+    if not hasattr(signal, "pthread_sigmask"):  # Windows
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def _hold(lifeline: Connection) -> None:
+    def end_with_it() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv()
+        os._exit(1)
+
+    threading.Thread(target=end_with_it, daemon=True).start()
+
+
+@cache
+def _parser_of_worker(kind: str, model: str | None) -> TextParser:
+    parser = load_parser(kind, model)
+    threadpool_limits(1)
+    return parser
+
+
+def _work(kind: str, model: str | None, batch: list[Passage]) -> list[list[Analysis]]:
+    return [_analysed(_parser_of_worker(kind, model), passage) for passage in batch]
+
+
+def _analysed(parser: TextParser, passage: Passage) -> list[Analysis]:
+    if passage.words:
+        sentences = [_spaced(passage.words, passage.text)]
+    elif len(passage.text) > LONGEST_SENTENCE:
+        return [Analysis([], f"over the limit of {LONGEST_SENTENCE:,} characters")]
+    else:
+        sentences = parser.tokenize(passage.text, one_sentence=passage.is_sentence)
+    return [Analysis(tokens, _tree(parser, tokens)) for tokens in sentences]
+
+
+def _tree(parser: TextParser, tokens: list[Token]) -> Parse | str:
+    words = [word for token in tokens for word in token.words]
+    if len(words) > MAX_SENTENCE_WORDS:
+        return TOO_LONG
+    parse = parser.parse(words)
+    return why_no_tree(parse.heads) or parse
+
+
+def _spaced(words: Sequence[str], text: str) -> list[Token]:
+    """Words with the spaces that they have in `text`; if it spells them otherwise, with all."""
+    tokens, end = [], 0
+    for word in words:
+        if not text.startswith(word, end):
+            return [Token(word, (word,), True) for word in words]
+        end += len(word)
+        has_space = text.startswith(" ", end)
+        tokens.append(Token(word, (word,), has_space))
+        end += has_space
+    return tokens

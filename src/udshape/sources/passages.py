@@ -1,0 +1,66 @@
+"""What a parser gets at a time: a paragraph to cut into sentences, or one sentence."""
+
+import re
+from collections import Counter
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from udshape.sources.paragraphs import fit_for_conllu, paragraphs, pieces
+from udshape.sources.prose import placed_prose
+from udshape.sources.replies import without_reasoning
+from udshape.trees.forest import Forest
+
+
+class Passage(NamedTuple):
+    line: int
+    text: str
+    is_sentence: bool = False
+    may_be_cut_off: bool = False  # it ends an answer that reached the token limit
+    # A treebank's sentence keeps these.
+    words: tuple[str, ...] = ()
+    id: str = ""
+    comments: Mapping[str, str] = {}
+
+
+def text_passages(
+    text: str, *, markdown: bool, lines: bool, cut_off: bool = False
+) -> tuple[list[Passage], Counter[str]]:
+    """With `lines`, each line is a sentence. Also counts what Markdown holds besides prose."""
+    if markdown:
+        answer = without_reasoning(text)
+        prose, starts = placed_prose(answer, keep_lines=lines)
+        if answer != text:
+            prose.left_out["reasoning_blocks"] += 1
+        blocks = list(zip(starts, (each.split("\n") for each in prose.paragraphs), strict=True))
+        left_out, cut_off = prose.left_out, cut_off and prose.comes_last
+    else:
+        blocks, left_out = list(paragraphs(re.split(r"\r\n?|\n", text))), Counter()
+    if lines:
+        passages = [
+            Passage(number, fit_for_conllu(line), is_sentence=True)
+            for first, block in blocks
+            for number, line in enumerate(block, first)
+        ]
+    else:
+        passages = [
+            Passage(first, piece)
+            for first, block in blocks
+            for piece in pieces(fit_for_conllu(" ".join(block)))
+        ]
+    passages = [passage for passage in passages if passage.text]
+    if cut_off and passages:
+        passages[-1] = passages[-1]._replace(may_be_cut_off=True)
+    return passages, left_out
+
+
+def tree_passage(forest: Forest, tree: int) -> Passage:
+    comments = {key: values[tree] for key, values in forest.comments.items()}
+    words = forest.words[tree].split("\t") if forest.words[tree] else "_" * forest.lengths[tree]
+    return Passage(
+        int(forest.lines[tree]),
+        fit_for_conllu(comments.pop("text", "")),
+        is_sentence=True,
+        words=tuple(fit_for_conllu(word) or "_" for word in words),
+        id=forest.ids[tree],
+        comments={key: value for key, value in comments.items() if not key.startswith("newpar")},
+    )

@@ -1,0 +1,186 @@
+"""Texts that come as records: in JSON, JSON Lines, CSV, TSV or Parquet."""
+
+import csv
+import io
+import json
+import math
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from udshape.errors import UdshapeError
+from udshape.wording import listed
+
+DEFAULT_FIELD = "text"
+
+_LIKE_JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*"([^"\\\n]|\\.)*"\s*(,\s*"|\]\s*$)')
+_BETWEEN_VALUES = re.compile(r"[\s\ufeff\x1a]*")
+_DELIMITERS = ",;\t|"
+_NO_DELIMITER = "\0"  # text with this character has been refused
+_ROWS_ABOVE_HEADER = 20
+
+
+class Record(NamedTuple):
+    line: int  # or the row, in a Parquet file
+    fields: dict[str, Any]
+
+
+class Entry(NamedTuple):
+    """A record as text: its id or else its number, the field to parse, and the other fields."""
+
+    id: str
+    line: int
+    text: str
+    others: dict[str, str]
+
+
+def entries(records: Sequence[Record], field: str, path: str) -> Iterator[Entry]:
+    names = dict.fromkeys(name for record in records for name in record.fields)
+    if not (key := _spelling(field, names)) and records:
+        raise _no_such_field(path, field, names)
+    id_key = _spelling("id", names) or _spelling("doc_id", names)
+    for number, (line, fields) in enumerate(records, 1):
+        if isinstance(fields.get(key), list | bytes):
+            raise UdshapeError(f"{path}, line {line}: the field {key!r} holds no single text")
+        cells = {name: _cell(value) for name, value in fields.items()}
+        text = cells.pop(key, "")
+        yield Entry(cells.get(id_key, "").strip() or str(number), line, text, cells)
+
+
+def _cell(value: Any) -> str:
+    if value is None or (isinstance(value, float) and math.isnan(value)):
+        return ""
+    if isinstance(value, list | bool):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    return str(value)
+
+
+def is_like_json(text: str) -> bool:
+    return bool(_LIKE_JSON.match(text[:100_000]))
+
+
+def json_records(text: str, path: str) -> Iterator[Record]:
+    """Objects one after another or in a list. A bare string is a record with that text."""
+    decoder, start, line = json.JSONDecoder(strict=False), 0, 1
+    while (following := _BETWEEN_VALUES.match(text, start)) and following.end() < len(text):
+        line += following[0].count("\n")
+        try:
+            value, start = decoder.raw_decode(text, following.end())
+            items = [
+                {DEFAULT_FIELD: item} if isinstance(item, str) else item for item in _list(value)
+            ]
+            if not all(isinstance(item, dict) for item in items):
+                raise ValueError("expected objects with a text in each")
+            yield from (Record(line, dict(_flat(item))) for item in items)
+        except json.JSONDecodeError as error:
+            raise UdshapeError(
+                f"{path}, line {line}: damaged JSON ({error.msg}, line {error.lineno})"
+            ) from None
+        except (ValueError, RecursionError) as error:
+            raise UdshapeError(f"{path}, line {line}: this JSON holds no texts: {error}") from None
+        line += text.count("\n", following.end(), start)
+
+
+def _list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _flat(fields: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """What is nested gets a name such as `meta.model` or `choices.0.text`."""
+    for name, value in fields.items():
+        if value and isinstance(value, list) and all(isinstance(item, dict) for item in value):
+            value = dict(enumerate(value))
+        if isinstance(value, dict):
+            yield from _flat(value, f"{prefix}{name}.")
+        else:
+            yield f"{prefix}{name}", value
+
+
+def parquet_records(path: Path) -> list[Record]:
+    try:
+        with path.open("rb") as file:
+            rows = pq.ParquetFile(file).read().to_pylist()
+    except (pa.ArrowException, OSError, ValueError) as error:
+        raise UdshapeError(f"Cannot read {path} as Parquet: {error}") from None
+    return [Record(number, dict(_flat(row))) for number, row in enumerate(rows, 1)]
+
+
+class Header(NamedTuple):
+    line: int
+    delimiter: str
+    names: list[str]
+
+
+def find_header(text: str, field: str | None) -> Header | None:
+    """The first row that names `field` or, without one, the widest. Titles may stand above it."""
+    lines = islice(io.StringIO(text[:100_000]), _ROWS_ABOVE_HEADER)
+    headers = []
+    for number, line in enumerate(lines, 1):
+        for delimiter in _DELIMITERS:
+            names = [name.strip() for name in next(csv.reader([line], **_dialect(delimiter)), [])]
+            while names and not names[-1]:
+                names.pop()
+            if names and (field is None or field.casefold() in map(str.casefold, names)):
+                headers.append(Header(number, delimiter if delimiter in line else "", names))
+        if field is not None and any(len(header.names) > 1 for header in headers):
+            break
+    return max(headers, key=lambda header: len(header.names), default=None)
+
+
+def _dialect(delimiter: str) -> dict[str, Any]:
+    return {"delimiter": delimiter or _NO_DELIMITER, "skipinitialspace": True}
+
+
+def table_records(text: str, path: str, field: str) -> list[Record]:
+    if not (header := find_header(text, field)):
+        widest = find_header(text, None)
+        raise _no_such_field(path, field, widest.names if widest else [])
+    if twice := [name for name in header.names if name and header.names.count(name) > 1]:
+        raise UdshapeError(f"{path}, line {header.line}: two columns are named {twice[0]!r}")
+    csv.field_size_limit(2**31 - 1)  # a cell may hold a book
+    try:
+        return list(_rows(text, path, header, csv.QUOTE_MINIMAL))
+    except UdshapeError:
+        if header.delimiter != "\t" or text.count('\t"') + text.count('\n"') == 0 or '""' in text:
+            raise
+    # Tab-separated files are often written without quoting, and a text may start with a quote.
+    return list(_rows(text, path, header, csv.QUOTE_NONE))
+
+
+def _rows(text: str, path: str, header: Header, quoting: Any) -> Iterator[Record]:
+    below = islice(io.StringIO(text), header.line, None)
+    rows = csv.reader(below, strict=True, quoting=quoting, **_dialect(header.delimiter))
+    line, width = header.line + 1, len(header.names)
+    remedy = "Put each text in double quotes, and double the quotes within it."
+    try:
+        for row in rows:
+            cells = [cell.strip(" \x1a") for cell in row]
+            if any(cells[width:]):
+                raise UdshapeError(
+                    f"{path}, line {line}: {len(cells)} cells under {width} headings. {remedy}"
+                )
+            if any(cells) and cells[:width] != header.names:
+                named = zip(header.names, row, strict=False)
+                yield Record(line, {name: cell for name, cell in named if name})
+            line = header.line + rows.line_num + 1
+    except csv.Error as error:
+        raise UdshapeError(f"{path}, line {line}: a quote is amiss ({error}). {remedy}") from None
+
+
+def _spelling(field: str, names: Iterable[str]) -> str:
+    """The name that `field` has among `names`, in any letter case."""
+    alike = [name for name in names if name.strip().casefold() == field.casefold()]
+    return field if field in alike else next(iter(alike), "")
+
+
+def _no_such_field(path: str, field: str, names: Iterable[str]) -> UdshapeError:
+    known = listed([repr(name[:40]) for name in names if name], most=12) or "none"
+    return UdshapeError(
+        f"{path} has no field {field!r}; its fields are {known}. "
+        "Name the one that holds the text: udshape parse FILE --field NAME -o FILE.conllu"
+    )

@@ -1,0 +1,68 @@
+"""Telling the files that hold text from those that hold trees, in folders and pipes too."""
+
+import re
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
+from udshape.errors import NoTreebank, UdshapeError
+from udshape.formats.files import given_path, name_of, tree_files
+from udshape.formats.reading import holds_trees
+
+JSON = (".json", ".jsonl", ".ndjson")
+TABLES = (".csv", ".tsv", ".tab")
+MARKDOWN = (".md", ".markdown")
+NO_PLAIN_TEXT = (".doc", ".docx", ".odt", ".pdf", ".rtf", ".htm", ".html", ".xls", ".xlsx")
+_TEXTS = (".txt", ".text", ".parquet", *JSON, *TABLES, *MARKDOWN)
+_COMPRESSION = re.compile(r"\.(gz|bz2|xz|zst)$", re.IGNORECASE)
+
+
+def ending_of(file: Path) -> str:
+    return Path(_COMPRESSION.sub("", file.name)).suffix.lower()
+
+
+def stem_of(path: str) -> str:
+    return "stdin" if path == "-" else Path(_COMPRESSION.sub("", Path(path).name)).stem
+
+
+def is_treebank(file: Path, encoding: str) -> bool:
+    """An office document is a zip archive, and would pass for one."""
+    return ending_of(file) not in NO_PLAIN_TEXT and holds_trees(file, encoding)
+
+
+def text_files(folder: Path) -> list[Path]:
+    return sorted(f for f in folder.glob("[!.]*") if f.is_file() and ending_of(f) in _TEXTS)
+
+
+def input_files(path: str | Path) -> list[Path]:
+    """The files that are read for a path, whether they hold trees or text."""
+    try:
+        return tree_files(path)
+    except NoTreebank:
+        return text_files(given_path(path))
+
+
+@contextmanager
+def on_disk(path: str) -> Iterator[Path]:
+    """The file at `path`, or a copy of a pipe: it is read once to tell its kind, and then again."""
+    file = given_path(path)
+    if path != "-" and not file.is_fifo() and not file.is_char_device():
+        yield file
+        return
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder, "stdin" if path == "-" else file.name)
+        try:
+            with (
+                nullcontext(sys.stdin.buffer) if path == "-" else file.open("rb") as pipe,
+                copy.open("wb") as kept,
+            ):
+                shutil.copyfileobj(pipe, kept)
+        except OSError as error:
+            raise UdshapeError(f"Cannot read {path}: {error.strerror}") from None
+        try:
+            yield copy
+        except UdshapeError as error:
+            raise UdshapeError(str(error).replace(name_of(copy), name_of(path))) from None
