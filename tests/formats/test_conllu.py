@@ -60,6 +60,7 @@ SAVED = {
     "trailing spaces": CLEAN.replace("\n", "  \n"),
     "extra blank lines": "\n\n" + CLEAN.replace("\n\n", "\n\n\n\n"),
     "no last column": CLEAN.replace("\t_\n", "\n"),
+    "a remark on the columns": "# we kept id, form, head, deprel\n" + CLEAN,
     "a comment at the end": CLEAN + "# the end\n",
     "a header row": "id\tform\tlemma\tupos\txpos\tfeats\thead\tdeprel\tdeps\tmisc\n" + CLEAN,
     "a range made a date": CLEAN.replace("2-3", "03-Feb").replace("3.1", "3,1"),
@@ -210,7 +211,7 @@ def test_tags_mark_sentences_and_documents_even_if_they_are_never_closed(read):
     one, two = conllu([0]).strip(), conllu([2, 0]).strip()
     forest = read(f'<text genre="a &amp; b">\n<s>\n{one}\n<s>\n{two}\n<text id=x>\n{one}\n')
     assert (forest.to_lists(), forest.lines.tolist()) == ([[0], [2, 0], [0]], [2, 4, 7])
-    assert list(forest.documents) == ["newdoc at line 1", "newdoc at line 1", "x"]
+    assert list(forest.documents) == ["newdoc at line 2", "newdoc at line 2", "x"]
     assert len(forest.split("genre")["a & b"]) == 2
 
 

@@ -48,8 +48,9 @@ def test_what_is_passed_over_is_named_and_nothing_counts_twice(packed, capsys):
 
 def test_without_conllu_the_other_treebanks_are_read(packed, capsys):
     files = {"a.csv": TABLE, "b.txt": ONE, "about.csv": b"a,b\n1,2\n", "info.json": b'{"n": 1}'}
+    files["notes.txt"] = b"1 caf\xe9\n"
     assert read_trees(packed(files)).to_lists() == [[2, 0], [0]]
-    assert "about.csv and info.json" in capsys.readouterr().err.replace("top/", "")
+    assert "about.csv, info.json and notes.txt" in capsys.readouterr().err.replace("top/", "")
 
 
 def test_a_broken_file_is_named(packed):

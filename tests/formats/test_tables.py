@@ -108,6 +108,21 @@ def test_spacys_numbering_is_understood(read):
     # Counted from 1, these heads would be a tree too.
     lists = {"words": ["Men", "there", "sang"], "heads": [2, 0, 2], "deps": ["a", "b", "ROOT"]}
     assert read(json.dumps(lists)).to_lists() == [[3, 1, 0]]
+    tokens = [
+        (0, "We", 1, "nsubj"),
+        (1, "sang", 0, "ROOT"),
+        (2, "Go", 0, "ROOT"),
+        (3, "!", -1, "p"),
+    ]
+    old = [dict(zip(["id", "orth", "head", "dep"], token, strict=True)) for token in tokens]
+    paragraph = {"sentences": [{"tokens": old[:2]}, {"tokens": old[2:]}]}
+    assert read(json.dumps([{"paragraphs": [paragraph]}])).to_lists() == [[2, 0], [0, 1]]
+
+
+def test_a_column_named_id_is_a_key_if_the_words_have_other_numbers(read):
+    frame = pd.read_csv(io.StringIO(TABLE)).rename(columns={"id": "token_id", "doc_id": "id"})
+    for content in (frame.to_csv(), frame.to_parquet(), frame.to_json()):
+        assert list(read(content, documents="id").documents) == ["a", "b"]
 
 
 def test_tags_numbered_by_another_list_are_not_taken_for_hugging_faces(read):

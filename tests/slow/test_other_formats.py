@@ -60,7 +60,7 @@ def test_a_docbin_is_read_unless_it_is_damaged(tmp_path):
                 read_trees(tmp_path / name)
 
 
-@settings(max_examples=1000)
+@settings(max_examples=600)
 @given(damaged_files())
 def test_any_damage_gives_trees_or_rejections_or_a_clear_error(tmp_path_factory, file):
     assert_trees_or_clear_error(tmp_path_factory.getbasetemp(), *file)

@@ -1,5 +1,6 @@
 """Zip and tar archives, read like folders. Nothing is written to disk."""
 
+import io
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
@@ -18,7 +19,11 @@ _OFFICE_FILES = {"[Content_Types].xml", "content.xml"}  # a workbook is a zip ar
 
 
 def is_archive(source: Source) -> bool:
-    return _is_zip(source) or source.start[257:262] == b"ustar"
+    try:
+        tarfile.TarInfo.frombuf(source.start[: tarfile.BLOCKSIZE], "utf-8", "replace")
+    except tarfile.HeaderError:
+        return _is_zip(source) or source.start[257:263] in (b"ustar\0", b"ustar ")
+    return True
 
 
 def _is_zip(source: Source) -> bool:
@@ -57,15 +62,10 @@ class _Archive:
             self._refuse_excess(len(files), sum(member.file_size for member in files.values()))
 
             def holds_trees(name: str) -> bool:
-                with (
-                    archive.open(files[name]) as file,
-                    open_member(file, name, self._source.encoding, self._count) as member,
-                ):
-                    return is_treebank(member)
+                with archive.open(files[name]) as file:
+                    return self._holds_trees(file, name)
 
-            chosen = self._chosen(list(files), holds_trees)
-            self._n_bytes = 0
-            for name in chosen:
+            for name in self._chosen(list(files), holds_trees):
                 with archive.open(files[name]) as file:
                     yield from self._forests(file, name)
 
@@ -82,14 +82,19 @@ class _Archive:
                 own = rank(name)
                 if not member.isfile() or not own or (lowest and own > lowest):
                     continue
+                file = archive.extractfile(member)
+                assert file
+                if not is_conll_name(name):
+                    content = file.read()
+                    if not self._holds_trees(io.BytesIO(content), name):
+                        continue
+                    file = io.BytesIO(content)
+                lowest = own
                 try:
-                    found[name] = list(self._forests(archive.extractfile(member), name))
+                    found[name] = list(self._forests(file, name))
                 except UdshapeError as error:
                     refuse_size(self._source.name, self._n_bytes)
-                    if isinstance(error, NoTreebank) and not is_conll_name(name):
-                        continue
                     found[name] = error
-                lowest = own if is_conll_name(name) else lowest
             # tarfile takes a damaged or missing header for the end, which is in fact all zeros.
             if set(archive.fileobj.read(2**20)) != {0}:
                 raise tarfile.ReadError("its end is missing")
@@ -106,8 +111,11 @@ class _Archive:
             console.print(f"{self._source.name}: {notice}")
         return choice.chosen
 
-    def _forests(self, file: IO[bytes] | None, name: str) -> Iterator[Forest]:
-        assert file
+    def _holds_trees(self, file: IO[bytes], name: str) -> bool:
+        with open_member(file, self._path(name), self._source.encoding, lambda _: None) as member:
+            return is_treebank(member)
+
+    def _forests(self, file: IO[bytes], name: str) -> Iterator[Forest]:
         with open_member(file, self._path(name), self._source.encoding, self._count) as member:
             yield from forests_in(member, join_roots=self._join_roots)
 

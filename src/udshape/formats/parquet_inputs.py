@@ -12,7 +12,7 @@ from udshape.formats.opening import Source
 from udshape.formats.parquet import FAULTS, notes_of, open_parquet, stream_trees
 from udshape.trees.forest import Forest
 from udshape.trees.rows import pack
-from udshape.trees.tables.columns import is_about_words, roles_of
+from udshape.trees.tables.columns import key_columns, roles_of
 from udshape.trees.tables.frames import PIECE_ROWS, table_rows
 from udshape.trees.tables.sentences import list_columns
 
@@ -29,12 +29,13 @@ def read_parquet(source: Source, *, join_roots: bool) -> Iterator[Forest]:
                 return
             is_foreign, lists = True, list_columns(schema)
             needed = {*lists.values(), *roles_of(schema.names).values()}
+            needed |= {*key_columns(schema.names).values()}
             batches = file.iter_batches(
                 CHUNK_TREES if lists else PIECE_ROWS,
                 columns=[
                     name
                     for place, name in enumerate(schema.names)
-                    if place in needed or name in ("id", "text") or not is_about_words(name)
+                    if place in needed or name in ("id", "text")
                 ],
                 use_threads=False,
             )

@@ -27,9 +27,9 @@ def find_header(source: Source) -> Header | None:
     """None for what is no table, and for CoNLL-U with its comments under a header row."""
     lines, near_miss = source.start_text.split("\n"), None
     for number, line in enumerate(lines[:_MOST_LINES_ABOVE], 1):
-        if re.match(r"\d[-.\d]*\t|#\s*global\.columns", line):
+        if re.match(r"\d[-.\d]*\t|1 |#\s*global\.columns", line):
             break
-        if _COMMENT.match(line):
+        if re.match(r'"?#[^"\t,;]', line):  # a comment; # alone may head a column of row numbers
             continue
         for delimiter in _DELIMITERS:
             # Prose has spaces too. R, which separates by them, quotes the names.

@@ -144,7 +144,7 @@ def _word_columns(rows: list[Record]) -> Columns:
     keys = _keys(rows)
     columns = {role: _cells(rows, key) for role, key in word_keys(keys).items()}
     columns = dict.fromkeys(["id", "head"], pa.repeat("", len(rows))) | columns
-    return columns | _field_columns(rows, keys)
+    return {"token_id": columns.pop("id")} | columns | _field_columns(rows, keys)
 
 
 def _sentence_columns(rows: list[Record]) -> Columns:

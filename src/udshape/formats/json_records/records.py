@@ -75,10 +75,16 @@ class Records:
             columns = {key: cells for key, cells in value.items() if isinstance(cells, dict)}
             rows = [{key: cells.get(row) for key, cells in columns.items()} for row in head]
             yield from self.of(rows, fields, is_one_of_many=False)
-        elif _is_sentence(tokens) and "sents" in value:
+        elif _is_sentence(tokens) and ("sents" in value or "ents" in value):
             yield from self._spacy(value, fields)
         elif isinstance(sentences, list) and sentences and _is_sentence(sentences[0]):
             yield from self._stanza(value, fields)
+        elif _is_sentence(tokens):
+            self._n_sentences += 1
+            around = fields | _own_fields(value)
+            if not roles_of(list(around), ["sentence"]):
+                around["sent_id"] = value.get("id", self._n_sentences)
+            yield from (around | word for word in self._words(tokens))
         else:
             for part in value.values():
                 if isinstance(part, list | dict):
@@ -86,7 +92,13 @@ class Records:
 
     def _words(self, sentence: Any) -> Iterator[Record]:
         for word in sentence if isinstance(sentence, list) else [sentence]:
-            yield word if isinstance(word, dict) else {FAULT: f"{str(word)[:30]!r} is no word"}
+            if not isinstance(word, dict):
+                yield {FAULT: f"{str(word)[:30]!r} is no word"}
+            elif "orth" in word and all(isinstance(word.get(key), int) for key in ("id", "head")):
+                # The training data of spaCy 2 gives the distance to the head.
+                yield word | {"head": word["id"] + word["head"]}
+            else:
+                yield word
 
     def _document(self, value: Record, fields: Record) -> tuple[Record, Any]:
         """A document's fields, and its name."""

@@ -16,7 +16,7 @@ from udshape.wording import listed
 # Each role's names, the likeliest first. Letter case and all but letters and digits are ignored.
 WORD_ROLES = {
     "id": "token_id word_id tok_id tid id ids token_index word_index i index",
-    "form": "form token word forms tokens words text",
+    "form": "form token word forms tokens words orth text",
     "tag": "upos upos_tag upos_tags cpos_tag pos pos_tag pos_tags tag tags xpos xpos_tag",
     "head": "head_token_id head_id head_index head_idx head_i tid_source head heads governor",
     "relation": "dep_rel dep_rels relation relations dep rel dependency",
@@ -89,9 +89,11 @@ def is_about_words(name: str) -> bool:
 def key_columns(names: Sequence[str]) -> dict[str, int]:
     """The columns that may say something of a whole sentence, and so serve as keys to group by."""
     keys: dict[str, int] = {}
+    taken = roles_of(names, WORD_ROLES).values()
     for place, name in enumerate(names):
         is_ours = name.strip() in ("sent_id", "doc_id")  # a forest has these without a comment
-        if not is_about_words(name) and not is_ours and len(keys) < MAX_COMMENT_KEYS:
+        is_spare = plain(name) in ("id", "text", "index") and place not in taken
+        if (is_spare or not is_about_words(name)) and not is_ours and len(keys) < MAX_COMMENT_KEYS:
             keys.setdefault(" ".join(name.split()), place)
     return keys
 
