@@ -12,6 +12,7 @@ from udshape import UdshapeError
 from udshape.analysis.pools import Pool
 from udshape.analysis.protocols import Protocol
 from udshape.distances.transport import euclidean
+from udshape.formats.tables import read_csv, write_csv
 from udshape.paper.sampling import disjoint_trials, independent_trials
 from udshape.paper.table2 import table2_row
 from udshape.study.corpus import Corpus, classes_of, store_corpus
@@ -59,6 +60,16 @@ def test_pairwise_is_the_matrix_in_both_orders_whatever_the_configs():
         for pair, row in expected.iterrows():
             for column in ("excess", "excess_high", "q_value", "support"):
                 assert table[column][pair] == table[column][pair[::-1]] == row[column]
+
+
+def test_pairwise_rows_with_a_negative_excess_survive_their_files(tmp_path):
+    forest, model = labelled("English", 240), udshape.load_model("common")
+    pools = [Pool.of(name, forest[i::4]).embedded(model) for i, name in enumerate("ABCD")]
+    rows = [pairwise_row(p, pools[:i], Protocol(sample_size=20)) for i, p in enumerate(pools)]
+    write_csv(tmp_path / "rows.csv", direct := pd.concat(rows))
+    assert any(text.lstrip("[").startswith("-") for text in direct.resampled)
+    tables = [pairwise(table, list("ABCD")) for table in (direct, read_csv(tmp_path / "rows.csv"))]
+    assert tables[0].support.tolist() == tables[1].support.tolist()
 
 
 def test_holdout_is_set_aside_first_whatever_k_is(tmp_path):

@@ -1,5 +1,6 @@
 """A study's matrix, in its own embedding. Each job measures one corpus against the earlier ones."""
 
+import json
 from collections.abc import Iterable
 from itertools import chain
 
@@ -34,7 +35,8 @@ def pairwise_row(
         pair = {(pool.name, other.name): Sides.of(pool, other, protocol.lengths)}
         rows.append(pair_rows(pair, "embedding", protocol, protocol.sample_size, threads))
     table = pd.concat(rows)
-    resampled = [" ".join(f"{excess:.5f}" for excess in row) for row in table.resampled]
+    # In brackets, since a CSV cell that starts with a minus sign is marked as text.
+    resampled = [json.dumps(np.round(row, 5).tolist()) for row in table.resampled]
     return table.assign(resampled=resampled)
 
 
@@ -43,7 +45,7 @@ def pairwise(rows: pd.DataFrame, corpora: list[str]) -> pd.DataFrame:
     rows = rows[rows.a.isin(corpora) & rows.b.isin(corpora)]
     own, pairs = rows[rows.a == rows.b].drop(columns="resampled"), rows[rows.a != rows.b]
     if len(pairs):
-        resampled = [np.array(text.split(), float) for text in pairs.resampled]
+        resampled = [np.array(json.loads(text)) for text in pairs.resampled]
         pairs = with_support(with_q_values(pairs.assign(resampled=resampled)))
     swapped = pairs.rename(columns={"a": "b", "b": "a", "a_units": "b_units", "b_units": "a_units"})
     table = pd.concat([pairs, swapped, own.assign(q_value=1.0, support=1.0)]).rename(columns=_NAMES)
