@@ -53,9 +53,10 @@ class Quoting:
 def _lines_with(mark: bytes, block: bytes) -> Iterator[bytes]:
     def lines() -> Iterator[bytes]:
         end = 0
-        while (place := block.find(mark, end)) >= 0:
+        # Searching for one byte is many times faster than for two.
+        while (place := block.find(mark[:1], end)) >= 0:
             end = block.index(b"\n", place) + 1
-            yield block[block.rfind(b"\n", 0, place) + 1 : end]
+            if mark in (line := block[block.rfind(b"\n", 0, place) + 1 : end]):
+                yield line
 
-    # Searching for one byte is many times faster than for two.
-    return islice(lines(), _LINES_LOOKED_AT if mark[:1] in block else 0)
+    return islice(lines(), _LINES_LOOKED_AT)

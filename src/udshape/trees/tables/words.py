@@ -52,7 +52,8 @@ def _by_role(piece: Piece, path: str) -> pa.Table:
         kind = table.schema.types[place]
         if not pa.types.is_nested(kind) and "binary" not in str(kind):
             places[_KEY + key] = place
-    columns = {name: as_text(table.column(place)) for name, place in places.items()}
+    columns = {name: table.column(place) for name, place in places.items()}
+    columns |= {name: as_text(c) for name, c in columns.items() if c.type != pa.string()}
     if piece.faults:
         columns["fault"] = pa.array([piece.faults.get(row, "") for row in range(len(table))])
     return pa.table(columns | {"line": piece.lines})
@@ -135,7 +136,7 @@ def _sentence_starts(table: pa.Table, ids: pa.Array, heads: pa.Array) -> np.ndar
     for role in SENTENCE_ROLES:
         cells = _column(table, role)
         filled = _filled(cells)
-        starts[filled[1:][_changes(cells, filled)]] = True
+        starts[_changes(cells, filled, ~starts[filled[1:]])] = True
     # A multiword range and its first word start one sentence.
     places = np.flatnonzero(starts)
     n_words_before = offsets_of(are_words(ids, heads))[places]
@@ -146,18 +147,16 @@ def _filled(cells: pa.Array) -> np.ndarray:
     return np.flatnonzero(pc.binary_length(cells).to_numpy())
 
 
-def _changes(cells: pa.Array, filled: np.ndarray) -> np.ndarray:
-    """For each filled cell but the first, whether it differs from the one before."""
+def _changes(cells: pa.Array, filled: np.ndarray, matters: np.ndarray) -> np.ndarray:
+    """The filled rows that differ from the one before, among those after the first that matter."""
     values = cells if len(filled) == len(cells) else cells.take(filled)
-    differs = flags(pc.not_equal(values[1:], values[:-1]))
+    places = np.flatnonzero(flags(pc.not_equal(values[1:], values[:-1])) & matters)
     # Spaces around a value, and how its accents are stored, make no difference.
-    places = np.flatnonzero(differs)
     before, after = (
         pc.utf8_normalize(pc.utf8_trim_whitespace(values.take(at)), "NFD")
         for at in (places, places + 1)
     )
-    differs[places] = flags(pc.not_equal(before, after))
-    return differs
+    return filled[places[flags(pc.not_equal(before, after))] + 1]
 
 
 def _shared_values(cells: pa.Array, sentence: np.ndarray) -> np.ndarray:
@@ -166,5 +165,5 @@ def _shared_values(cells: pa.Array, sentence: np.ndarray) -> np.ndarray:
     owners = sentence[filled]
     is_first = np.diff(owners, prepend=-1) != 0
     values[owners[is_first]] = tidy_values(cells.take(filled[is_first]))
-    values[owners[1:][_changes(cells, filled) & ~is_first[1:]]] = ""
+    values[sentence[_changes(cells, filled, ~is_first[1:])]] = ""
     return values
