@@ -11,6 +11,10 @@ install: .venv/installed
 	.venv/bin/pip install --quiet -c constraints.txt -e '.[parsers,llm,slurm,dev]'
 	touch $@
 
+# The linter of the report's script, and its accessibility checker. Users need neither.
+node_modules/.package-lock.json: package-lock.json
+	npm ci --silent
+
 demo: install
 	.venv/bin/snakemake --cores $(CORES) --configfile configs/demo.yaml --quiet rules
 	@echo; echo "Table 2 of the demo. Its corpora are synthetic."; echo
@@ -20,18 +24,20 @@ demo: install
 test: install
 	.venv/bin/pytest --ignore tests/slow
 
-test-slow: install
+test-slow: install node_modules/.package-lock.json
 	.venv/bin/pytest tests/slow --durations 10
 
-lint: install
+lint: install node_modules/.package-lock.json
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/snakefmt --check Snakefile rules
 	.venv/bin/mypy
+	node_modules/.bin/biome ci --error-on-warnings
 
-format: install
+format: install node_modules/.package-lock.json
 	.venv/bin/ruff format .
 	.venv/bin/snakefmt Snakefile rules
+	node_modules/.bin/biome check --write
 
 # make benchmarks UD_DIR=... [ONLY="ted reading"]
 benchmarks: install

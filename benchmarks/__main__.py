@@ -21,6 +21,7 @@ NAMES = [
     "power",
     "matrix",
     "constructions",
+    "report",
     "generation",
 ]
 

@@ -124,7 +124,7 @@ rule html_report:
     threads: 2
     resources:
         mem_mb=memory(2500),
-        runtime=minutes(60),
+        runtime=minutes(120),
     params:
         run=plan.runs.settings(COMMON, applied_to=REPORTED_CORPORA),
         options={"sample_size": study.S, "trials": study.I, "seed": study.seed},

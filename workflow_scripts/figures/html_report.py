@@ -1,7 +1,7 @@
 import job
 
 from udshape.analysis.options import Options
-from udshape.report import write_study_report
+from udshape.report.study import write_study_report
 from udshape.study.runs import Run
 
 inputs, outputs, params = job.start(snakemake)

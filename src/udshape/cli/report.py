@@ -1,5 +1,6 @@
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -7,12 +8,23 @@ from udshape.cli import options
 from udshape.cli.inputs import Reader
 from udshape.cli.outputs import check_output
 
+if TYPE_CHECKING:
+    from udshape.trees.forest import Forest
+
+
+class _RememberingReader(Reader):
+    """Keeps the inputs as they were before --by, so that the page can say what was skipped."""
+
+    def corpora(self, paths: Sequence[str]) -> dict[str, "Forest"]:
+        self.inputs = super().corpora(paths)
+        return self.inputs
+
 
 def report(
     files: options.Files,
     output: options.Output = Path("report.html"),
     points: Annotated[
-        int, typer.Option(min=10, max=50_000, help="The most trees on the map.")
+        int, typer.Option(min=10, max=50_000, help="The most sentences to map and to search.")
     ] = 4000,
     metric: options.Metric = "embedding",
     lengths: options.Lengths = "all",
@@ -30,10 +42,11 @@ def report(
     parser: options.ParserName = None,
     parser_model: options.ParserModel = None,
 ) -> None:
-    """One offline page with distances, explanations and a map. The first file is the reference."""
+    """One offline page: all pairs, their constructions, and sentences to search and draw."""
     check_output(output, files, model, parser_model)
     from udshape.analysis.options import Options
     from udshape.report import write_report
+    from udshape.report.skipped import on_reading
 
     chosen = Options.given(
         metric=metric,
@@ -44,6 +57,9 @@ def report(
         device=device,
         seed=seed,
     )
-    reader = Reader(encoding, strict, join_roots, parser, parser_model, documents, by, against)
-    write_report(reader.for_comparing(files, chosen), output, points=points)
+    reader = _RememberingReader(
+        encoding, strict, join_roots, parser, parser_model, documents, by, against
+    )
+    corpora = reader.for_comparing(files, chosen)
+    write_report(corpora, output, points=points, skipped=on_reading(reader.inputs, corpora))
     print(f"Wrote {output}")

@@ -1,0 +1,71 @@
+"""All that the page shows, as plain data."""
+
+from collections.abc import Sequence
+from itertools import cycle
+from typing import Any
+
+import numpy as np
+
+from udshape import __version__
+from udshape.analysis import notes
+from udshape.analysis.corpora import Corpora
+from udshape.analysis.deals import SIGNIFICANCE
+from udshape.analysis.metrics import CONSTRUCTIONS
+from udshape.analysis.pools import Pool
+from udshape.figures.palette import COLOURS, REFERENCE_COLOUR, Styles
+from udshape.report import prose
+from udshape.report.details import Details
+from udshape.report.pairs import Pairs
+from udshape.report.sentences import Sentences
+from udshape.report.skipped import Skipped, on_comparing
+from udshape.trees.documents import ALONE
+from udshape.trees.statistics import LABELS, statistics
+
+
+def contents(
+    corpora: Corpora, points: int, styles: Styles, skipped: Sequence[Skipped]
+) -> dict[str, Any]:
+    """Corpora, sentences and constructions refer to each other by their places in these lists."""
+    options, pairs = corpora.options, Pairs(corpora)
+    names = pairs.names
+    sentences = Sentences(corpora, names, pairs.sides.values(), points)
+    details = Details(pairs, sentences)
+    records = details.records()
+    colours = [REFERENCE_COLOUR, *(c for c, _ in zip(cycle(COLOURS), names[1:], strict=False))]
+    has_blocks = any(row.unit == "block" for row in pairs.rows)
+    remarks = [pairs.remark, notes.BLOCKS_NOTE.replace("`", "") if has_blocks else ""]
+    remarks += [notes.training_note(corpora.training)] if records else []
+    return {
+        "title": prose.title(names),
+        "madeBy": f"udshape {__version__}, seed {options.seed}",
+        "answer": prose.answer(pairs, details.most_telling(records)),
+        "remarks": list(filter(None, remarks)),
+        "significance": SIGNIFICANCE,
+        "decimals": 4 if options.metric == CONSTRUCTIONS else 3,
+        "measures": LABELS,
+        "methods": prose.methods(corpora, pairs),
+        "corpora": [
+            _corpus(corpora.trees[name]) | {"colour": styles[name][0] if name in styles else colour}
+            for name, colour in zip(names, colours, strict=True)
+        ],
+        "skipped": [
+            row._asdict() for row in (*skipped, *on_comparing(corpora, names)) if row.sentences
+        ],
+        "clusters": pairs.clusters(),
+        "pairs": records,
+        "constructions": list(details.constructions.values()),
+        "sentences": sentences.records(),
+        "points": sentences.points,
+    }
+
+
+def _corpus(pool: Pool) -> dict[str, Any]:
+    forest = pool.whole
+    is_marked = [bool(name) and not name.startswith(ALONE) for name in forest.documents]
+    return {
+        "name": pool.name,
+        "sentences": len(forest),
+        "words": len(forest.heads),
+        "documents": len(np.unique(pool.document_numbers[is_marked])),
+        "statistics": statistics(pool.forest),
+    }

@@ -1,0 +1,114 @@
+"""The page's answer in plain words, and the method that each of its parts really used."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from udshape.analysis import notes
+from udshape.analysis.comparison import Comparison
+from udshape.analysis.corpora import Corpora
+from udshape.analysis.deals import SIGNIFICANCE
+from udshape.analysis.metrics import CONSTRUCTIONS, SHAPE_METRICS, SHIPPED_EMBEDDINGS
+from udshape.analysis.options import Options
+from udshape.analysis.outliers import outlier_metric
+from udshape.analysis.sides import Sides
+from udshape.report.pairs import Pairs
+from udshape.wording import counted, listed, probability, rate
+
+
+def title(names: Sequence[str]) -> str:
+    return f"Syntax of {listed(names) if len(names) <= 3 else f'{len(names)} corpora'}"
+
+
+def answer(pairs: Pairs, finding: dict[str, Any] | None) -> list[str]:
+    """`finding` is the first pair's most telling construction."""
+    rows = pairs.rows
+    if not rows:
+        return ["With one corpus there is nothing to compare. Its sentences can be searched here."]
+    if len(rows) == 1:
+        return [rows[0].conclusion, *([_finding(rows[0], finding)] if finding else [])]
+    n_differing = sum(q_value < SIGNIFICANCE for q_value in pairs.q_values)
+    shown = (
+        f"{n_differing:,} of {counted(len(rows), 'pair')} of corpora "
+        f"{'is' if n_differing == 1 else 'are'} shown to differ, at a false discovery rate under "
+        f"{SIGNIFICANCE:.0%}."
+    )
+    if not n_differing:
+        return [shown]
+    nearest, *_, farthest = sorted(rows, key=lambda row: row.excess)
+    return [
+        shown,
+        f"The most alike are {nearest.reference} and {nearest.corpus}, and the least alike are "
+        f"{farthest.reference} and {farthest.corpus}.",
+    ]
+
+
+def _finding(row: Comparison, found: dict[str, Any]) -> str:
+    return (
+        f"The most telling construction is {found['description']}: {rate(found['rate'])} per 100 "
+        f"words in {row.corpus}, and {rate(found['reference_rate'])} in {row.reference}."
+    )
+
+
+def pair_notes(pairs: Pairs, row: Comparison, q_value: float) -> list[str]:
+    found = [row.label_note, *row.notes()]
+    if row.differs and q_value >= SIGNIFICANCE:
+        found.append(
+            f"Among {len(pairs.rows):,} pairs, a p like this may be chance: "
+            f"q {probability(q_value, '= ')}."
+        )
+    might_be_length = row.differs and not row.paired and row.lengths != "matched"
+    if might_be_length and not pairs.is_checked((row.reference, row.corpus)):
+        found.append(
+            f"With so many pairs, only those with {pairs.names[0]} are checked for an effect of "
+            "sentence length, and for unusual sentences."
+        )
+    return list(filter(None, found))
+
+
+def methods(corpora: Corpora, pairs: Pairs) -> dict[str, str]:
+    """For the parts that belong to no one pair."""
+    options = corpora.options
+    window = "all" if options.lengths == "matched" else options.lengths
+    found = {
+        "measures": f"No metric is used. {_control('all', options)}",
+        "map": (
+            f"Placed by t-SNE, from the vectors that the model {corpora.model.hash} gives the "
+            f"trees' shapes. Words and labels play no part. {_control(window, options)}"
+        ),
+    }
+    if pairs.rows:
+        metric = _metric(options.metric, pairs.rows[0].model)
+        found["pairs"] = f"{metric} {_control(options.lengths, options)}"
+    return found
+
+
+def pair_methods(options: Options, row: Comparison, sides: Sides) -> dict[str, str]:
+    """`sides` has the sentences that the length control leaves."""
+    is_moot = row.paired and row.lengths == "matched"
+    control = _control("all, as pairs match already" if is_moot else row.lengths, options)
+    units = notes.units_of(row.unit, row.reference_units, row.units, row.paired)
+    counts = f"{len(sides.reference):,} and {counted(len(sides.other), 'sentence')}"
+    samples = counts if row.metric == CONSTRUCTIONS else f"samples of {row.sample_size:,} sentences"
+    return {
+        "distance": f"{_metric(row.metric, row.model)} {control} From {samples}, in {units}.",
+        "counts": f"No metric is used. {control} Counted in {counts}.",
+        "outliers": f"{_metric(outlier_metric(row.metric), row.model)} {control}",
+        "attachment": (
+            f"No metric is used. Lengths: all. Punctuation kept. Every word of "
+            f"{counted(row.shared_sentences, 'sentence')} counts, with {row.reference} as gold."
+        ),
+    }
+
+
+def _metric(metric: str, model: str) -> str:
+    sees = (
+        "sees the shapes of trees and no labels" if metric in SHAPE_METRICS else "sees labels too"
+    )
+    if metric == CONSTRUCTIONS:
+        sees = "compares the shares of two-word constructions, in bits"
+    by_model = f" (model {model})" if metric in SHIPPED_EMBEDDINGS else ""
+    return f"Metric: {metric}{by_model}, which {sees}."
+
+
+def _control(lengths: str, options: Options) -> str:
+    return f"Lengths: {lengths}. Punctuation {'dropped' if options.drop_punctuation else 'kept'}."

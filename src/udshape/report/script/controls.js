@@ -1,0 +1,36 @@
+// Fields that are tied to one key of the state. `also` has other keys that a change sets.
+import { html } from "report/dom.js";
+import { get, update, watch } from "report/state.js";
+
+export function searchField(key, label, also = {}) {
+  const field = html("input", {
+    type: "search",
+    name: key,
+    dir: "auto",
+    placeholder: label,
+    "aria-label": label,
+    autocomplete: "off",
+    autocapitalize: "off",
+    spellcheck: "false",
+    oninput: () => update({ [key]: field.value, ...also }, key),
+  });
+  watch([key], () => {
+    if (field.value !== get(key)) field.value = get(key);
+  });
+  return field;
+}
+
+/** `choices` is a list of values with their names. The value "" is the default. */
+export function menu(key, label, choices, also = {}) {
+  const onchange = () => update({ [key]: select.value, ...also });
+  const select = html(
+    "select",
+    { name: key, "aria-label": label, autocomplete: "off", onchange },
+    choices.map(([value, name]) => html("option", { value }, name)),
+  );
+  watch([key], () => {
+    const place = choices.findIndex(([value]) => value === get(key));
+    select.selectedIndex = Math.max(place, 0);
+  });
+  return select;
+}

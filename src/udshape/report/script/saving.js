@@ -1,0 +1,37 @@
+// Buttons that save a figure or a table as a file.
+import { button } from "report/dom.js";
+
+/** `make` is called at the click, and gives the file's text. */
+export function saveButton(label, title, ending, make) {
+  const save = () => {
+    const anchor = document.createElement("a");
+    anchor.href = URL.createObjectURL(new Blob([make()]));
+    anchor.download = `${title.replace(/[^\p{L}\p{M}\p{N}]+/gu, "-").slice(0, 80)}.${ending}`;
+    anchor.click();
+    setTimeout(() => URL.revokeObjectURL(anchor.href), 60_000);
+  };
+  return button(label, save, { "aria-label": `Save ${title} as ${label}` });
+}
+
+export const svgButton = (title, draw) => saveButton("SVG", title, "svg", () => asSvg(draw()));
+
+/** `records` gives a list of objects, one a row. */
+export const csvButton = (title, records) =>
+  saveButton("CSV", title, "csv", () => asCsv(records()));
+
+function asSvg(figure) {
+  const text = new XMLSerializer().serializeToString(figure);
+  const notInXml = /[^\t\n\r\x20-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu;
+  return `<?xml version="1.0" encoding="UTF-8"?>\n${text.replace(notInXml, "\ufffd")}\n`;
+}
+
+function asCsv(records) {
+  const rows = [Object.keys(records[0] ?? {}), ...records.map(Object.values)];
+  return rows.map((row) => `${row.map(csvCell).join(",")}\n`).join("");
+}
+
+/** Text that a spreadsheet would run as a formula gets a leading apostrophe. */
+function csvCell(value) {
+  if (typeof value !== "string") return value ?? "";
+  return `"${value.replace(/^[=+\-@\t\r]/, "'$&").replaceAll('"', '""')}"`;
+}

@@ -1,0 +1,92 @@
+// The search, the map with its legend, and the list of sentences.
+import { menu, searchField } from "report/controls.js";
+import { corpora, data, sentences } from "report/data.js";
+import { button, fill, heading, html, method } from "report/dom.js";
+import { mapFrame, zoomButtons } from "report/map.js";
+import { mapFigure } from "report/map-drawing.js";
+import { named } from "report/markers.js";
+import { results } from "report/results.js";
+import { svgButton } from "report/saving.js";
+import { FIELDS } from "report/search.js";
+import {
+  currentLight,
+  currentPair,
+  currentSelection,
+  onlyCorpora,
+  SELECTION_KEYS,
+} from "report/selection.js";
+import { getNumbers, update, watch } from "report/state.js";
+import { counted, whole } from "report/wording.js";
+
+const HELP =
+  "A search finds whole words, ids, tags and relations, in any case; * stands for any letters. " +
+  "Sentences of one shape share a point, and a click lists them all. Drag to move the map, and " +
+  "pinch or Ctrl-scroll to zoom. By keyboard: arrows, + and −, 0 to reset, and Enter for the " +
+  "point nearest the centre.";
+
+export function showSentences(panel) {
+  const afresh = { point: null, listed: null };
+  fill(
+    panel,
+    heading("h2", "Sentences", zoomButtons(), svgButton("the map", mapFigure)),
+    html(
+      "div",
+      { class: "row controls", role: "search" },
+      searchField("q", "Search words, ids, tags, relations", afresh),
+      menu("in", "Where to search", FIELDS, afresh),
+    ),
+    html("p", { id: "sample", class: "aside" }, sampleNote()),
+    mapFrame(),
+    legend(),
+    html(
+      "details",
+      { class: "terms" },
+      html("summary", {}, "A map of tree shapes: its method, and how to use it"),
+      method(data.methods.map),
+      html("p", { class: "controls" }, HELP),
+    ),
+    results(),
+  );
+}
+
+function sampleNote() {
+  const total = corpora.reduce((sum, corpus) => sum + corpus.sentences, 0);
+  const mapped = sentences.filter((sentence) => sentence.point !== null).length;
+  const onMap = mapped < sentences.length ? ` ${whole(mapped)} of them are on the map.` : "";
+  if (sentences.length === total)
+    return `This page holds all ${counted(total, "sentence")}.${onMap}`;
+  const sample = `${whole(sentences.length)} of ${counted(total, "sentence")}`;
+  return `This page holds only a sample, ${sample}, and searches no others.${onMap}`;
+}
+
+/** A switch for each corpus, with the number of its sentences that match. */
+function legend() {
+  const toggle = () => update(onlyCorpora([...boxes.keys()].filter((n) => boxes[n].checked)));
+  const boxes = corpora.map(() =>
+    html("input", { type: "checkbox", autocomplete: "off", onchange: toggle }),
+  );
+  const counts = corpora.map(() => html("span", { class: "aside" }));
+  watch(SELECTION_KEYS, () => {
+    const [hidden, matching] = [getNumbers("hide"), corpora.map(() => 0)];
+    const { matches, isNarrowed } = currentSelection();
+    for (const { corpus } of matches) matching[corpus]++;
+    corpora.forEach((_, corpus) => {
+      boxes[corpus].checked = !hidden.includes(corpus);
+      const isSearched = isNarrowed && (currentLight()?.corpora.includes(corpus) ?? true);
+      fill(counts[corpus], isSearched && whole(matching[corpus]));
+    });
+  });
+  const showPair = () => update(onlyCorpora([currentPair().a, currentPair().b]));
+  return html(
+    "div",
+    { id: "legend", class: "row", role: "group", "aria-label": "Corpora to show" },
+    boxes.map((box, corpus) => html("label", {}, box, named(corpus), counts[corpus])),
+    corpora.length > 2 &&
+      html(
+        "div",
+        { class: "tools" },
+        button("All", () => update({ hide: null })),
+        button("Only the pair", showPair),
+      ),
+  );
+}

@@ -1,0 +1,24 @@
+// A sentence as running text, and the direction that it is read in.
+import { html } from "report/dom.js";
+
+const LETTERS = /\p{L}/gu;
+const RIGHT_TO_LEFT =
+  /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+
+/**
+ * By its words, not by its first letter: Arabic may open with a Latin name, and English with a
+ * Hebrew one. Text from the right borrows more often, so a third of the words is enough.
+ */
+export function directionOf({ words }) {
+  const spelt = words.map((word) => word.match(LETTERS)?.join("")).filter(Boolean);
+  const fromRight = spelt.filter((word) => RIGHT_TO_LEFT.test(word));
+  return fromRight.length && 3 * fromRight.length >= spelt.length ? "rtl" : "ltr";
+}
+
+export function sentenceText(sentence, marked = []) {
+  const words = sentence.words.map((word, place) => [
+    place > 0 && " ",
+    marked.includes(place) ? html("mark", {}, word) : word,
+  ]);
+  return html("span", { class: "sentence", dir: directionOf(sentence) }, words);
+}

@@ -1,0 +1,133 @@
+"""The sentences that the page holds: a sample, which is on the map, and those that it cites."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from udshape.analysis.corpora import Corpora
+from udshape.analysis.maps import quick_layout
+from udshape.analysis.metrics import SHIPPED_EMBEDDINGS
+from udshape.analysis.sides import Sides
+from udshape.errors import UdshapeError
+from udshape.progress import console
+from udshape.seeds import generator
+
+
+class Sentences:
+    """They are numbered as they are added. `points` has each place on the map once."""
+
+    def __init__(
+        self, corpora: Corpora, names: Sequence[str], pairs: Iterable[Sides], most: int
+    ) -> None:
+        self._corpora, self._names = corpora, list(names)
+        self._numbers: dict[tuple[str, int], int] = {}  # by corpus and tree
+        self._trees: dict[str, dict[tuple[str, str, int], int]] = {}  # by id, path and line
+        # For a corpus, each other one with the same sentences, and their places there or -1.
+        self._twins: dict[str, dict[str, np.ndarray]] = {name: {} for name in names}
+        for sides in filter(lambda sides: sides.paired, pairs):
+            a, b, twins = sides.first.pool, sides.second.pool, sides.twins
+            self._twins[a.name][b.name] = _lookup(len(a.forest), twins.first, twins.second)
+            self._twins[b.name][a.name] = _lookup(len(b.forest), twins.second, twins.first)
+        self._place(self._sample(most))
+
+    def _sample(self, most: int) -> dict[str, np.ndarray]:
+        """Equally many of each corpus, and the same sentences of corpora that are paired."""
+        options = self._corpora.options
+        eligible = {
+            name: self._corpora.trees[name].eligible(options.lengths) for name in self._names
+        }
+        quota = _even_share([len(trees) for trees in eligible.values()], most)
+        sample: dict[str, np.ndarray] = {}
+        for number, (name, trees) in enumerate(eligible.items()):
+            trees = generator(options.seed, "map", number).permutation(trees)
+            wanted = np.zeros(len(trees), bool)
+            for other, places in self._twins[name].items():
+                wanted |= np.isin(places[trees], sample.get(other, []))
+            sample[name] = np.sort(trees[np.argsort(~wanted, kind="stable")[:quota]])
+        if not any(map(len, sample.values())):
+            raise UdshapeError(f"No sentences to show with lengths={options.lengths}")
+        return sample
+
+    def _place(self, sample: Mapping[str, np.ndarray]) -> None:
+        corpora, model = self._corpora, self._corpora.model
+        is_embedded = corpora.options.metric in SHIPPED_EMBEDDINGS and len(sample) > 1
+        placed, clouds = [], []
+        for name, trees in sample.items():
+            forest = corpora.trees[name].forest
+            fits = forest.lengths[trees] <= model.max_words
+            placed += np.array([self._add(name, tree) for tree in trees.tolist()])[fits].tolist()
+            if is_embedded:
+                clouds.append(np.asarray(corpora.embedded[name].items(trees[fits])))
+            else:
+                clouds.append(model.embed(forest[trees[fits]], corpora.threads))
+        console.print(f"Placing {len(placed):,} trees on the map")
+        places = quick_layout(np.concatenate(clouds)).astype(float)
+        distinct, point = np.unique(places, axis=0, return_inverse=True)
+        self.points = distinct.round(3).tolist()
+        self._point_of = dict(zip(placed, point.ravel().tolist(), strict=True))
+
+    def _add(self, corpus: str, tree: int) -> int:
+        return self._numbers.setdefault((corpus, tree), len(self._numbers))
+
+    def cite(self, corpus: str, found: Mapping[str, Any]) -> int:
+        """Hold the sentence with this `sentence_id`, `path` and `line`, in all its versions."""
+        if corpus not in self._trees:
+            forest = self._corpora.trees[corpus].forest
+            keys = zip(forest.ids, forest.paths, forest.lines.tolist(), strict=True)
+            self._trees[corpus] = {key: tree for tree, key in enumerate(keys)}
+        tree = self._trees[corpus][found["sentence_id"], found["path"], found["line"]]
+        for other, places in self._twins[corpus].items():
+            if places[tree] >= 0:
+                self._add(other, int(places[tree]))
+        return self._add(corpus, tree)
+
+    def twins(self, sides: Sides) -> list[tuple[int, int]]:
+        """The numbers of the reference's and the other version, of each sentence held in both."""
+        if not sides.paired:
+            return []
+        a, b = sides.reference.pool.name, sides.other.pool.name
+        return [
+            (self._numbers[a, ours], self._numbers[b, theirs])
+            for ours, theirs in enumerate(self._twins[a][b].tolist())
+            if (a, ours) in self._numbers and (b, theirs) in self._numbers
+        ]
+
+    def records(self) -> list[dict[str, Any]]:
+        """As they were measured. Words and labels are joined by tabs."""
+        records = {}
+        for corpus, name in enumerate(self._names):
+            held = {tree: n for (source, tree), n in self._numbers.items() if source == name}
+            forest = self._corpora.trees[name].forest[list(held)]
+            for tree, (number, heads) in enumerate(
+                zip(held.values(), forest.to_lists(), strict=True)
+            ):
+                records[number] = {
+                    "corpus": corpus,
+                    "point": self._point_of.get(number),
+                    "id": forest.ids[tree],
+                    "path": forest.paths[tree],
+                    "line": int(forest.lines[tree]),
+                    "document": forest.documents[tree],
+                    "comments": [(k, v[tree]) for k, v in forest.comments.items() if v[tree]],
+                    "words": forest.words[tree],
+                    "tags": forest.tags[tree],
+                    "relations": forest.relations[tree],
+                    "heads": heads,
+                }
+        return [records[number] for number in range(len(records))]
+
+
+def _lookup(size: int, places: np.ndarray, values: np.ndarray) -> np.ndarray:
+    table = np.full(size, -1)
+    table[places] = values
+    return table
+
+
+def _even_share(sizes: list[int], total: int) -> int:
+    """The most that each corpus may give, where small ones leave their room to the others."""
+    for done, size in enumerate(sorted(sizes)):
+        if size > (share := total // (len(sizes) - done)):
+            return max(share, 1)
+        total -= size
+    return max(sizes)

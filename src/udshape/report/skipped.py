@@ -1,0 +1,48 @@
+"""The sentences that were read but not compared, and why."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from udshape.analysis.corpora import Corpora
+from udshape.trees.forest import Forest
+
+_MOST_NAMED = 50  # sentences of one file or folder
+
+
+class Skipped(NamedTuple):
+    source: str
+    sentences: int
+    reason: str
+    place: str = ""
+
+
+def no_trees(name: str, forest: Forest) -> list[Skipped]:
+    named, rest = forest.rejected[:_MOST_NAMED], forest.rejected[_MOST_NAMED:]
+    return [
+        *(Skipped(name, 1, f"No tree: {r.reason}", f"{r.path}, line {r.line}") for r in named),
+        Skipped(name, len(rest), "No trees either; udshape inspect lists them all"),
+    ]
+
+
+def on_reading(inputs: Mapping[str, Forest], corpora: Corpora) -> list[Skipped]:
+    """Between the files and the corpora or groups that were made of them."""
+    skipped = [row for name, forest in inputs.items() for row in no_trees(name, forest)]
+    ungrouped = sum(map(len, inputs.values())) - sum(corpora.sizes.values())
+    return [*skipped, Skipped(", ".join(inputs), ungrouped, "In no group of --by")]
+
+
+def on_comparing(corpora: Corpora, kept: Collection[str]) -> list[Skipped]:
+    """`kept` names the corpora that the page shows."""
+    lengths, skipped = corpora.options.lengths, []
+    for name, size in corpora.sizes.items():
+        if name not in kept:
+            skipped.append(Skipped(name, size, "The group has too few sentences to compare"))
+            continue
+        # One corpus is compared with nothing, so it need not be embedded whole.
+        pool = corpora.pools[name] if len(kept) > 1 else corpora.trees[name]
+        outside = len(pool) - len(pool.eligible(lengths))
+        if too_long := size - len(pool):
+            reason = f"Over {corpora.model.max_words} words, the most that the model takes"
+            skipped.append(Skipped(name, too_long, reason))
+        skipped.append(Skipped(name, outside, f"Outside the window of {lengths} words"))
+    return skipped

@@ -1,0 +1,113 @@
+"""One walk through the report in Firefox, whose own build Playwright cannot drive."""
+
+import shutil
+from xml.etree import ElementTree
+
+import pytest
+from helpers import RECIPES, STORIES
+from reports import build, misparsed, sentence
+from selenium import webdriver
+from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.wait import WebDriverWait
+
+import udshape
+from udshape.formats.conllu import write_conllu
+
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
+DRIVER = shutil.which("geckodriver")
+pytestmark = pytest.mark.skipif(not (FIREFOX and DRIVER), reason="needs Firefox and geckodriver")
+
+NO_NETWORK = {
+    "network.dns.disabled": True,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "browser.region.update.enabled": False,
+    "browser.safebrowsing.downloads.enabled": False,
+    "extensions.update.enabled": False,
+    "media.gmp-manager.updateEnabled": False,
+    "toolkit.telemetry.enabled": False,
+}
+MARKUP = "</script><img src=x onerror=alert(1)>"
+
+
+@pytest.fixture
+def firefox(tmp_path):
+    options = webdriver.FirefoxOptions()
+    options.binary_location = FIREFOX
+    options.add_argument("--headless")
+    downloads = {"browser.download.folderList": 2, "browser.download.dir": str(tmp_path)}
+    for name, value in (NO_NETWORK | downloads).items():
+        options.set_preference(name, value)
+    with webdriver.Firefox(options, webdriver.FirefoxService(DRIVER)) as driver:
+        driver.implicitly_wait(20)
+        driver.set_window_size(1300, 1000)
+        yield driver
+
+
+def test_from_a_cell_to_a_saved_tree_and_back(firefox, tmp_path):
+    words = ["BBC", "قالت", "إن", "الولد", MARKUP] + ["ذهب"] * 40
+    extra = sentence("arabic", words, [0] + [1] * 44)
+    (stories := tmp_path / "stories.conllu").write_text(STORIES.read_text() + extra)
+    write_conllu(parsed := tmp_path / "parsed.conllu", misparsed(udshape.read_trees(RECIPES)))
+    report = build(tmp_path / "r.html", stories, RECIPES, parsed, "--metric", "constructions")
+
+    def one(selector):
+        return firefox.find_element("css selector", selector)
+
+    def every(selector):
+        return firefox.find_elements("css selector", selector)
+
+    def until(holds):
+        return WebDriverWait(firefox, 20).until(lambda _: holds())
+
+    def saved(part, label, ending):
+        one(f"{part} [aria-label$='as {label}']").click()
+        [file] = until(lambda: [f for f in tmp_path.glob(ending) if f.stat().st_size])
+        return file.read_text()
+
+    firefox.get(report.as_uri())
+    assert one("#status").text == "181 sentences"
+    firefox.execute_script("window.faults = []; onerror = (fault) => faults.push(fault)")
+    [cell, _] = [c for c in every("#matrix rect[role]") if "recipes and" in c.accessible_name]
+    cell.click()
+    assert one("#pair h2").text == "parsed against recipes"
+    one("#constructions th button").click()
+    one("[name=filter]").send_keys("obj")
+    one("#constructions td button").send_keys(Keys.ENTER)
+    assert ">obj" in one("#status code").text
+    assert len(every(".opened .versions .tree")) == 2
+    assert every(".opened .differs")
+    assert saved("#constructions", "CSV", "*.csv").startswith('"pattern","description"')
+    firefox.save_screenshot(tmp_path / "pair.png")
+
+    one("#results .tools button").click()
+    one("[name=q]").send_keys("الولد")
+    one("#results li button").click()
+    drawn = every("#drawer [data-is=word]")
+    assert drawn[4].get_property("textContent") == MARKUP
+    frame = one("#drawer .scrolls").rect
+    until(
+        lambda: frame["x"] < drawn[3].rect["x"] < drawn[2].rect["x"] < frame["x"] + frame["width"]
+    )
+    tree = ElementTree.fromstring(saved("#drawer", "SVG", "*.svg"))
+    assert MARKUP in [text.text for text in tree.iter()]
+    assert r"\deproot" in saved("#drawer", "TikZ", "*.tex")
+    firefox.save_screenshot(tmp_path / "tree.png")
+
+    one("#map").send_keys("+")
+    assert "zoom=" in firefox.current_url
+    ActionChains(firefox).double_click(one("#map")).perform()
+    assert "zoom=" not in firefox.current_url
+    one("#map").send_keys(Keys.ENTER)
+    assert one("#status").text.endswith("at this point")
+    listed = one("#status").text
+    one("#legend input").click()
+    assert firefox.print_page()
+    assert firefox.execute_script("return faults") == []
+    assert firefox.execute_script("return performance.getEntriesByType('resource').length") == 0
+
+    firefox.get("about:blank")
+    firefox.back()
+    assert not one("#legend input").is_selected()
+    firefox.back()
+    until(lambda: one("#legend input").is_selected() and one("#status").text == listed)
