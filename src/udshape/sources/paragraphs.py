@@ -24,7 +24,8 @@ def text_lines(path: PathLike, encoding: str) -> Iterator[str]:
         for number, line in enumerate(file, 1):
             if "\0" in line:
                 raise UdshapeError(
-                    f"{path}, line {number}: not {encoding.upper()} text. Name its encoding."
+                    f"{path}, line {number} has a null character, so it is not {encoding.upper()} "
+                    "text. Name its encoding, such as utf-16, or remove the character."
                 )
             yield line
 

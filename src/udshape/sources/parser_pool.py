@@ -8,10 +8,9 @@ from collections import deque
 from collections.abc import Generator, Iterator, Sequence
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, cached_property
-from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NamedTuple
 
@@ -84,10 +83,10 @@ def _batches(passages: Sequence[Passage]) -> list[list[Passage]]:
 
 @contextmanager
 def _workers(n_workers: int) -> Iterator[ProcessPoolExecutor]:
-    """They end at once when this process closes their lifeline, or is killed."""
+    """They end at once when the block fails, or when this process is killed."""
     context = multiprocessing.get_context("spawn")
-    theirs, ours = context.Pipe(duplex=False)
-    with theirs, ours, ProcessPoolExecutor(n_workers, context, _hold, (theirs,)) as pool:
+    others = set(multiprocessing.active_children())
+    with ProcessPoolExecutor(n_workers, context, _end_with_parent) as pool:
         try:
             yield pool
         except BrokenProcessPool:
@@ -95,7 +94,8 @@ def _workers(n_workers: int) -> Iterator[ProcessPoolExecutor]:
                 "A parsing process was stopped. If memory is short, use `udshape parse --cores 1`."
             ) from None
         except BaseException:
-            ours.close()
+            for worker in set(multiprocessing.active_children()) - others:
+                worker.terminate()
             raise
 
 
@@ -112,13 +112,13 @@ def _deaf_to_interrupts() -> Iterator[None]:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
-def _hold(lifeline: Connection) -> None:
-    def end_with_it() -> None:
-        with suppress(EOFError, OSError):
-            lifeline.recv()
-        os._exit(1)
+def _end_with_parent() -> None:
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
 
-    threading.Thread(target=end_with_it, daemon=True).start()
+    threading.Thread(target=wait, daemon=True).start()
 
 
 @cache

@@ -55,7 +55,10 @@ class UDPipe(TextParser):
             raise UdshapeError("UDPipe needs the path of a model file")
         self._udpipe = udpipe
         # The tokenizer points into the model, and crashes if that is collected first.
-        self._model = udpipe.Model.load(str(model))
+        try:
+            self._model = udpipe.Model.load(str(model))
+        except TypeError:
+            raise UdshapeError(f"UDPipe cannot open {model}, whose path is not UTF-8") from None
         if self._model is None:
             raise UdshapeError(f"{model} is not a UDPipe 1 model")
         self._tokenizer = self._model.newTokenizer(self._model.DEFAULT)

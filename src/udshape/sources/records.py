@@ -78,8 +78,10 @@ def json_records(text: str, path: str) -> Iterator[Record]:
                 raise ValueError("expected objects with a text in each")
             yield from (Record(line, dict(_flat(item))) for item in items)
         except json.JSONDecodeError as error:
+            found = text[error.pos : error.pos + 20]
+            line += text.count("\n", following.end(), error.pos)
             raise UdshapeError(
-                f"{path}, line {line}: damaged JSON ({error.msg}, line {error.lineno})"
+                f"{path}, line {line}: damaged JSON ({error.msg}, found {found!r})"
             ) from None
         except (ValueError, RecursionError) as error:
             raise UdshapeError(f"{path}, line {line}: this JSON holds no texts: {error}") from None
