@@ -4,22 +4,37 @@ import pytest
 from helpers import STORIES
 
 from udshape import UdshapeError, read_trees
+from udshape.cli.parse import parse
 from udshape.sources.downloads import download_language_model
 from udshape.sources.local_model.model import LocalModel
 from udshape.sources.parsers import Spacy
 from udshape.sources.settings import TransformersModel
 from udshape.trees.heads import why_no_tree
 
-
-@pytest.mark.skipif(
+needs_spacy = pytest.mark.skipif(
     "UDSHAPE_SPACY_MODEL" not in os.environ, reason="UDSHAPE_SPACY_MODEL names no model"
 )
+
+
+@needs_spacy
 def test_spacy_keeps_the_words_and_gives_one_tree():
     parser = Spacy(os.environ["UDSHAPE_SPACY_MODEL"])
     assert parser.split("It rained.  We left.") == [["It", "rained", "."], ["We", "left", "."]]
     assert parser.parse(["She", "slept", "in", "the", "barn"]).heads == [2, 0, 2, 5, 3]
     words = "\t".join(read_trees(STORIES).words[:3]).split("\t")
     assert why_no_tree(parser.parse(words).heads) is None
+
+
+@needs_spacy
+def test_spacy_parses_a_paragraph_of_over_a_million_characters(tmp_path):
+    from udtools import Validator
+
+    text = f"We didn't see the {'long' * 1000} river. " * 260  # few words, to save time
+    (tmp_path / "a.txt").write_text(text)
+    model = os.environ["UDSHAPE_SPACY_MODEL"]
+    parse([str(tmp_path / "a.txt")], tmp_path / "a.conllu", parser_model=model, cores=1)
+    assert " ".join(read_trees(tmp_path / "a.conllu").comments["text"]) == text.strip()
+    assert Validator(level=1).validate_files([str(tmp_path / "a.conllu")]).passed()
 
 
 @pytest.fixture(scope="module")
