@@ -15,6 +15,7 @@ def test_a_loaded_model_serves_like_its_name():
     by_name = udshape.compare(STORIES, RECIPES, model="ted", **options)
     assert udshape.compare(STORIES, RECIPES, model=model, **options) == by_name
     assert by_name.model == model.hash
+    np.testing.assert_array_equal(model.embed(STORIES), model.embed(udshape.read_trees(STORIES)))
     np.testing.assert_array_equal(
         udshape.neighbors([[0, 1]], STORIES, model=model).indices,
         udshape.neighbors([[0, 1]], STORIES).indices,
@@ -43,6 +44,10 @@ def test_trees_may_be_paths_or_lists():
         ("neighbors", [STORIES, RECIPES, 2.5], {}, "k must be"),
         ("neighbors", [STORIES, RECIPES], {"embeddings": np.zeros(2)}, "must be a path"),
         ("constructions", [STORIES, RECIPES], {"tags": 3}, "unknown tag"),
+        ("read_trees", [[STORIES]], {}, "one path, not list"),
+        ("read_trees", [STORIES], {"documents": 3}, "KEY=PATTERN"),
+        ("load_model", [None], {}, "one path, not NoneType"),
+        ("load_model", [STORIES], {}, "not a udshape checkpoint. Name one"),
     ],
 )
 def test_anything_else_is_named(function, arguments, options, message):

@@ -92,3 +92,4 @@ def test_trees_too_long_to_embed_keep_their_table(cli):
     assert code == 0
     assert "Distance from a (metric: pq-gram" in out
     assert "What sets b apart" in out
+    assert cli("report", "a.conllu", "b.conllu", "--metric", "pq-gram", "-o", "page.html")[0] == 0

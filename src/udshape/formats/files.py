@@ -58,6 +58,8 @@ def reading_errors(path: str, encoding: str) -> Iterator[None]:
 
 def given_path(path: PathLike) -> Path:
     """pathlib takes "" for the current folder."""
+    if not isinstance(path, str | os.PathLike):
+        raise UdshapeError(f"Expected one path, not {type(path).__name__}")
     if not os.fspath(path):
         raise UdshapeError(
             "An empty argument names no file. Is a shell variable unset? The current folder is `.`"

@@ -11,7 +11,7 @@ from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
 from udshape.errors import UdshapeError
-from udshape.formats.files import PathLike, check_version, damaged
+from udshape.formats.files import PathLike, check_version, damaged, reading_errors
 from udshape.formats.writing import atomic
 
 if TYPE_CHECKING:
@@ -39,9 +39,19 @@ def write_checkpoint(path: PathLike, arrays: Arrays, notes: dict[str, Any]) -> N
         scratch.write_bytes(save(arrays, {"udshape": json.dumps(notes)}))
 
 
+def _starts_as_safetensors(path: PathLike) -> bool:
+    """Such a file starts with its header's length in eight bytes, of which the last four are 0."""
+    with reading_errors(str(path), "utf-8"), Path(path).open("rb") as file:
+        return not any(file.read(8)[4:])
+
+
 def read_checkpoint(path: PathLike) -> tuple[Arrays, dict[str, Any]]:
     if not Path(path).is_file():
         raise UdshapeError(f"Cannot read {path}: No such file")
+    if not _starts_as_safetensors(path):  # named by mistake, so it is no damaged file to delete
+        raise UdshapeError(
+            f"{path} is not a udshape checkpoint. Name one that `udshape train` wrote."
+        )
     try:
         with safe_open(path, "np") as file:
             notes = json.loads((file.metadata() or {})["udshape"])

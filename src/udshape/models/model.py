@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from udshape.errors import UdshapeError
-from udshape.formats.files import PathLike, damaged
+from udshape.formats.arguments import Trees, given_trees
+from udshape.formats.files import PathLike, damaged, given_path
 from udshape.models.checkpoints import (
     Arrays,
     as_arrays,
@@ -21,7 +22,6 @@ from udshape.models.cpu.network import CpuNetwork
 from udshape.models.cpu.shapes import check_weights
 from udshape.models.devices import choose_device, choose_threads
 from udshape.models.recipe import Recipe
-from udshape.trees.forest import Forest
 
 if TYPE_CHECKING:
     from udshape.models.network import Network
@@ -72,12 +72,12 @@ class Model:
     def _cpu_network(self) -> CpuNetwork:
         return CpuNetwork(self.recipe, self.weights)
 
-    def embed(self, forest: Forest, threads: int | None = None) -> np.ndarray:
+    def embed(self, forest: Trees, threads: int | None = None) -> np.ndarray:
         """One float32 vector for each tree, in order. They do not depend on `threads`.
 
         By default it uses every usable core, or OMP_NUM_THREADS of them.
         """
-        threads = choose_threads(threads)
+        forest, threads = given_trees(forest), choose_threads(threads)
         if n_long := np.count_nonzero(forest.lengths > self.max_words):
             raise UdshapeError(
                 f"{n_long:,} trees have more than this model's {self.max_words} words. "
@@ -103,7 +103,7 @@ def load_model(name: PathLike, *, device: str | None = None) -> Model:
     `device` is "cpu", "gpu", "cuda" or one such as "cuda:1". By default, or with "auto", it is a
     usable GPU if there is one.
     """
-    path = SHIPPED / f"{name}.safetensors" if name in ("common", "ted") else Path(name)
+    path = SHIPPED / f"{name}.safetensors" if name in ("common", "ted") else given_path(name)
     if not path.is_file():
         raise UdshapeError(
             f'No model {str(name)!r}: give "common", "ted" or the path of a checkpoint'

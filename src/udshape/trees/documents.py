@@ -21,7 +21,7 @@ def with_documents(forest: Forest, selector: str | None) -> Forest:
     """Take the documents from `KEY`, from `KEY=PATTERN` or, with "none", one for each sentence."""
     if selector is None:
         return forest
-    if selector.strip().lower() == "none":
+    if str(selector).strip().lower() == "none":
         alone = [f"{ALONE}{number + 1}" for number in range(len(forest))]
         return replace(forest, documents=np.array(alone, object))
     documents = groups_of(forest, selector)

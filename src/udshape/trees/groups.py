@@ -43,6 +43,8 @@ def keys_of(forest: Forest) -> list[str]:
 
 def groups_of(forest: Forest, selector: str) -> np.ndarray:
     """Each tree's group; "" where it lacks the key, or the pattern does not match."""
+    if not isinstance(selector, str):
+        raise UdshapeError(f'Expected "KEY" or "KEY=PATTERN", not {type(selector).__name__}')
     key, _, pattern = selector.partition("=")
     key = key.strip().removeprefix("#").strip()
     values = _values(forest, key)
