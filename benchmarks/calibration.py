@@ -30,6 +30,7 @@ from udshape.parallel import in_parallel, usable_cores
 
 SAMPLE_SIZE = 200  # of the intervals; the default would take six times as long
 MARKED, STRIPPED = "false alarms", "false alarms, marks stripped"
+ONE_STRIPPED = "false alarms, one side's marks stripped"
 AIMS = {MARKED: 0.09, STRIPPED: 0.12}
 # A share of 200 has a standard error of about two points. One over its aim is measured again.
 FURTHER_SEEDS = range(N_HALVINGS, N_HALVINGS + 1000)
@@ -99,6 +100,19 @@ def _treebank_rows(name: str, forest: Forest) -> Iterator[Row]:
         yield Row(f"{name}, {N_HALVINGS} halvings: {measure}", ", ".join(figures))
     for measure, setting in over_aim:
         yield measured_again(name, forest, costs, measure, setting)
+    yield one_side_stripped(name, forest, costs)
+
+
+def one_side_stripped(name: str, forest: Forest, costs: dict) -> Row:
+    alarms = defaultdict(list)
+    for seed, (ours, theirs) in enumerate(halvings(forest)):
+        sides = Sides.of(
+            numbered_pool(forest, ours), numbered_pool(without_marks(forest), theirs), "all"
+        )
+        for metric in ("embedding", "constructions"):
+            alarms[metric].append(_is_alarm(sides, metric, costs, seed))
+    figures = (f"{metric} all {np.mean(found):.1%}" for metric, found in alarms.items())
+    return Row(f"{name}, {N_HALVINGS} halvings: {ONE_STRIPPED}", ", ".join(figures))
 
 
 def rows(ud_dir: Path, _: Path) -> Iterator[Row]:

@@ -7,6 +7,8 @@ from helpers import RECIPES, SHARED, STORIES, labelled, needs_treebanks, synthet
 import udshape
 from udshape import Forest, UdshapeError
 from udshape.analysis.metrics import METRICS
+from udshape.analysis.pools import Pool
+from udshape.analysis.sides import Sides
 
 FIGURES = ("distance", "floor", "excess", "excess_low", "excess_high", "p_value", "sample_size")
 
@@ -64,6 +66,16 @@ def test_the_unit_is_the_document_where_both_have_four(per_document, unit, units
     assert (found.unit, (found.reference_units, found.units)) == (unit, units)
     assert found.p_value == pytest.approx(found.smallest_p) == pytest.approx(smallest_p)
     assert any("Too few documents" in note for note in found.notes()) == (smallest_p > 0.01)
+
+
+def test_beside_an_unmarked_corpus_blocks_are_made_of_whole_documents_from_all_over():
+    marked, unmarked = (
+        labelled("English", 60, per_document=3),
+        labelled("Korean", 60, per_document=0),
+    )
+    sides = Sides.of(Pool.of("a", marked), Pool.of("b", unmarked), "all")
+    assert sides.reference.units.tolist() == [tree // 3 % 10 for tree in range(60)]
+    assert sides.other.units.tolist() == [tree // 6 for tree in range(60)]
 
 
 def test_each_sentence_can_be_a_unit():

@@ -91,12 +91,14 @@ class Sides:
             # A sentence that both hold stays with the smaller corpus, which is the second.
             x = np.setdiff1d(np.flatnonzero(ours), twins.first[both_allowed], assume_unique=True)
             y = np.flatnonzero(theirs)
-            if (of_a := _documents(a, x)) and (of_b := _documents(b, y)):
+            of_a, of_b = _documents(a, x), _documents(b, y)
+            if of_a and of_b:
                 unit = of_a[0] if of_a[0] == of_b[0] else "document"
                 first, second = Side(a, x, of_a[1]), Side(b, y, of_b[1])
             else:
                 unit = "block"
-                first, second = Side(a, x, _blocks(len(x))), Side(b, y, _blocks(len(y)))
+                first = Side(a, x, _bundles(of_a[1]) if of_a else _blocks(len(x)))
+                second = Side(b, y, _bundles(of_b[1]) if of_b else _blocks(len(y)))
         return cls(first, second, unit, twins.paired, lengths, swapped, twins)
 
     @property
@@ -159,6 +161,14 @@ def _documents(pool: Pool, trees: np.ndarray) -> tuple[Unit, np.ndarray] | None:
 
 def _blocks(n_trees: int) -> np.ndarray:
     return np.arange(n_trees) * min(N_BLOCKS, n_trees) // max(n_trees, 1)
+
+
+def _bundles(documents: np.ndarray) -> np.ndarray:
+    """Blocks for a side that has documents, where the other has none: every tenth document.
+
+    Runs of adjacent sentences can be whole genres, which overstates this side's uncertainty.
+    """
+    return documents % N_BLOCKS if documents.max() + 1 >= N_BLOCKS else _blocks(len(documents))
 
 
 def _without_gaps(numbers: np.ndarray) -> np.ndarray:
