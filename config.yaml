@@ -79,7 +79,7 @@ corpora:
 
   - name: Rand-GPT2
     kind: generated
-    generator: {kind: transformers, model: openai-community/gpt2}
+    generator: {kind: transformers, model: openai-community/gpt2, batch_size: 64}
   - name: Rand-GPT3
     kind: generated
     generator: {kind: openai, model: davinci-002, api: completions, parameters: {max_tokens: 100}}

@@ -18,7 +18,7 @@ _SETUP = f"""
 import sys
 from udshape.study.config import Config
 
-generator = dict(kind="transformers", model="openai-community/gpt2")
+generator = dict(kind="transformers", model="openai-community/gpt2", batch_size=int(sys.argv.pop()))
 config = Config(
     corpora=[dict(name="G", kind="generated", generator=generator, sentences={N_SENTENCES})],
     models=[dict(name="common", train_on=["G"])],
@@ -35,9 +35,9 @@ make_generated(config.entries["G"], *sys.argv[1:], config)
 """
 
 
-def _rate(code: str, environment: dict[str, str], output: Path) -> float:
+def _rate(code: str, environment: dict[str, str], output: Path, batch_size: int) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    command = [sys.executable, "-c", _SETUP + code, *FETCHED, output]
+    command = [sys.executable, "-c", _SETUP + code, *FETCHED, output, str(batch_size)]
     subprocess.run(command, env=environment | {"OMP_NUM_THREADS": "1"}, check=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
@@ -46,8 +46,9 @@ def _rate(code: str, environment: dict[str, str], output: Path) -> float:
 
 def rows(_: Path, scratch: Path) -> Iterator[Row]:
     if all(path.exists() for path in FETCHED):
-        ours = _rate(_OURS, dict(os.environ), scratch / "ours.parquet")
-        theirs = _rate(_RELEASE, with_release(scratch), scratch / "release.parquet")
+        # Each with the batch size of its own config.yaml.
+        ours = _rate(_OURS, dict(os.environ), scratch / "ours.parquet", 64)
+        theirs = _rate(_RELEASE, with_release(scratch), scratch / "release.parquet", 32)
         yield Row(
             "GPT-2, sentences a CPU second", f"{ours:.2f}", f"release {theirs:.2f}", ours / theirs
         )

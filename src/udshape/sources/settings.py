@@ -101,7 +101,7 @@ class TransformersModel(Settings):
     max_new_tokens: PositiveInt = 100
     temperature: PositiveFloat = 1.0
     top_k: NonNegativeInt = 50
-    batch_size: PositiveInt = 64
+    batch_size: PositiveInt = 32
     markdown: bool = False
 
 
