@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -149,6 +150,7 @@ def for_each_cell(cells: pa.Array, read: Callable[[str], object]) -> np.ndarray:
     return np.array(values or [read("")])[encoded.indices.to_numpy()]
 
 
+@lru_cache(maxsize=2048)  # each block of a file has the same few numbers
 def whole_number(cell: str) -> int:
     """A cell's number, or `NO_NUMBER`."""
     if _NUMBER.fullmatch(cell) and (number := float(cell.replace(",", "."))).is_integer():

@@ -10,13 +10,16 @@ import pyarrow.compute as pc
 
 from udshape.errors import UdshapeError
 from udshape.formats.conllu.markup import tidy_tag
+from udshape.formats.conllu.splitting import start_plainly
 from udshape.trees.rows import flags
 from udshape.trees.tables.columns import roles_of
 
 MAX_LINE_CHARACTERS = 1_000_000
-BLOCK_CHARACTERS = 2**21
+BLOCK_CHARACTERS = 2**22
 # A spreadsheet pads blank lines and comments to its width, and quotes comments like any other cell.
 _FROM_SPREADSHEET = re.compile(r'"#[^\t]*"\s*|(#[^\t]*|"")?(\t("")?){4,}')
+_ANY_WORD_ID = r"^[0-9][-.0-9]*\t"
+_DECLARATION = r"^#\s*global\.columns\s*="
 
 
 class Layout(NamedTuple):
@@ -47,13 +50,15 @@ def line_blocks(file: TextIO, path: str) -> Iterator[tuple[pa.Array, Dialect]]:
         lines = pc.split_pattern(pa.array([text.removesuffix("\n")]), "\n").values
         _refuse_long_lines(lines, path, n_lines)
         # Nearly every line of a file is tidy already, so Python sees only the others.
-        is_odd = pc.invert(pc.match_substring_regex(lines, r"^(?:[0-9][-.0-9]*\t|#|$)"))
+        is_odd = ~start_plainly(lines)
+        is_odd[is_odd] = ~flags(pc.match_substring_regex(lines.filter(is_odd), _ANY_WORD_ID))
         odd = lines.filter(is_odd).to_pylist()
         is_quoted = is_quoted or any(map(_FROM_SPREADSHEET.fullmatch, [lines[0].as_py(), *odd]))
         if odd:
             lines = pc.replace_with_mask(lines, is_odd, pa.array(list(map(_tidy_line, odd))))
-        declares = pc.match_substring_regex(lines, r"^#\s*global\.columns\s*=")
-        places = np.flatnonzero(flags(declares)).tolist()
+        declares = flags(pc.starts_with(lines, "#"))
+        declares[declares] = flags(pc.match_substring_regex(lines.filter(declares), _DECLARATION))
+        places = np.flatnonzero(declares).tolist()
         layouts = [_layout(lines[place].as_py(), path, n_lines + place + 1) for place in places]
         if places:
             lines = pc.if_else(declares, "", lines)

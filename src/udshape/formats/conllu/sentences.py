@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from udshape.formats.conllu.comments import NO_COMMENTS, SENT_ID, Comments, comments_by_key
 from udshape.formats.conllu.lines import Layout
 from udshape.formats.conllu.markup import OPENING
+from udshape.formats.conllu.splitting import split_at_tabs
 from udshape.trees.rows import flags, whole_numbers
 
 FEWEST_COLUMNS = 7
@@ -41,7 +42,7 @@ def find_sentences(lines: pa.Array, declared: Layout | None) -> Sentences:
     if declared and declared.id:
         is_comment[is_comment] = ~_are_rows(lines.filter(is_comment), declared)
     row_places = np.flatnonzero(~is_blank & ~is_comment)
-    cells = pc.split_pattern(lines.take(row_places), "\t")
+    cells = split_at_tabs(lines.take(row_places))
 
     # A comment among a sentence's rows, or straight after them, says nothing about the next one.
     is_opening = flags(pc.starts_with(lines, OPENING))
@@ -84,6 +85,8 @@ def cells_at(cells: pa.ListArray, places: np.ndarray | int) -> pa.Array:
     """One cell of each row; "" if the row has none there."""
     is_missing = (places < 0) | (places >= cells.value_lengths().to_numpy())
     starts = cells.offsets.to_numpy()[:-1]
+    if not is_missing.any():
+        return cells.values.take(starts + places)
     return cells.values.take(pa.array(starts + places, mask=is_missing)).fill_null("")
 
 
