@@ -78,7 +78,9 @@ def _sums_of_distances(
 
     def strip(number: int) -> np.ndarray:
         start = starts[number]
-        distances = costs(items[start : start + _ROWS_AT_A_TIME], items[start:]).astype(float)
+        distances = costs(items[start : start + _ROWS_AT_A_TIME], items[start:]).astype(
+            float, copy=False
+        )
         distances[:, :_ROWS_AT_A_TIME] /= 2  # the square on the diagonal is added twice below
         return distances @ groups[start:]
 

@@ -49,6 +49,7 @@ def _options(version: bool = typer.Option(False, "--version", help="Print the ve
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # importing makes many objects, and next to no garbage
     try:
         with guarded_output():
             app(prog_name="udshape")

@@ -44,9 +44,11 @@ def euclidean(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     centre = x.mean(axis=0, dtype=np.float64)
     x, y = x - centre, y - centre
     norms = (x * x).sum(axis=1)[:, None] + (y * y).sum(axis=1)
-    squared = norms - 2 * (x @ y.T)
+    squared = (-2 * x) @ y.T
+    squared += norms
     # The product cancels badly for equal vectors, which corpora are full of.
-    squared[squared < 1e-13 * norms] = 0
+    norms *= 1e-13
+    squared[squared < norms] = 0
     return np.sqrt(squared, out=squared)
 
 
