@@ -11,6 +11,7 @@ from benchmarks.tools import Row, process_with_output
 from udshape import matrix, read_trees
 from udshape.analysis.clusters import square
 from udshape.analysis.metrics import METRICS
+from udshape.distances import TREE_DISTANCES
 
 BRANCHES = (
     {"English", "Dutch", "German", "Icelandic", "Norwegian"},
@@ -21,6 +22,7 @@ BRANCHES = (
 )
 # For every metric but the two that users meet first, as edit distances take longer.
 SMALL_SAMPLE = 100
+FEW_TRIALS = 3  # for the distances on trees
 
 
 def _contradictions(pairs: pd.DataFrame) -> str:
@@ -44,9 +46,10 @@ def rows(ud_dir: Path, _: Path) -> Iterator[Row]:
     folders = sorted(ud_dir.glob("UD_*"))
     for metric in METRICS:
         size = 500 if metric in ("embedding", "constructions") else SMALL_SAMPLE
+        trials = FEW_TRIALS if metric in TREE_DISTANCES else 10
         took, peak, output = process_with_output(
             *("-m", "udshape", "matrix", *folders),
-            *("--metric", metric, "--sample-size", size, "--csv"),
+            *("--metric", metric, "--sample-size", size, "--trials", trials, "--csv"),
         )
         pairs = pd.read_csv(io.StringIO(output))
         nearest = _nearest(pairs)
@@ -56,7 +59,7 @@ def rows(ud_dir: Path, _: Path) -> Iterator[Row]:
             f"{took:.0f} s, {peak:.2f} GB; nearest is a relative for {sum(hits)} of {len(hits)}",
             f"Catalan: {nearest['Catalan']}, Japanese: {nearest['Japanese']}",
         )
-        of_genres = _contradictions(matrix(genres, metric=metric, sample_size=size))
+        of_genres = _contradictions(matrix(genres, metric=metric, sample_size=size, trials=trials))
         yield Row(
             "Significant with a negative excess", _contradictions(pairs), f"genres {of_genres}"
         )
