@@ -49,7 +49,8 @@ def gpt2(tmp_path_factory):
     return str(folder)
 
 
-QUESTIONS = [("a", "Why is the sky blue?"), ("b", "Who?"), ("c", "Where does the river end?")]
+# Not real questions: the likeliest answer to any of those is a run of empty lines.
+QUESTIONS = [("a", "The sky is blue because"), ("b", "Who"), ("c", "The river ends where")]
 
 
 def local_model(folder, seed=0, **more):
@@ -63,7 +64,7 @@ def test_a_small_gpt2_is_seeded_whatever_the_batch_and_marks_what_it_cut_off(gpt
     assert first == dict(model.answer(QUESTIONS[2:]) + model.answer(QUESTIONS[:2]))
     assert first != dict(local_model(gpt2, seed=1).answer(QUESTIONS))
     assert any(reply.cut_off and reply.text.strip() for reply in first.values())
-    assert "sky blue?" not in first["a"].text
+    assert "The sky" not in first["a"].text
 
 
 def test_its_likeliest_tokens_are_those_of_the_unchanged_model(gpt2):
@@ -77,6 +78,21 @@ def test_its_likeliest_tokens_are_those_of_the_unchanged_model(gpt2):
         prompt = tokenizer(question, return_tensors="pt")
         tokens = plain.generate(**prompt, max_new_tokens=12, do_sample=False)[0]
         assert question + ours[id_].text == tokenizer.decode(tokens, skip_special_tokens=True)
+
+
+def test_keys_and_values_are_not_copied_for_each_token(gpt2, monkeypatch):
+    from transformers.cache_utils import DynamicLayer
+
+    monkeypatch.setattr(DynamicLayer, "update", lambda *_, **__: pytest.fail("they were copied"))
+    assert len(local_model(gpt2).answer(QUESTIONS)) == len(QUESTIONS)
+
+
+def test_an_answer_that_ends_early_leaves_the_others_as_they_are(gpt2):
+    model = local_model(gpt2, top_k=1)
+    model._model.generation_config.eos_token_id = model._tokenizer.encode(" the.")
+    together = dict(model.answer(QUESTIONS))
+    assert together == dict(model.answer([question])[0] for question in QUESTIONS)
+    assert len({len(model._tokenizer.encode(reply.text)) for reply in together.values()}) > 1
 
 
 @pytest.mark.parametrize("family", ["Llama", "Mistral", "Mamba"])

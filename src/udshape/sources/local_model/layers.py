@@ -1,38 +1,56 @@
 """Faster stand-ins for parts of a transformers model. They compute the same, up to rounding."""
 
+import inspect
+from dataclasses import dataclass
 from typing import Any
 
+import torch
 from torch import Tensor, nn
 from transformers.activations import NewGELUActivation
 from transformers.cache_utils import DynamicCache, DynamicLayer
 from transformers.pytorch_utils import Conv1D
 
+from udshape.models.cpu.products import Linear
 
-class WeightsFirst(nn.Module):
-    """A linear layer, computed as (weight @ x.T).T.
 
-    A step of decoding has few rows. In the usual order BLAS spends most of its time rearranging
-    the weights for them, and in this one it rearranges the rows.
+@dataclass
+class Needed:
+    """Which of the next step's answers x tokens matter: no padding, and no answer that ended."""
+
+    tokens: Tensor | None = None
+
+
+class _PackedLinear(nn.Module):
+    """A step of decoding has few rows, and BLAS would rearrange the weights for each step.
+
+    Here they are rearranged once. Tokens that are not needed come out as zeros.
     """
 
-    def __init__(self, weight: Tensor, bias: Tensor | None) -> None:
+    def __init__(self, weight: Tensor, bias: Tensor | None, needed: Needed) -> None:
         super().__init__()
-        self.weight, self.bias = weight.detach().contiguous(), bias
+        self.weight, self.bias, self._needed = weight, bias, needed  # some models read them
+        self._product = Linear(
+            weight.detach().numpy(), None if bias is None else bias.detach().numpy()
+        )
 
     def forward(self, x: Tensor) -> Tensor:
-        columns = x.reshape(-1, x.shape[-1]).T.contiguous()
-        rows = (self.weight @ columns).T.contiguous().view(*x.shape[:-1], -1)
-        return rows if self.bias is None else rows.add_(self.bias)
+        needed = self._needed.tokens
+        if needed is None or needed.shape != x.shape[:-1] or needed.all():
+            rows = x.reshape(-1, x.shape[-1]).contiguous()
+            return torch.from_numpy(self._product(rows.numpy())).view(*x.shape[:-1], -1)
+        out = x.new_zeros(*needed.shape, len(self.weight))
+        out[needed] = torch.from_numpy(self._product(x[needed].numpy()))
+        return out
 
 
-def tune_for_cpu(model: nn.Module) -> None:
+def tune_for_cpu(model: nn.Module, needed: Needed) -> None:
     for parent in list(model.modules()):
         layer: Any
         for name, layer in parent.named_children():
-            if type(layer) is nn.Linear:
-                setattr(parent, name, WeightsFirst(layer.weight, layer.bias))
-            elif type(layer) is Conv1D:  # GPT-2's linear layer, with its weights transposed
-                setattr(parent, name, WeightsFirst(layer.weight.T, layer.bias))
+            if type(layer) in (nn.Linear, Conv1D) and layer.weight.dtype == torch.float32:
+                # Conv1D is GPT-2's linear layer, with its weights transposed.
+                weight = layer.weight.T if type(layer) is Conv1D else layer.weight
+                setattr(parent, name, _PackedLinear(weight, layer.bias, needed))
             elif type(layer) is NewGELUActivation:  # this formula, written in eight steps
                 setattr(parent, name, nn.GELU(approximate="tanh"))
 
@@ -59,10 +77,17 @@ class _ReservedLayer(DynamicLayer):
         return self.keys, self.values
 
 
-def reserved_cache(config: Any, n_tokens: int) -> DynamicCache:
-    """Other kinds of layer, such as those with a sliding window, stay as they are."""
-    cache = DynamicCache(config=config)
+def reserved_cache(model: Any, n_tokens: int) -> dict[str, DynamicCache]:
+    """The argument that gives it to `generate`; none if the model takes no such cache.
+
+    Other kinds of layer, such as those with a sliding window, stay as they are.
+    """
+    # The name changed within version 5 of transformers.
+    names = {"cache", "past_key_values"} & set(inspect.signature(model.forward).parameters)
+    if not names:
+        return {}
+    cache = DynamicCache(config=model.config)
     cache.layers = [
         _ReservedLayer(n_tokens) if type(layer) is DynamicLayer else layer for layer in cache.layers
     ]
-    return cache
+    return {min(names): cache}
