@@ -16,7 +16,8 @@ from udshape.study.pairwise import as_pairs
 
 # In points and inches. A few corpora fit one column of a paper, at these sizes of type.
 _TYPE, _SMALL_TYPE = 7, 5.5
-_COLUMN, _TREE, _MARGIN, _LEGEND = 3.3, 0.7, 0.05, 0.62
+_COLUMN, _MARGIN, _LEGEND = 3.3, 0.05, 0.62
+_NARROWEST_TREE, _WIDEST_TREE, _TREE_PER_CORPUS = 0.7, 1.6, 0.07
 _SMALLEST_CELL, _SMALLEST_CELL_FOR_FIGURES, _LARGEST_CELL = 0.15, 0.26, 0.45
 _NAME_CHARACTERS = 22
 _UNITS = {"constructions": "bits", "ted": "edits", "ted-relations": "edits", "ted-tags": "edits"}
@@ -29,11 +30,12 @@ def clustered_heat_map(figure: Figure, pairs: pd.DataFrame, title_inches: float 
     order = root.pre_order()
     names = [_wrapped(f"{place}  {excess.index[leaf]}") for place, leaf in enumerate(order, 1)]
     names_inches = 0.1 + max(map(_inches, names))
-    room = _COLUMN - _TREE - names_inches - 2 * _MARGIN
+    tree_inches = float(np.clip(n * _TREE_PER_CORPUS, _NARROWEST_TREE, _WIDEST_TREE))
+    room = _COLUMN - tree_inches - names_inches - 2 * _MARGIN
     height_of_name = 1.25 * _TYPE / 72 * max(name.count("\n") + 1 for name in names)
     cell = float(np.clip(room / n, _SMALLEST_CELL, _LARGEST_CELL))
     side, rows = n * cell, n * max(cell, height_of_name)
-    width = max(_TREE + side + names_inches + 2 * _MARGIN, _COLUMN)
+    width = max(tree_inches + side + names_inches + 2 * _MARGIN, _COLUMN)
     height = rows + _LEGEND + 0.3 + title_inches
     figure.set_layout_engine("none")
     figure.set_size_inches(width, height)
@@ -46,10 +48,10 @@ def clustered_heat_map(figure: Figure, pairs: pd.DataFrame, title_inches: float 
         return axes
 
     bottom = _LEGEND + 0.25
-    tree = axes_at(_MARGIN, bottom, _TREE - 0.03, rows)
+    tree = axes_at(_MARGIN, bottom, tree_inches - 0.03, rows)
     _draw_tree(tree, root, square(pairs, "support").to_numpy(), _SMALL_TYPE)
     tree.axis("off")
-    axes, shown = axes_at(_MARGIN + _TREE, bottom, side, rows), np.ix_(order, order)
+    axes, shown = axes_at(_MARGIN + tree_inches, bottom, side, rows), np.ix_(order, order)
     values = excess.to_numpy()[shown]
     darkest = max(values.max(), 1e-9)
     edges = np.arange(n + 1) - 0.5
@@ -61,7 +63,7 @@ def clustered_heat_map(figure: Figure, pairs: pd.DataFrame, title_inches: float 
     is_doubtful = square(pairs, "q_value").to_numpy()[shown] >= SIGNIFICANCE
     _mark_cells(axes, values, is_doubtful, with_figures=cell >= _SMALLEST_CELL_FOR_FIGURES)
 
-    bar = axes_at(_MARGIN + _TREE, _LEGEND - 0.1, min(max(side, 1.2), 2), 0.07)
+    bar = axes_at(_MARGIN + tree_inches, _LEGEND - 0.1, min(max(side, 1.2), 2), 0.07)
     figure.colorbar(image, bar, orientation="horizontal").outline.set_linewidth(0.5)
     metric = pairs.metric.iloc[0]
     unit = f", in {_UNITS[metric]}" if metric in _UNITS else ""
@@ -97,7 +99,7 @@ def _mark_cells(
 
 
 def _draw_tree(axes: Axes, root: ClusterNode, support: np.ndarray, type_size: float) -> None:
-    """Leaf i is at height i. A join's support stands above the branch that leads to it."""
+    """Leaf i is at height i. A join's support stands between its two clusters, where no line is."""
     height = {leaf: float(place) for place, leaf in enumerate(root.pre_order())}
     for node in joins(root):
         top, bottom = height[node.left.id], height[node.right.id]
@@ -107,15 +109,14 @@ def _draw_tree(axes: Axes, root: ClusterNode, support: np.ndarray, type_size: fl
         if node is not root:
             axes.annotate(
                 f"{100 * support_at(node, support):.0f}",
-                (node.dist, height[node.id]),
-                xytext=(-1, 0.5),
+                (node.dist, height[node.left.pre_order()[-1]] + 0.5),
+                xytext=(1.5, 0),
                 textcoords="offset points",
                 size=type_size,
-                ha="right",
-                va="bottom",
-                bbox={"facecolor": "white", "linewidth": 0, "pad": 0, "alpha": 0.8},
+                va="center_baseline",
             )
-    axes.set(ylim=(root.count - 0.5, -0.5), xlim=(1.2 * max(root.dist, 1e-9), 0), yticks=[])
+    tallest = max(root.dist, 1e-9)
+    axes.set(ylim=(root.count - 0.5, -0.5), xlim=(1.02 * tallest, -0.12 * tallest), yticks=[])
 
 
 def _distinct_pairs(table: pd.DataFrame) -> pd.DataFrame:
