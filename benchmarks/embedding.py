@@ -27,7 +27,7 @@ def _parse(folders: list[Path]) -> None:
                 pass
 
 
-def against_conllu(title: str, folders: list[Path], scratch: Path, repeats: int) -> Iterator[Row]:
+def against_conllu(title: str, folders: list[Path], scratch: Path) -> Iterator[Row]:
     """With AVX-512, there is a second row for kernels that are compiled without it."""
     output = scratch / "vectors.parquet"
     environments = {"": None}
@@ -52,7 +52,7 @@ def against_conllu(title: str, folders: list[Path], scratch: Path, repeats: int)
     *ours, theirs = best_seconds(
         *(partial(embed, folders, environment) for environment in environments.values()),
         partial(_parse, folders),
-        repeats=repeats,
+        repeats=3,
     )
     n_trees = pq.read_metadata(output).num_rows
     for kernels, seconds in zip(environments, ours, strict=True):
@@ -67,8 +67,8 @@ def against_conllu(title: str, folders: list[Path], scratch: Path, repeats: int)
 def rows(ud_dir: Path, scratch: Path) -> Iterator[Row]:
     model, folders = load_model("common", device="cpu"), sorted(ud_dir.glob("UD_*"))
     unseen = [folder for folder in folders if folder.name.removeprefix("UD_") not in model.classes]
-    yield from against_conllu("trees of unseen treebanks", unseen, scratch, repeats=2)
-    yield from against_conllu("trees of IcePaHC", [ud_dir / "UD_Icelandic-IcePaHC"], scratch, 1)
+    yield from against_conllu("trees of all treebanks", folders, scratch)
+    yield from against_conllu("trees of unseen treebanks", unseen, scratch)
 
     forest = read_trees(*folders).up_to(model.max_words)
     forest = forest[forest.distinct_shapes()[0]]  # `embed` would skip repeats, and torch not

@@ -43,7 +43,7 @@ def track(
     for done, item in enumerate(remaining, 1):
         yield item
         waited = time.monotonic() - last
-        if console.is_terminal and waited > _SECONDS_BEFORE_BAR:
+        if waited > _SECONDS_BEFORE_BAR and console.is_terminal:
             yield from bar(
                 remaining,
                 escape(printable(description)),

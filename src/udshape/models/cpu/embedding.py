@@ -10,7 +10,7 @@ from udshape.progress import track
 from udshape.trees.features import node_features
 from udshape.trees.forest import Forest
 
-_WORDS_PER_BATCH = 256  # few enough for a batch's states to stay in a core's cache
+_WORDS_PER_BATCH = 512  # few enough for a batch's states to stay in a core's cache
 
 
 def embed(network: CpuNetwork, forest: Forest, threads: int) -> np.ndarray:
