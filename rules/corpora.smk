@@ -33,6 +33,7 @@ rule ingest:
         f"{LOGS}/ingest/{{corpus}}.log",
     wildcard_constraints:
         corpus=one_of(plan.of_kind("treebank", "files", "synthetic")),
+    priority: 1  # training waits for these, and takes longest
     conda:
         CORE_ENV
     threads: 1

@@ -6,6 +6,7 @@ rule download:
         f"{CACHE}/downloads/{{file}}",
     log:
         f"{LOGS}/download/{{file}}.log",
+    priority: 1
     localrule: True
     conda:
         CORE_ENV
@@ -26,6 +27,7 @@ rule unpack_treebank:
         directory(f"{CACHE}/ud/{{release,[^/]+}}/UD_{{treebank,[^/]+}}"),
     log:
         f"{LOGS}/unpack_treebank/{{release}}.{{treebank}}.log",
+    priority: 1  # training waits for these, and takes longest
     localrule: True
     conda:
         CORE_ENV

@@ -60,7 +60,8 @@ def critical_path(jobs: list[Job]) -> list[Job]:
 def schedule_seconds(jobs: list[Job], cores: int) -> float:
     """Each job takes its measured time and threads, and starts once its input and cores are free.
 
-    As in Snakemake, the training and all that it needs go first.
+    As the rules' priorities have it, the training and all that it needs go first. Like Snakemake,
+    this keeps no cores free for a job that needs several.
     """
     first: set[int] = set()
     waiting = [number for number, job in enumerate(jobs) if job.rule == "train"]

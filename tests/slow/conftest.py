@@ -1,13 +1,15 @@
 """The toy study: every target, with real UDPipe and with servers on loopback."""
 
 import json
+import os
 
 import pytest
 from chat_server import chat_server
 from helpers import RECIPES, STORIES, serving
 from studies import planned, snakemake, write_study
 
-from udshape import read_trees
+from udshape import UdshapeError, read_trees
+from udshape.sources.downloads import download_language_model
 
 
 @pytest.fixture(scope="session")
@@ -68,3 +70,15 @@ def study(tmp_path_factory, udpipe_model):
         }
         snakemake(folder, "paper", "results/report.html")
         yield folder, asked
+
+
+@pytest.fixture(scope="session")
+def gpt2(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("models") / "gpt2"
+    try:
+        download_language_model("distilbert/distilgpt2", folder, "test")
+    except UdshapeError as error:
+        if os.environ.get("CI"):
+            raise
+        pytest.skip(str(error))
+    return str(folder)

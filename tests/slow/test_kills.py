@@ -1,6 +1,7 @@
 """kill -9 of the whole workflow in each stage, and then the same command again."""
 
 import io
+import json
 import os
 import signal
 import subprocess
@@ -11,6 +12,7 @@ import psutil
 from helpers import serving, synthetic, udshape_command
 from studies import snakemake, write_study
 
+from udshape import read_trees
 from udshape.formats.conllu import write_conllu
 
 # Loaded by every job. When a file is about to take its final name, this can hold the job there.
@@ -44,10 +46,8 @@ def release(folder):
     return data.getvalue()
 
 
-def kill_at(stage, folder, hooks):
-    command = udshape_command(
-        "run", "results/table2.csv", "--cores", 2, "--configfile", "study.yaml"
-    )
+def kill_at(stage, folder, hooks, target="results/table2.csv", cores=2):
+    command = udshape_command("run", target, "--cores", cores, "--configfile", "study.yaml")
     env = os.environ | {"PAUSE_AT": stage, "PYTHONPATH": str(hooks)}
     with (folder / "log").open("a") as log:
         job = subprocess.Popen(
@@ -92,3 +92,31 @@ def test_the_table_equals_an_unbroken_runs(tmp_path, udpipe_model):
     assert broken == unbroken
     assert "Resuming after epoch 1" in (folders[0] / "log").read_text()
     assert not list(folders[0].rglob(".partial.*"))
+
+
+def test_generation_loses_one_shard_and_does_not_depend_on_the_cores(tmp_path, udpipe_model, gpt2):
+    (tmp_path / "sitecustomize.py").write_text(PAUSE)
+    questions = [{"id": str(n), "question": f"Chapter {n}. The river"} for n in range(40)]
+    (tmp_path / "squad.json").write_text(
+        json.dumps({"data": [{"paragraphs": [{"qas": questions}]}]})
+    )
+    generator = {"kind": "transformers", "model": gpt2, "max_new_tokens": 30, "batch_size": 4}
+    broken, unbroken, trees = tmp_path / "broken", tmp_path / "unbroken", "results/trees/G.parquet"
+    for folder in (broken, unbroken):
+        write_study(
+            folder,
+            corpora=["A", "B", {"name": "G", "kind": "generated", "generator": generator}],
+            generated_sentences=8,
+            sentences_per_shard=4,
+            squad_file=str(tmp_path / "squad.json"),
+            udpipe_model=str(udpipe_model),
+        )
+    snakemake(broken, finished := "results/shards/G/0.parquet")
+    written = (broken / finished).stat().st_mtime_ns
+    kill_at("shards/G/1.parquet", broken, tmp_path, trees, cores=1)
+    for folder in (broken, unbroken):
+        snakemake(folder, trees)
+    assert (broken / finished).stat().st_mtime_ns == written
+    ours, theirs = (read_trees(folder / trees) for folder in (broken, unbroken))
+    assert len(ours) == 8
+    assert (list(ours.words), list(ours.heads)) == (list(theirs.words), list(theirs.heads))

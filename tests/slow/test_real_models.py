@@ -3,9 +3,8 @@ import os
 import pytest
 from helpers import STORIES
 
-from udshape import UdshapeError, read_trees
+from udshape import read_trees
 from udshape.cli.parse import parse
-from udshape.sources.downloads import download_language_model
 from udshape.sources.local_model.model import LocalModel
 from udshape.sources.parsers import Spacy
 from udshape.sources.settings import TransformersModel
@@ -35,18 +34,6 @@ def test_spacy_parses_a_paragraph_of_over_a_million_characters(tmp_path):
     parse([str(tmp_path / "a.txt")], tmp_path / "a.conllu", parser_model=model, cores=1)
     assert " ".join(read_trees(tmp_path / "a.conllu").comments["text"]) == text.strip()
     assert Validator(level=1).validate_files([str(tmp_path / "a.conllu")]).passed()
-
-
-@pytest.fixture(scope="module")
-def gpt2(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("models") / "gpt2"
-    try:
-        download_language_model("distilbert/distilgpt2", folder, "test")
-    except UdshapeError as error:
-        if os.environ.get("CI"):
-            raise
-        pytest.skip(str(error))
-    return str(folder)
 
 
 # Not real questions: the likeliest answer to any of those is a run of empty lines.

@@ -12,8 +12,8 @@ FLOOR_NOTE = (
 )
 BLOCKS_NOTE = (
     f"Where a corpus has fewer than {FEWEST_DOCUMENTS} documents or marks none, the units are "
-    "blocks of adjacent sentences, and the result is about these texts, not about others of their "
-    "kind. Name the documents with --documents KEY[=PATTERN]; `udshape inspect` lists the keys."
+    "blocks of sentences, and the result is about these texts, not about others of their kind. "
+    "Name the documents with --documents KEY[=PATTERN]; `udshape inspect` lists the keys."
 )
 
 
