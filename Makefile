@@ -22,7 +22,7 @@ demo: install
 	@echo; echo "The tables are in results/demo/, and the figures in results/demo/figures/."
 
 test: install
-	.venv/bin/pytest --ignore tests/slow
+	.venv/bin/pytest --ignore tests/slow --numprocesses 2 --dist worksteal
 
 test-slow: install node_modules/.package-lock.json
 	.venv/bin/pytest tests/slow --durations 10
