@@ -27,14 +27,15 @@ def pausing(scratch, final):
     return replace(scratch, final)
 pathlib.Path.replace = pausing
 """
-STAGES = [
-    "downloads/ud.tgz",
-    "trees/B.parquet",
-    "shards/R/1.parquet",
-    "common.resume",
-    "embeddings/B.parquet",
-    "rows/table2/B.csv",
-]
+# Each with a target that stops short of the later stages, whatever the order of the jobs.
+STAGES = {
+    "downloads/ud.tgz": "results/trees/A.parquet",
+    "trees/B.parquet": "results/trees/B.parquet",
+    "shards/R/1.parquet": "results/trees/R.parquet",
+    "common.resume": "results/embeddings/A.parquet",
+    "embeddings/B.parquet": "results/embeddings/B.parquet",
+    "rows/table2/B.csv": "results/table2.csv",
+}
 
 
 def release(folder):
@@ -46,7 +47,7 @@ def release(folder):
     return data.getvalue()
 
 
-def kill_at(stage, folder, hooks, target="results/table2.csv", cores=2):
+def kill_at(stage, folder, hooks, target, cores=2):
     command = udshape_command("run", target, "--cores", cores, "--configfile", "study.yaml")
     env = os.environ | {"PAUSE_AT": stage, "PYTHONPATH": str(hooks)}
     with (folder / "log").open("a") as log:
@@ -84,8 +85,8 @@ def test_the_table_equals_an_unbroken_runs(tmp_path, udpipe_model):
                 udpipe_model=str(udpipe_model),
                 training={"epochs": 3},
             )
-        for stage in STAGES:
-            kill_at(stage, folders[0], tmp_path)
+        for stage, target in STAGES.items():
+            kill_at(stage, folders[0], tmp_path, target)
         for folder in folders:
             snakemake(folder, "results/table2.csv")
     broken, unbroken = ((folder / "results/table2.csv").read_text() for folder in folders)
