@@ -12,6 +12,8 @@ from transformers.pytorch_utils import Conv1D
 
 from udshape.models.cpu.products import Linear
 
+_WORTH_PICKING = 0.9  # with a larger share of tokens needed, picking them costs more than it saves
+
 
 @dataclass
 class Needed:
@@ -23,7 +25,7 @@ class Needed:
 class _PackedLinear(nn.Module):
     """A step of decoding has few rows, and BLAS would rearrange the weights for each step.
 
-    Here they are rearranged once. Tokens that are not needed come out as zeros.
+    Here they are rearranged once. Tokens that are not needed may come out as zeros.
     """
 
     def __init__(self, weight: Tensor, bias: Tensor | None, needed: Needed) -> None:
@@ -35,7 +37,7 @@ class _PackedLinear(nn.Module):
 
     def forward(self, x: Tensor) -> Tensor:
         needed = self._needed.tokens
-        if needed is None or needed.shape != x.shape[:-1] or needed.all():
+        if needed is None or needed.shape != x.shape[:-1] or needed.float().mean() > _WORTH_PICKING:
             rows = x.reshape(-1, x.shape[-1]).contiguous()
             return torch.from_numpy(self._product(rows.numpy())).view(*x.shape[:-1], -1)
         out = x.new_zeros(*needed.shape, len(self.weight))

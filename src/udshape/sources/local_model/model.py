@@ -6,6 +6,7 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from udshape.errors import UdshapeError
 from udshape.seeds import generator
 from udshape.sources.answers import Questions
+from udshape.sources.local_model.attention import OneTokenAttention
 from udshape.sources.local_model.layers import Needed, reserved_cache, tune_for_cpu
 from udshape.sources.local_model.sampling import Sampler
 from udshape.sources.replies import Reply
@@ -46,15 +47,16 @@ class LocalModel:
         streams = [generator(self._seed, "generation", prompt) for prompt in prompts]
         top_p = model.generation_config.top_p or 1.0
         sampler = Sampler(streams, settings.temperature, settings.top_k, top_p)
-        tokens = model.generate(
-            **batch,
-            **reserved_cache(model, n_prompt_tokens + settings.max_new_tokens),
-            max_new_tokens=settings.max_new_tokens,
-            do_sample=False,
-            num_beams=1,
-            logits_processor=[note_ended, sampler],
-            pad_token_id=tokenizer.pad_token_id,
-        )[:, n_prompt_tokens:].cpu()
+        with OneTokenAttention():
+            tokens = model.generate(
+                **batch,
+                **reserved_cache(model, n_prompt_tokens + settings.max_new_tokens),
+                max_new_tokens=settings.max_new_tokens,
+                do_sample=False,
+                num_beams=1,
+                logits_processor=[note_ended, sampler],
+                pad_token_id=tokenizer.pad_token_id,
+            )[:, n_prompt_tokens:].cpu()
         texts = tokenizer.batch_decode(tokens, skip_special_tokens=True)
         reasons = ["stop" if torch.isin(row, ends).any() else "length" for row in tokens]
         return list(zip(ids, map(Reply, texts, reasons), strict=True))
