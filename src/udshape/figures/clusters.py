@@ -141,4 +141,5 @@ def language_tree(figure: Figure, table: pd.DataFrame, styles: Styles) -> None:
     axes.spines[["left", "right", "top"]].set_visible(False)
     axes.set_yticks(range(len(names)), names)
     axes.tick_params(axis="y", left=False, labelleft=False, labelright=True, pad=6)
+    axes.set_xlim(right=-0.03 * axes.get_xlim()[0])
     axes.set_xlabel("Excess over the floor (average linkage), with support in percent")
