@@ -127,6 +127,8 @@ def browse(browser):
 
 
 def saved(page, part, label):
+    # Chromium silently drops an eleventh download within a second, and a fast machine gets there.
+    page.wait_for_timeout(150)
     with page.expect_download() as download:
         page.locator(part).get_by_text(label, exact=True).first.click()
     assert re.fullmatch(r"[\w-]+\.\w+", download.value.suggested_filename)
