@@ -102,7 +102,7 @@ rule generate:
     threads: 1
     resources:
         **GPU,
-        mem_mb=memory(3000),
+        mem_mb=memory(3500),
         runtime=minutes(60),
     params:
         entry=without_traceback(entry_settings),
