@@ -1,4 +1,4 @@
-"""What goes into the page. tests/slow/test_report.py opens it."""
+"""What goes into the page. The tests in tests/slow/report open it."""
 
 import pytest
 from helpers import RECIPES, STORIES, TINY, labelled, synthetic

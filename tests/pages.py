@@ -1,0 +1,70 @@
+"""Using the report's page through Playwright, and text that is hard to show in it."""
+
+import csv
+import io
+import re
+from xml.etree import ElementTree
+
+DESKTOP = {"viewport": {"width": 1300, "height": 900}}
+PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+MARKUP = '</script><img src=x onerror=alert(1)>"&amp;<!--'
+TEX = r"\input{x}%$#_^^5c~&\&[|"
+FORMULA = "=1+1"
+ARABIC = ["BBC", "قالت", "إن", "الولد", "ذهب", "."]
+HEBREW_FIRST = ["שלום", "means", "peace", "and", "also", "hello"]
+JAPANESE = ["猫", "が", "眠る"]
+
+
+def saved(page, part, label):
+    # Chromium silently drops an eleventh download within a second, and a fast machine gets there.
+    page.wait_for_timeout(150)
+    with page.expect_download() as download:
+        page.locator(part).get_by_text(label, exact=True).first.click()
+    assert re.fullmatch(r"[\w-]+\.\w+", download.value.suggested_filename)
+    return download.value.path().read_text()
+
+
+def saved_rows(page, part):
+    return list(csv.DictReader(io.StringIO(saved(page, part, "CSV"))))
+
+
+def saved_texts(page, part):
+    figure = ElementTree.fromstring(saved(page, part, "SVG"))
+    kinds = {element.tag.partition("}")[2] for element in figure.iter()}
+    assert kinds <= {"svg", "g", "path", "rect", "text"}
+    return [text.text for text in figure.iterfind(".//{*}text")]
+
+
+def pixel_of(page, sentence_id):
+    return page.evaluate(
+        """async (id) => {
+          const { sentences } = await import("report/data.js");
+          const { projection } = await import("report/map-view.js");
+          const { clientWidth: width, clientHeight: height } = document.getElementById("map");
+          const [x, y] = projection({ width, height })(sentences.find((s) => s.id === id).point);
+          return { x, y };
+        }""",
+        sentence_id,
+    )
+
+
+def painted(page):
+    """The map's pixels, once it has been drawn."""
+    return page.evaluate(
+        """async () => {
+          for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
+          return document.getElementById("map").toDataURL();
+        }"""
+    )
+
+
+def search(page, query, field="Anywhere"):
+    page.get_by_label("Where to search").select_option(label=field)
+    page.locator("[name=q]").fill(query)
+    return int(page.locator("#status b").inner_text().split()[0].replace(",", ""))
+
+
+def open_tree(page, query):
+    search(page, query)
+    page.locator("#results li button").first.click()
+    return page.locator("#drawer")

@@ -1,0 +1,76 @@
+"""Users' text stays text, in the page and in all that it saves."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+from pages import (
+    FORMULA,
+    MARKUP,
+    TEX,
+    pixel_of,
+    saved,
+    saved_rows,
+    saved_texts,
+)
+from playwright.sync_api import expect
+
+import udshape
+
+
+def test_markup_stays_text_in_the_page_and_in_every_export(browse, marked_up, tmp_path):
+    page = browse(marked_up)
+    page.locator("#constructions td button").first.click()
+    page.locator("#results li button").first.click()
+    page.hover("#map", position=pixel_of(page, f"{MARKUP}0"))
+    words = [FORMULA, MARKUP, TEX]
+    expect(page.locator("img, i, #read b, #drawer b, body > script:nth-of-type(4)")).to_have_count(
+        0
+    )
+    expect(page.locator("#read bdi")).to_have_text([MARKUP, FORMULA, TEX])
+    expect(page.locator("#skipped")).to_contain_text("</script><b>x/'<i>&.conllu, line 1")
+    expect(page.locator("#drawer dl")).to_contain_text(f"<b>note{MARKUP}")
+    assert page.title() == f"Syntax of {MARKUP}, {FORMULA} and {TEX}"
+
+    for part in ("#read", "#skipped", "#pairs", "#measures", "#pair", "#constructions", "#results"):
+        for row in saved_rows(page, part):
+            assert not [cell for cell in row.values() if re.match(r"[=+@]|-\D", cell)]
+    assert [row["corpus"] for row in saved_rows(page, "#read")] == [MARKUP, f"'{FORMULA}", TEX]
+    assert set(saved_texts(page, "#drawer")) >= {*words, f"\ufffd{MARKUP}0"}
+    assert set(saved_texts(page, "#sentences")) == {MARKUP, FORMULA, TEX}
+    assert {FORMULA, TEX} <= set(saved_texts(page, "#matrix"))
+    assert f"more in {MARKUP}" in saved_texts(page, "#constructions")
+
+    (tmp_path / "tree.conllu").write_text(saved(page, "#drawer", "CoNLL-U"))
+    tree = udshape.read_trees(tmp_path / "tree.conllu")
+    assert (tree.to_lists(), tree.words[0].split("\t")[:3]) == ([[2, 0, 2, 1]], words)
+    assert (tree.ids[0], tree.comments["<b>note"][0]) == (f"{MARKUP}0", MARKUP)
+
+    tex = saved(page, "#drawer", "TikZ")
+    escaped = r"\textbackslash{}input\{x\}\%\$\#\_\textasciicircum{}\textasciicircum{}5c"
+    escaped += r"\textasciitilde{}\symbol{38}\textbackslash{}\symbol{38}[\textbar{}"
+    assert escaped in tex
+    assert tex.count(r"\&") == 2 * 3
+    assert re.findall(r"\\depedge\[.*?\]\{(\d)\}\{(\d)\}", tex) == [
+        ("2", "1"),
+        ("2", "3"),
+        ("1", "4"),
+    ]
+
+
+def has_tikz_dependency():
+    command = ["kpsewhich", "tikz-dependency.sty", "environ.sty"]
+    return shutil.which("pdflatex") and not subprocess.run(command, capture_output=True).returncode
+
+
+@pytest.mark.skipif(not has_tikz_dependency(), reason="needs pdflatex with tikz-dependency")
+def test_latex_compiles_a_tree_full_of_markup(browse, marked_up, tmp_path):
+    tree = saved(browse(marked_up, "lit=construction-0&tree=20"), "#drawer", "TikZ")
+    (tmp_path / "tree.tex").write_text(
+        rf"\documentclass{{article}}\usepackage{{tikz-dependency}}\begin{{document}}{tree}"
+        r"\end{document}"
+    )
+    command = ["pdflatex", "-no-shell-escape", "-interaction=nonstopmode", "tree.tex"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout[-2000:]
