@@ -1,21 +1,16 @@
 """The report: building it beside release 114651e, and using it in Chromium."""
 
-import io
 import shutil
-import subprocess
-import tarfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.tools import Row, process
+from benchmarks.tools import RELEASE, Row, process, process_with_output, with_release
 
-RELEASE = "114651e"
 FOUR = ("English-EWT", "French-GSD", "German-GSD", "Japanese-GSD")
 EXAMPLES = ("examples/stories.conllu", "examples/recipes.conllu")
-_RUN_FROM = "import sys; sys.path.insert(0, sys.argv.pop(1)); from udshape.cli import main; main()"
 
 # Each gives the milliseconds from the action to the frame after the one that shows it.
 _TIMED = """async () => {
@@ -47,13 +42,10 @@ def rows(ud_dir: Path, scratch: Path) -> Iterator[Row]:
 
 
 def building(folders: list[Path], scratch: Path) -> Row:
-    archive = subprocess.run(["git", "archive", RELEASE, "src"], capture_output=True, check=True)
-    with tarfile.open(fileobj=io.BytesIO(archive.stdout)) as files:
-        files.extractall(scratch, filter="data")
-    programs = [("-m", "udshape"), ("-c", _RUN_FROM, scratch / "src")]
+    release = with_release(scratch)
     for corpora in (EXAMPLES, folders):  # the first round compiles what each program caches
-        arguments = ("report", *corpora, "-o", scratch / "report.html")
-        ours, theirs = (process(*program, *arguments)[0] for program in programs)
+        command = ("-m", "udshape", "report", *corpora, "-o", scratch / "report.html")
+        ours, theirs = process(*command)[0], process_with_output(*command, environment=release)[0]
     measure = "`udshape report` of four treebanks"
     return Row(measure, f"{ours:.0f} s", f"release {RELEASE} {theirs:.0f} s", theirs / ours)
 

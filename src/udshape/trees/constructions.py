@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple, TypeVar
 
 import numpy as np
-import pyarrow as pa
+import pandas as pd
 from scipy.sparse import coo_array, csr_array
 
 from udshape.trees.forest import Forest
@@ -72,7 +72,7 @@ class Inventory:
         """`units` has each tree's row of the table."""
         parts = []
         for found in self.occurrences():
-            keys, columns = _distinct(found.keys)
+            columns, keys = pd.factorize(found.keys, sort=True)  # np.unique would sort them all
             cells, counts = np.unique(units[found.trees] * len(keys) + columns, return_counts=True)
             rows, columns = np.divmod(cells, max(len(keys), 1))
             parts.append((keys, np.array([rows, columns, counts], np.int32)))
@@ -116,7 +116,7 @@ class Inventory:
         parts = (tags.codes[heads], relations.codes[dependents], tags.codes[dependents])
         shape = (len(tags.names), len(relations.names), len(tags.names), 2)
         codes = np.ravel_multi_index((*parts, dependents < heads), shape)
-        distinct, inverse = _distinct(codes)
+        inverse, distinct = pd.factorize(codes, sort=True)
         numbers = []
         for head, relation, dependent, before in np.transpose(np.unravel_index(distinct, shape)):
             edge = Edge(
@@ -137,13 +137,6 @@ def unpacked(keys: Keys) -> tuple[Keys, Keys, Keys]:
     """The kind, and the numbers of the first and the second edge."""
     mask = (1 << _EDGE_BITS) - 1
     return keys >> 2 * _EDGE_BITS, (keys >> _EDGE_BITS) & mask, keys & mask
-
-
-def _distinct(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """As `np.unique` with its inverse, but hashing first, so that only few values are sorted."""
-    encoded = pa.array(values).dictionary_encode()
-    distinct, places = np.unique(encoded.dictionary.to_numpy(), return_inverse=True)
-    return distinct, places[encoded.indices.to_numpy()]
 
 
 def _runs(cumulative: np.ndarray, size: int) -> Iterator[tuple[int, int]]:

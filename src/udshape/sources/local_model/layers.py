@@ -84,12 +84,12 @@ def reserved_cache(model: Any, n_tokens: int) -> dict[str, DynamicCache]:
 
     Other kinds of layer, such as those with a sliding window, stay as they are.
     """
-    # The name changed within version 5 of transformers.
-    names = {"cache", "past_key_values"} & set(inspect.signature(model.forward).parameters)
-    if not names:
+    parameters = inspect.signature(model.forward).parameters
+    name = "cache" if "cache" in parameters else "past_key_values"  # renamed within transformers 5
+    if name not in parameters:
         return {}
     cache = DynamicCache(config=model.config)
     cache.layers = [
         _ReservedLayer(n_tokens) if type(layer) is DynamicLayer else layer for layer in cache.layers
     ]
-    return {min(names): cache}
+    return {name: cache}
