@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from udshape.errors import NoTreebank
+from udshape.formats.delimited.quoting import with_doubled_marks
 from udshape.formats.opening import Source
 from udshape.trees.rows import whole_number
 from udshape.trees.tables.columns import WORD_ROLES, plain, roles_of, word_table_roles
@@ -60,7 +61,8 @@ def _cells(line: str, delimiter: str) -> list[str]:
 
 def _fitted(header: Header, lines: Sequence[str], path: str) -> Header:
     """R's write.table starts each row with a name, and gives that column no name of its own."""
-    rows = [_cells(line.replace('\\"', '""'), header.delimiter) for line in lines if line.strip()]
+    text = with_doubled_marks("\n".join([*lines, ""]).encode(), header.delimiter).decode()
+    rows = [_cells(line, header.delimiter) for line in text.split("\n") if line.strip()]
     roles = word_table_roles(header.names, path)
 
     def n_numbered(shift: int) -> int:

@@ -10,6 +10,17 @@ from collections.abc import Iterator
 from itertools import islice
 
 _LINES_LOOKED_AT = 100
+_UNQUOTED_IN_R = r"NA|NaN|TRUE|FALSE|-?Inf|-?\d[\d.:e+-]*"
+
+
+def with_doubled_marks(lines: bytes, delimiter: str) -> bytes:
+    """Whole lines, with each mark that R escaped doubled instead."""
+    # R leaves a backslash itself as it is, so one may also stand before a closing quote.
+    # What follows that is cells without quotes, up to the next quoted one or the line's end.
+    separator = re.escape(delimiter)
+    next_cells = rf'(?:{separator}(?:{_UNQUOTED_IN_R}))*(?:{separator}"|\n)'
+    after_closing = r"[\t\n]" if delimiter == "\t" else next_cells
+    return re.sub(rf'\\"(?!{after_closing})'.encode(), b'""', lines)
 
 
 class Quoting:
@@ -17,18 +28,16 @@ class Quoting:
         self._delimiter, self._width = delimiter, width
         self.is_used = True
         self._has_backslashes = False
-        # R leaves a backslash itself as it is, so one may also stand before a closing quote.
-        next_cell = rf'{re.escape(delimiter)}(?:"|(?:NA|[\d.]+)(?:{re.escape(delimiter)}|\n))'
-        closing = r"\t" if delimiter == "\t" else next_cell
-        self._escaped = re.compile(rf'\\"(?!{closing}|\n)'.encode())
 
     def standard(self, block: bytes) -> bytes:
-        """A block of whole lines, with each escaped mark doubled instead."""
+        """A block of whole lines, as a CSV reader expects them."""
         if self.is_used and not self._has_backslashes:
             lines = [*_lines_with(b'"', block), *_lines_with(b'\\"', block)]
             doubled = sum(map(self._fits, lines))
             if doubled < len(lines):
-                escaped = sum(self._fits(self._escaped.sub(b'""', line)) for line in lines)
+                escaped = sum(
+                    self._fits(with_doubled_marks(line, self._delimiter)) for line in lines
+                )
                 bare = sum(
                     line.count(self._delimiter.encode()) + 1 == self._width for line in lines
                 )
@@ -36,7 +45,7 @@ class Quoting:
                     self._has_backslashes = True
                 elif bare > doubled and not any(map(self._is_all_quoted, lines)):
                     self.is_used = False
-        return self._escaped.sub(b'""', block) if self._has_backslashes else block
+        return with_doubled_marks(block, self._delimiter) if self._has_backslashes else block
 
     def _fits(self, line: bytes) -> bool:
         reader = csv.reader([line.decode()], delimiter=self._delimiter, strict=True)
