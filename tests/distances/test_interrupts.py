@@ -1,14 +1,19 @@
 """Slow distances are announced, and Ctrl-C ends them on every thread."""
 
+import ast
+import ctypes
+import re
 import signal
 import threading
 
 import numpy as np
 import pytest
-from helpers import synthetic
+from helpers import ROOT, synthetic
+from numba import njit
 
 from udshape import Forest, ted_matrix
 from udshape.distances import kernel, scores, ted_notice
+from udshape.interrupts import interruptible
 from udshape.parallel import in_parallel
 
 # A spine whose leaves are on the left and the right in turn: the worst case of the recurrence.
@@ -16,6 +21,13 @@ LEFT, RIGHT = range(1, 500, 2), range(999, 500, -2)
 SPINE = [word for pair in zip(LEFT, RIGHT, strict=True) for word in pair]
 HEADS = dict(zip(SPINE, [0, *SPINE], strict=False)) | {word + 1: word for word in SPINE}
 DEEP = Forest.from_heads([[HEADS[word] for word in range(1, 1001)]] * 2)
+
+
+@pytest.fixture(autouse=True)
+def ctrl_c_is_heard():
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell may have unset it
+    yield
+    signal.signal(signal.SIGINT, before)
 
 
 def test_pauses_in_the_kernels_change_nothing(monkeypatch):
@@ -45,12 +57,8 @@ def test_deep_trees_are_announced_and_can_be_interrupted(work, monkeypatch, caps
         fill_rows(*arguments)
 
     monkeypatch.setattr(scores, "_fill_rows", interrupted_once)
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell may have unset it
-    try:
-        with pytest.raises(KeyboardInterrupt):
-            work()
-    finally:
-        signal.signal(signal.SIGINT, before)
+    with pytest.raises(KeyboardInterrupt):
+        work()
     assert len(steps) < 20  # one pair has over 150
     assert capsys.readouterr().err.count("up to 1,000 words: the next 2 x 2 distances") == 1
 
@@ -60,3 +68,30 @@ def test_sentences_are_not_announced(monkeypatch, capsys):
     monkeypatch.setattr(ted_notice, "_CELLS_A_SECOND", 1)
     ted_matrix(synthetic("English", 40), synthetic("Korean", 50))
     assert not capsys.readouterr().err
+
+
+def test_ctrl_c_in_a_kernel_that_returns_several_arrays_is_ctrl_c():
+    send = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_int)(("raise", ctypes.CDLL(None)))
+
+    @interruptible
+    @njit
+    def two_arrays(signal_number):
+        send(signal_number)
+        return np.zeros(1), np.ones(1)
+
+    assert two_arrays(0) == ([0], [1])  # 0 is no signal
+    with pytest.raises(KeyboardInterrupt):
+        two_arrays(int(signal.SIGINT))
+
+
+def test_every_such_kernel_is_interruptible():
+    decorators = {
+        node.name: " ".join(map(ast.unparse, node.decorator_list))
+        for path in (ROOT / "src").rglob("*.py")
+        for node in ast.walk(ast.parse(path.read_text()))
+        if isinstance(node, ast.FunctionDef)
+        and re.match(r"tuple.*ndarray", ast.unparse(node.returns))
+    }
+    kernels = {name: found for name, found in decorators.items() if re.search("njit|kernel", found)}
+    assert "_last_roots" in kernels
+    assert [name for name, found in kernels.items() if "interruptible" not in found] == []

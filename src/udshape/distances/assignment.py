@@ -5,6 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from udshape.interrupts import interruptible
+
 
 class Assignment(NamedTuple):
     """`distance` is the mean cost of the best matching.
@@ -28,6 +30,7 @@ def assignment(costs: np.ndarray) -> Assignment:
     return Assignment(float(matched.mean()), rows - rows.mean(), columns - columns.mean())
 
 
+@interruptible
 @njit(cache=True, nogil=True)
 def _solve(costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each column's row and potential, by Jonker and Volgenant's shortest augmenting paths."""

@@ -19,6 +19,7 @@ import numpy as np
 from numba import njit
 
 from udshape.distances.subforests import Subforests
+from udshape.interrupts import interruptible
 
 # Compiled into scores.py: clear __pycache__ after a change, as Numba watches one file at a time.
 LANES = 32
@@ -87,6 +88,7 @@ def places_in(vocabulary: np.ndarray, codes: np.ndarray) -> np.ndarray:
     return place_of[codes]
 
 
+@interruptible
 @njit(cache=True, nogil=True)
 def _last_roots(
     subforests: Subforests, labels: np.ndarray, in_column: np.ndarray, column_of: np.ndarray

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from udshape.interrupts import interruptible
 from udshape.trees.features import (
     DEPTH,
     N_SIBLINGS,
@@ -81,6 +82,7 @@ def subforests(trees: Postorder, chosen: slice) -> Subforests:
     return Subforests(*parts)
 
 
+@interruptible
 @njit(cache=True, nogil=True)
 def _number(
     labels: np.ndarray, sizes: np.ndarray, is_keyroot: np.ndarray, offsets: np.ndarray

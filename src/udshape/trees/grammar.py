@@ -10,6 +10,7 @@ import numpy as np
 from numba import njit
 
 from udshape.errors import UdshapeError
+from udshape.interrupts import interruptible
 from udshape.trees.forest import Forest
 from udshape.trees.heads import offsets_of
 from udshape.trees.random import linearise
@@ -116,6 +117,7 @@ class Grammar:
         return replace(Forest.from_arrays(heads, offsets, name), words=texts), redrawn
 
 
+@interruptible
 @njit(cache=True)
 def _grow(
     outcomes: np.ndarray,

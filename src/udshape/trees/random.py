@@ -3,6 +3,7 @@
 import numpy as np
 from numba import njit
 
+from udshape.interrupts import interruptible
 from udshape.trees.forest import Forest
 from udshape.trees.heads import offsets_of
 
@@ -39,6 +40,7 @@ def random_forest(
     return Forest.from_arrays(linearise(parents, n_before, offsets)[0], offsets, name)
 
 
+@interruptible
 @njit(cache=True)
 def linearise(
     parents: np.ndarray, n_before: np.ndarray, offsets: np.ndarray

@@ -5,11 +5,13 @@ import math
 import numpy as np
 from numba import njit
 
+from udshape.interrupts import interruptible
 from udshape.trees.features import DEPTH, LENGTH, N_SIBLINGS, ORDER, SIBLING_RANK
 
 _EPSILON = np.float32(1e-5)  # as in torch's LayerNorm
 
 
+@interruptible
 @njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
 def normalize(states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """LayerNorm without its weight and bias, and the factor that scaled each centred row."""
