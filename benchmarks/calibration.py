@@ -11,21 +11,21 @@ from benchmarks.halvings import (
     N_HALVINGS,
     TREEBANKS,
     halvings,
-    numbered_pool,
+    numbered_corpus,
     stored_costs,
     without_marks,
 )
 from benchmarks.tools import Row
 from udshape import Forest, read_trees
-from udshape.analysis.constructions.findings import Findings
-from udshape.analysis.deals import SIGNIFICANCE
-from udshape.analysis.divergence import Divergence, divergence_test
-from udshape.analysis.energy import energy_test
-from udshape.analysis.measuring import size_of_test
-from udshape.analysis.options import Options
-from udshape.analysis.sampling import with_matched_lengths
-from udshape.analysis.sides import Sides
-from udshape.analysis.transport import transport_estimate
+from udshape.analysis.comparing.options import Options
+from udshape.analysis.explaining.findings import Findings
+from udshape.analysis.inference.divergence import Divergence, divergence_test
+from udshape.analysis.inference.energy import energy_test
+from udshape.analysis.inference.measuring import size_of_test
+from udshape.analysis.inference.transport_estimate import transport_estimate
+from udshape.analysis.samples.permutations import SIGNIFICANCE
+from udshape.analysis.samples.sides import Sides
+from udshape.analysis.samples.subsamples import with_matched_lengths
 from udshape.parallel import in_parallel, usable_cores
 
 SAMPLE_SIZE = 200  # of the intervals; the default would take six times as long
@@ -48,7 +48,7 @@ def measured_again(name: str, forest: Forest, costs: dict, measure: str, setting
     metric, lengths = setting.split()
     alarms = [
         _is_alarm(
-            Sides.of(*(numbered_pool(trees, h) for h in halves), lengths), metric, costs, seed
+            Sides.of(*(numbered_corpus(trees, h) for h in halves), lengths), metric, costs, seed
         )
         for seed, halves in zip(FURTHER_SEEDS, halvings(forest, FURTHER_SEEDS), strict=True)
     ]
@@ -60,7 +60,7 @@ def measured_again(name: str, forest: Forest, costs: dict, measure: str, setting
 def _outcomes(forest: Forest, costs: dict, halves: tuple, seed: int) -> dict[tuple[str, str], bool]:
     found = {}
     marked, stripped = (
-        Sides.of(*(numbered_pool(trees, half) for half in halves), "all")
+        Sides.of(*(numbered_corpus(trees, half) for half in halves), "all")
         for trees in (forest, without_marks(forest))
     )
     for lengths in ("all", "matched"):
@@ -107,7 +107,7 @@ def one_side_stripped(name: str, forest: Forest, costs: dict) -> Row:
     alarms = defaultdict(list)
     for seed, (ours, theirs) in enumerate(halvings(forest)):
         sides = Sides.of(
-            numbered_pool(forest, ours), numbered_pool(without_marks(forest), theirs), "all"
+            numbered_corpus(forest, ours), numbered_corpus(without_marks(forest), theirs), "all"
         )
         for metric in ("embedding", "constructions"):
             alarms[metric].append(_is_alarm(sides, metric, costs, seed))

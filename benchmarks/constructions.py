@@ -39,7 +39,7 @@ frequency_threshold = 0
 """
 _COUNT = """
 import sys, time, numpy as np, udshape
-from udshape.trees.constructions import Inventory
+from udshape.trees.construction_counts import Inventory
 forest = udshape.read_trees(sys.argv[1])
 forest = forest[np.arange(int(sys.argv[2])) % len(forest)]
 Inventory(forest, 3).count(np.arange(len(forest)), len(forest))

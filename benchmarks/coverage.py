@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.halvings import by_document, numbered_pool, stored_costs
+from benchmarks.halvings import by_document, numbered_corpus, stored_costs
 from benchmarks.tools import Row
 from udshape import Forest, read_trees
-from udshape.analysis.divergence import Divergence
-from udshape.analysis.estimates import Estimate
-from udshape.analysis.sides import Sides
-from udshape.analysis.transport import transport_estimate
+from udshape.analysis.inference.divergence import Divergence
+from udshape.analysis.inference.estimates import Estimate
+from udshape.analysis.inference.transport_estimate import transport_estimate
+from udshape.analysis.samples.sides import Sides
 from udshape.parallel import in_parallel, usable_cores
 
 N_DRAWS = 100
@@ -26,7 +26,9 @@ def _pair_rows(title: str, a: Forest, b: Forest) -> Iterator[Row]:
     def estimates(share: float, trials: int, seed: int) -> dict[str, Estimate]:
         rng = np.random.default_rng(seed)
         ours, theirs = (np.flatnonzero(by_document(side, share, rng)) for side in (a, b))
-        sides = Sides.of(numbered_pool(forest, ours), numbered_pool(forest, len(a) + theirs), "all")
+        sides = Sides.of(
+            numbered_corpus(forest, ours), numbered_corpus(forest, len(a) + theirs), "all"
+        )
         options = {"size": SAMPLE_SIZE, "trials": trials, "seed": seed, "threads": 1}
         found = {name: transport_estimate(sides, cost, **options) for name, cost in costs.items()}
         return found | {"constructions": Divergence(sides).estimate(seed)}

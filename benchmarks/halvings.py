@@ -6,8 +6,8 @@ from dataclasses import replace
 import numpy as np
 
 from udshape import Forest, load_model, ted_matrix
-from udshape.analysis.metrics import Costs
-from udshape.analysis.pools import Pool
+from udshape.analysis.inference.metrics import Costs
+from udshape.analysis.samples.prepared import Prepared
 from udshape.distances.transport import euclidean
 from udshape.parallel import usable_cores
 from udshape.trees.groups import blanks, numbered
@@ -34,9 +34,9 @@ def without_marks(forest: Forest) -> Forest:
     return replace(forest, documents=blanks(len(forest)))
 
 
-def numbered_pool(forest: Forest, trees: np.ndarray) -> Pool:
+def numbered_corpus(forest: Forest, trees: np.ndarray) -> Prepared:
     """In place of vectors it has the trees' places in `forest`, for `stored_costs`."""
-    return replace(Pool.of("part", forest[trees]), vectors=trees)
+    return replace(Prepared.of("part", forest[trees]), vectors=trees)
 
 
 def stored_costs(forest: Forest) -> dict[str, Costs]:

@@ -9,8 +9,8 @@ import pandas as pd
 
 from benchmarks.tools import Row, process_with_output
 from udshape import matrix, read_trees
-from udshape.analysis.clusters import square
-from udshape.analysis.metrics import METRICS
+from udshape.analysis.comparing.clusters import square
+from udshape.analysis.inference.metrics import METRICS
 from udshape.distances import TREE_DISTANCES
 
 BRANCHES = (

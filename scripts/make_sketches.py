@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from udshape import load_model, read_trees
-from udshape.analysis.familiarity import sketch
+from udshape.analysis.comparing.training_overlap import sketch
 from udshape.formats.files import tree_files
 from udshape.formats.writing import write_text
 from udshape.models.model import SHIPPED

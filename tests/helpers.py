@@ -13,9 +13,9 @@ import pytest
 from hypothesis import strategies as st
 
 from udshape import Forest
+from udshape.formats.word_rows import Sentence, pack_sentences
 from udshape.models.recipe import Layers, Recipe, Training
 from udshape.study.tree_corpora import shipped_grammar
-from udshape.trees.rows import Sentence, pack_sentences
 
 ROOT = Path(__file__).parents[1]
 STORIES, RECIPES = (ROOT / f"examples/{name}.conllu" for name in ("stories", "recipes"))

@@ -1,10 +1,13 @@
 """A treebank as other programs write it. Nothing here uses udshape."""
 
 import csv
+import gzip
 import io
 import json
+import lzma
 import tarfile
 import zipfile
+from functools import partial
 from xml.sax.saxutils import quoteattr
 
 import conllu
@@ -220,12 +223,14 @@ def zipped(files):
 
 def tarred(files, compression=""):
     content = io.BytesIO()
-    with tarfile.open(fileobj=content, mode=f"w:{compression}") as archive:
+    with tarfile.open(fileobj=content, mode="w") as archive:
         for name, text in files.items():
             member, data = tarfile.TarInfo(name), text if isinstance(text, bytes) else text.encode()
             member.size = len(data)
             archive.addfile(member, io.BytesIO(data))
-    return content.getvalue()
+    # tarfile's own gzip header holds the time.
+    compress = {"": bytes, "gz": partial(gzip.compress, mtime=0), "xz": lzma.compress}
+    return compress[compression](content.getvalue())
 
 
 def in_two_files(sentences):

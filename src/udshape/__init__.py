@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 from udshape.errors import UdshapeError
 
 if TYPE_CHECKING:
-    from udshape.analysis.api import compare, constructions, explain, matrix
-    from udshape.analysis.neighbors import neighbors
+    from udshape.analysis.public import compare, constructions, explain, matrix
+    from udshape.analysis.search.nearest_sentences import neighbors
     from udshape.distances.ted import ted_matrix
     from udshape.distances.transport import wasserstein
     from udshape.formats.reading import read_trees
@@ -32,12 +32,12 @@ __all__ = [
 # Imported on first use: torch, Numba and POT take seconds to load.
 _HOMES = {
     "Forest": "trees.forest",
-    "compare": "analysis.api",
-    "constructions": "analysis.api",
-    "matrix": "analysis.api",
-    "explain": "analysis.api",
+    "compare": "analysis.public",
+    "constructions": "analysis.public",
+    "matrix": "analysis.public",
+    "explain": "analysis.public",
     "load_model": "models.model",
-    "neighbors": "analysis.neighbors",
+    "neighbors": "analysis.search.nearest_sentences",
     "read_trees": "formats.reading",
     "ted_matrix": "distances.ted",
     "wasserstein": "distances.transport",

@@ -7,10 +7,10 @@ import yaml
 from helpers import ROOT
 from matplotlib.figure import Figure
 
-from udshape.analysis.maps import layout
+from udshape.analysis.search.projection import layout
 from udshape.figures.drawing import fill
 from udshape.figures.palette import styles
-from udshape.paper.maps import without_outliers
+from udshape.paper.map_points import without_outliers
 from udshape.paper.targets import Targets
 from udshape.study.plan import Plan
 

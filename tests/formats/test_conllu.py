@@ -71,7 +71,7 @@ SAVED = {
         "det\t_\t_\t", "det\t_\t_\tok"
     ),
     "a spreadsheet that quotes all": from_spreadsheet(csv.QUOTE_ALL),
-    "gzip without its ending": gzip.compress(CLEAN.encode()),
+    "gzip without its ending": gzip.compress(CLEAN.encode(), mtime=0),
     "xz without its ending": lzma.compress(CLEAN.encode()),
 }
 
@@ -116,7 +116,7 @@ def test_half_a_sentence_is_never_a_tree(read, broken, reason):
         (conllu([0, 1]).replace("\t", ";"), "tab-separated"),
         (conllu([0, 1]).encode("utf-16-le"), "UTF-16"),
         (conllu(["_", "_"]), "line 1: HEAD is not a number"),
-        (gzip.compress(CLEAN.encode())[:-20], "cut off"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-20], "cut off"),
         ("Just some text.\n", "needs a parser"),
     ],
     ids=lambda value: value[:12],

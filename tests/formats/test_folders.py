@@ -36,10 +36,10 @@ def test_what_is_passed_over_is_named_and_nothing_counts_twice(packed, capsys):
     files = {
         "old/a.conllu": ONE,
         "t.csv": TABLE,
-        "b.cupt.gz": gzip.compress(TWO),
+        "b.cupt.gz": gzip.compress(TWO, mtime=0),
         "README": b"\xff",
     }
-    files |= {"a.conllu.gz": gzip.compress(ONE), "a.conllu": ONE, "._a.conllu": b"\xff"}
+    files |= {"a.conllu.gz": gzip.compress(ONE, mtime=0), "a.conllu": ONE, "._a.conllu": b"\xff"}
     assert read_trees(packed(files)).to_lists() == [[0], [0, 1]]
     copies, others = capsys.readouterr().err.replace("top/", "").splitlines()
     assert copies.endswith("as the same corpus again: a.conllu.gz (beside a.conllu)")
@@ -66,7 +66,9 @@ def test_texts_are_no_treebank(packed):
 
 
 @pytest.mark.parametrize("archive", [zipped, tarred])
-@pytest.mark.parametrize("content", [ONE * 5000, gzip.compress(ONE * 5000)], ids=["plain", "gzip"])
+@pytest.mark.parametrize(
+    "content", [ONE * 5000, gzip.compress(ONE * 5000, mtime=0)], ids=["plain", "gzip"]
+)
 def test_an_archive_has_a_limit_of_size(read, monkeypatch, archive, content):
     monkeypatch.setattr(opening, "MAX_UNPACKED_BYTES", 100_000)
     with pytest.raises(UdshapeError, match="unpacks to over the limit"):

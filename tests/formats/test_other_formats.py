@@ -49,7 +49,7 @@ def test_each_format_gives_the_trees_of_its_conllu(read, tmp_path, name):
     assert_same(name, read(sample(name), name), SENTENCES)
     # Neither the name nor a compression tells what it is.
     if not name.endswith("xz"):
-        assert_same(name, read(gzip.compress(sample(name)), "unnamed"), SENTENCES)
+        assert_same(name, read(gzip.compress(sample(name), mtime=0), "unnamed"), SENTENCES)
         assert holds_trees(tmp_path / "unnamed")
 
 

@@ -11,7 +11,7 @@ import pytest
 from helpers import STORIES, contents
 
 from udshape import Forest, UdshapeError, load_model, read_trees
-from udshape.analysis.embedding import embed_to_file
+from udshape.analysis.search.embedding_files import embed_to_file
 from udshape.formats import parquet, parquet_inputs, reading
 from udshape.formats.embeddings import ShapeDigest, read_embeddings
 from udshape.formats.tables import to_csv
@@ -72,7 +72,7 @@ def test_embedding_in_pieces_gives_the_file_of_the_whole(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("at_a_time", [1, 12, 1000])
 def test_corpora_embedded_together_keep_their_own_rows(tmp_path, monkeypatch, at_a_time):
-    monkeypatch.setattr("udshape.analysis.embedding.TREES_AT_A_TIME", at_a_time)
+    monkeypatch.setattr("udshape.analysis.search.embedding_files.TREES_AT_A_TIME", at_a_time)
     model, forest = load_model(VERSION_1 / "model.safetensors"), read_trees(STORIES)
     corpora = {
         "a": [forest[:5]],

@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 from scipy.stats import pearsonr
 
 from udshape import Forest, load_model, read_trees
-from udshape.analysis.protocols import Protocol
+from udshape.analysis.inference.protocols import Protocol
 from udshape.distances import tree_distance
 from udshape.distances.reference import zss_distance
 from udshape.models.batches import FeatureStore

@@ -6,8 +6,8 @@ from reports import build, data_of, misparsed, sentence
 from scipy.cluster.hierarchy import linkage
 
 import udshape
-from udshape.analysis.corpora import Corpora
-from udshape.analysis.options import Options
+from udshape.analysis.comparing.corpora import Corpora
+from udshape.analysis.comparing.options import Options
 from udshape.report import pairs
 from udshape.report.contents import contents
 from udshape.report.study import write_study_report
@@ -69,8 +69,8 @@ def test_a_sample_of_paired_corpora_has_both_versions_of_each_sentence():
     found = made({"gold": gold, "parsed": misparsed(gold)[::-1]}, 20, metric="constructions")
     sentences, [pair] = found["sentences"], found["pairs"]
     assert sum(s["point"] is not None for s in sentences) == 20
-    assert 2 * len(pair["twins"]) == len(sentences)
-    for a, b in pair["twins"]:
+    assert 2 * len(pair["versions"]) == len(sentences)
+    for a, b in pair["versions"]:
         assert (sentences[a]["corpus"], sentences[b]["corpus"]) == (0, 1)
         assert sentences[a]["words"] == sentences[b]["words"]
 

@@ -1,15 +1,14 @@
 """kill -9 of the whole workflow in each stage, and then the same command again."""
 
-import io
 import json
 import os
 import signal
 import subprocess
-import tarfile
 import time
 
 import psutil
 from helpers import serving, synthetic, udshape_command
+from other_formats import tarred
 from studies import snakemake, write_study
 
 from udshape import read_trees
@@ -39,12 +38,11 @@ STAGES = {
 
 
 def release(folder):
-    data = io.BytesIO()
-    with tarfile.open(fileobj=data, mode="w:gz") as tar:
-        for name, language in (("A", "English"), ("B", "Korean")):
-            write_conllu(folder / "x.conllu", synthetic(language, 600))
-            tar.add(folder / "x.conllu", f"ud/UD_{name}/x-ud-train.conllu")
-    return data.getvalue()
+    files = {}
+    for name, language in (("A", "English"), ("B", "Korean")):
+        write_conllu(folder / "x.conllu", synthetic(language, 600))
+        files[f"ud/UD_{name}/x-ud-train.conllu"] = (folder / "x.conllu").read_bytes()
+    return tarred(files, "gz")
 
 
 def kill_at(stage, folder, hooks, target, cores=2):

@@ -7,7 +7,7 @@ from udshape import read_trees
 from udshape.cli.parse import parse
 from udshape.sources.local_model.model import LocalModel
 from udshape.sources.parsers import Spacy
-from udshape.sources.settings import TransformersModel
+from udshape.sources.source_settings import TransformersModel
 from udshape.trees.heads import why_no_tree
 
 needs_spacy = pytest.mark.skipif(

@@ -10,9 +10,9 @@ from udshape.sources import api as api_module
 from udshape.sources.answers import api_answers
 from udshape.sources.api import Api, request_for
 from udshape.sources.chat_parser import chat_parse
-from udshape.sources.rejections import MOST_BEFORE_ANY_ANSWER
+from udshape.sources.refusals import MOST_BEFORE_ANY_ANSWER
 from udshape.sources.replies import Budget, Reply, ReplyStore
-from udshape.sources.settings import Endpoint
+from udshape.sources.source_settings import Endpoint
 
 pytest.importorskip("openai")
 KEY = "sk-not-a-real-key"
@@ -247,7 +247,7 @@ JOB = """
 import sys
 from udshape.sources.api import Api, request_for
 from udshape.sources.replies import ReplyStore
-from udshape.sources.settings import Endpoint
+from udshape.sources.source_settings import Endpoint
 
 endpoint = Endpoint(kind="openai", model="m", base_url=sys.argv[1], concurrency=1)
 api = Api(endpoint, ReplyStore(sys.argv[2]), where="job")

@@ -1,25 +1,18 @@
 import hashlib
-import io
-import tarfile
 import zipfile
 
 import pytest
 from helpers import conllu, serving
+from other_formats import tarred
 
 from udshape import UdshapeError, read_trees
 from udshape.sources.downloads import download, unpack_spacy_model, unpack_treebank
-from udshape.sources.settings import Download
+from udshape.sources.source_settings import Download
 from udshape.sources.treebanks import treebank_files
 
 
 def archive(files):
-    data = io.BytesIO()
-    with tarfile.open(fileobj=data, mode="w:gz") as tar:
-        for name, text in files.items():
-            member = tarfile.TarInfo(name)
-            member.size = len(text)
-            tar.addfile(member, io.BytesIO(text.encode()))
-    return data.getvalue()
+    return tarred(files, "gz")
 
 
 RELEASE = archive(
@@ -87,10 +80,10 @@ def test_a_bad_archive_leaves_nothing(tmp_path, data, message):
 
 def test_a_wheel_is_unpacked_only_inside_its_folder(tmp_path):
     with zipfile.ZipFile(tmp_path / "m.whl", "w") as wheel:
-        wheel.writestr("m/m-1/config.cfg", "x")
+        wheel.writestr(zipfile.ZipInfo("m/m-1/config.cfg"), "x")
     unpack_spacy_model(tmp_path / "m.whl", tmp_path / "out")
     assert (tmp_path / "out/m/m-1/config.cfg").read_text() == "x"
     with zipfile.ZipFile(tmp_path / "m.whl", "a") as wheel:
-        wheel.writestr("../x", "x")
+        wheel.writestr(zipfile.ZipInfo("../x"), "x")
     with pytest.raises(UdshapeError, match="outside its folder"):
         unpack_spacy_model(tmp_path / "m.whl", tmp_path / "out")

@@ -11,11 +11,11 @@ from udshape import UdshapeError, read_trees
 from udshape.formats.conllu import write_conllu
 from udshape.formats.parquet import read_ranks
 from udshape.sources.answers import recorded_answers, squad_questions
+from udshape.sources.markdown import prose_of
 from udshape.sources.parsers import Parse, UDPipe
 from udshape.sources.parsing import parse_answers, parse_text
-from udshape.sources.prose import prose_of
 from udshape.sources.replies import Reply
-from udshape.sources.settings import TransformersModel
+from udshape.sources.source_settings import TransformersModel
 from udshape.study import shards
 from udshape.study.config import Config
 from udshape.study.corpus import Corpus, store_corpus
@@ -89,7 +89,7 @@ def test_a_cut_off_sentence_is_dropped_and_a_shortfall_reported():
 
 def test_recorded_answers_and_questions_as_they_are_saved(tmp_path):
     lines = '\ufeff{"id": 7, "answer": "A."}\r\n\r\n{"answer": null}\r\n'
-    (tmp_path / "a.jsonl.gz").write_bytes(gzip.compress(lines.encode()))
+    (tmp_path / "a.jsonl.gz").write_bytes(gzip.compress(lines.encode(), mtime=0))
     assert dict(recorded_answers(tmp_path / "a.jsonl.gz", 0)) == {"7": Reply("A."), "3": Reply("")}
     (tmp_path / "b.jsonl").write_text('{"answer": "A."}\n{"text": "B."}\n')
     with pytest.raises(UdshapeError, match="line 2"):

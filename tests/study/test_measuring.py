@@ -9,11 +9,11 @@ from helpers import TINY, labelled, synthetic
 
 import udshape
 from udshape import UdshapeError
-from udshape.analysis.pools import Pool
-from udshape.analysis.protocols import Protocol
+from udshape.analysis.inference.protocols import Protocol
+from udshape.analysis.samples.prepared import Prepared
 from udshape.distances.transport import euclidean
 from udshape.formats.tables import read_csv, write_csv
-from udshape.paper.sampling import disjoint_trials, independent_trials
+from udshape.paper.sentence_samples import disjoint_trials, independent_trials
 from udshape.paper.table2 import table2_row
 from udshape.study.corpus import Corpus, classes_of, store_corpus
 from udshape.study.distances import distance_rows
@@ -24,7 +24,7 @@ from udshape.study.runs import Run
 def test_table_2_lets_samples_overlap_and_table_5_does_not():
     vectors = np.random.default_rng(0).normal(size=(40, 2))
     a, protocol = (
-        replace(Pool.of("a", labelled("English", 40)), vectors=vectors),
+        replace(Prepared.of("a", labelled("English", 40)), vectors=vectors),
         Protocol(sample_size=200),
     )
     assert independent_trials(a, a, euclidean, protocol) == (0, 0, 40)
@@ -35,11 +35,13 @@ def test_table_2_lets_samples_overlap_and_table_5_does_not():
 
 def test_distances_are_compares_and_what_cannot_be_measured_is_a_status():
     a, b, bare = labelled("English", 60), labelled("Korean", 60), synthetic("Korean", 60)
-    pools = {
-        "ted": [Pool.of("a", a), Pool.of("b", b)],
-        "constructions": [Pool.of("a", a), Pool.of("c", bare)],
+    compared = {
+        "ted": [Prepared.of("a", a), Prepared.of("b", b)],
+        "constructions": [Prepared.of("a", a), Prepared.of("c", bare)],
     }
-    rows = distance_rows(pools, dict.fromkeys(pools, Protocol(sample_size=20)), ["all", "40-50"])
+    rows = distance_rows(
+        compared, dict.fromkeys(compared, Protocol(sample_size=20)), ["all", "40-50"]
+    )
     expected = udshape.compare(a, b, metric="ted", sample_size=20)
     for column in ("distance", "floor", "excess_low", "p_value"):
         assert rows[column][0] == getattr(expected, column)
@@ -51,9 +53,9 @@ def test_distances_are_compares_and_what_cannot_be_measured_is_a_status():
 def test_pairwise_is_the_matrix_in_both_orders_whatever_the_configs():
     forests = {name: labelled(name, 60) for name in ("English", "Korean", "Arabic")}
     model = udshape.load_model("common")
-    pools = [Pool.of(name, forest).embedded(model) for name, forest in forests.items()]
+    compared = [Prepared.of(name, forest).embedded(model) for name, forest in forests.items()]
     expected = udshape.matrix(forests, sample_size=20).set_index(["a", "b"])
-    for order in (pools, pools[::-1]):
+    for order in (compared, compared[::-1]):
         rows = [pairwise_row(p, order[:i], Protocol(sample_size=20)) for i, p in enumerate(order)]
         table = pairwise(pd.concat(rows), list(forests)).set_index(["corpus", "other"])
         assert [table.excess[name, name] for name in forests] == [0, 0, 0]
@@ -64,8 +66,8 @@ def test_pairwise_is_the_matrix_in_both_orders_whatever_the_configs():
 
 def test_pairwise_rows_with_a_negative_excess_survive_their_files(tmp_path):
     forest, model = labelled("English", 240), udshape.load_model("common")
-    pools = [Pool.of(name, forest[i::4]).embedded(model) for i, name in enumerate("ABCD")]
-    rows = [pairwise_row(p, pools[:i], Protocol(sample_size=20)) for i, p in enumerate(pools)]
+    compared = [Prepared.of(name, forest[i::4]).embedded(model) for i, name in enumerate("ABCD")]
+    rows = [pairwise_row(p, compared[:i], Protocol(sample_size=20)) for i, p in enumerate(compared)]
     write_csv(tmp_path / "rows.csv", direct := pd.concat(rows))
     assert any(text.lstrip("[").startswith("-") for text in direct.resampled)
     tables = [pairwise(table, list("ABCD")) for table in (direct, read_csv(tmp_path / "rows.csv"))]

@@ -6,11 +6,11 @@ from helpers import forests, nested, trees
 from hypothesis import given
 
 from udshape import Forest, UdshapeError
+from udshape.formats.word_rows import Sentence, pack_sentences
 from udshape.trees.features import node_features
 from udshape.trees.heads import why_no_tree
 from udshape.trees.phrases import phrases
 from udshape.trees.punctuation import without_punctuation
-from udshape.trees.rows import Sentence, pack_sentences
 from udshape.trees.statistics import statistics
 
 

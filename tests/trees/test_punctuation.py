@@ -1,7 +1,7 @@
 import pytest
 
+from udshape.formats.word_rows import Sentence, pack_sentences
 from udshape.trees.punctuation import without_punctuation
-from udshape.trees.rows import Sentence, pack_sentences
 
 
 @pytest.mark.parametrize(

@@ -5,10 +5,10 @@ import pytest
 from helpers import STORIES
 
 from udshape import UdshapeError, read_trees
+from udshape.formats.word_rows import Sentence, pack_sentences
 from udshape.trees.grammar import Grammar
 from udshape.trees.heads import why_no_tree
 from udshape.trees.random import random_forest
-from udshape.trees.rows import Sentence, pack_sentences
 from udshape.trees.statistics import statistics
 
 

@@ -2,7 +2,7 @@ import job
 
 from udshape.formats.tables import write_csv
 from udshape.paper.evaluation import Trained
-from udshape.paper.maps import map_points
+from udshape.paper.map_points import map_points
 from udshape.study.runs import Run
 
 inputs, outputs, params = job.start(snakemake)

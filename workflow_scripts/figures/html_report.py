@@ -1,6 +1,6 @@
 import job
 
-from udshape.analysis.options import Options
+from udshape.analysis.comparing.options import Options
 from udshape.report.study import write_study_report
 from udshape.study.runs import Run
 

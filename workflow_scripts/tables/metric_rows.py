@@ -1,6 +1,6 @@
 import job
 
-from udshape.analysis.protocols import Protocol
+from udshape.analysis.inference.protocols import Protocol
 from udshape.formats.tables import write_csv
 from udshape.paper.table5 import metric_rows
 

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from udshape.cli import options
+from udshape.cli import flags
 from udshape.cli.inputs import Reader
 from udshape.cli.outputs import check_format, print_csv, print_json
 from udshape.cli.record import record
@@ -14,34 +14,34 @@ def compare(
     others: Annotated[
         list[str] | None, typer.Argument(help="One corpus each. With --by, there may be none.")
     ] = None,
-    metric: options.Metric = "embedding",
-    lengths: options.Lengths = "all",
-    by: options.By = None,
-    against: options.Against = None,
-    documents: options.Documents = None,
-    drop_punctuation: options.DropPunctuation = False,
-    sample_size: options.SampleSize = 500,
-    model: options.Checkpoint = None,
-    device: options.Device = "auto",
-    seed: options.Seed = 0,
+    metric: flags.Metric = "embedding",
+    lengths: flags.Lengths = "all",
+    by: flags.By = None,
+    against: flags.Against = None,
+    documents: flags.Documents = None,
+    drop_punctuation: flags.DropPunctuation = False,
+    sample_size: flags.SampleSize = 500,
+    model: flags.Checkpoint = None,
+    device: flags.Device = "auto",
+    seed: flags.Seed = 0,
     explain: Annotated[bool, typer.Option(help="Show what differs, as well as how much.")] = True,
-    as_json: options.AsJson = False,
-    as_csv: options.AsCsv = False,
-    encoding: options.Encodings = None,
-    strict: options.Strict = False,
-    join_roots: options.JoinRoots = False,
-    parser: options.ParserName = None,
-    parser_model: options.ParserModel = None,
+    as_json: flags.AsJson = False,
+    as_csv: flags.AsCsv = False,
+    encoding: flags.Encodings = None,
+    strict: flags.Strict = False,
+    join_roots: flags.JoinRoots = False,
+    parser: flags.ParserName = None,
+    parser_model: flags.ParserModel = None,
 ) -> None:
     """How far corpora are from a reference, whether that is more than chance, and why.
 
     Give the gold file first to score a parser.
     """
     check_format(as_json, as_csv)
-    from udshape.analysis.comparison import comparisons
-    from udshape.analysis.explanations import explanation
-    from udshape.analysis.notes import training_note
-    from udshape.analysis.options import Options
+    from udshape.analysis.comparing.comparison import comparisons
+    from udshape.analysis.comparing.conclusions import training_note
+    from udshape.analysis.comparing.options import Options
+    from udshape.analysis.explaining.explanations import explanation
 
     chosen = Options.given(
         metric=metric,
@@ -70,6 +70,6 @@ def compare(
             row["explanation"] = asdict(why)
         print_json(rows)
     else:
-        from udshape.figures.terminal.comparisons import print_comparisons
+        from udshape.figures.terminal.comparison_text import print_comparisons
 
         print_comparisons([row for row, _ in found], explanations, training_note(corpora.training))

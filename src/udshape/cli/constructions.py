@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from udshape.cli import options
+from udshape.cli import flags
 from udshape.cli.inputs import Reader
 from udshape.cli.outputs import FIGURE_ENDINGS, check_format, check_output, print_csv, print_json
 from udshape.cli.record import record
@@ -11,7 +11,7 @@ from udshape.errors import UdshapeError
 from udshape.progress import console
 
 if TYPE_CHECKING:
-    from udshape.analysis.constructions.findings import Findings
+    from udshape.analysis.explaining.findings import Findings
 
 
 def constructions(
@@ -19,7 +19,7 @@ def constructions(
     other: Annotated[
         str | None, typer.Argument(help="The corpus to describe. With --by, there may be none.")
     ] = None,
-    by: options.By = None,
+    by: flags.By = None,
     size: Annotated[int, typer.Option(min=2, max=3, help="The most words in a construction.")] = 3,
     tag: Annotated[
         list[str] | None, typer.Option(help="Only constructions with this tag. May be repeated.")
@@ -37,17 +37,17 @@ def constructions(
         Path | None,
         typer.Option("--output", "-o", help="Draw the top findings (.pdf, .svg, .png)."),
     ] = None,
-    lengths: options.Lengths = "all",
-    documents: options.Documents = None,
-    drop_punctuation: options.DropPunctuation = False,
-    seed: options.Seed = 0,
-    as_json: options.AsJson = False,
-    as_csv: options.AsCsv = False,
-    encoding: options.Encodings = None,
-    strict: options.Strict = False,
-    join_roots: options.JoinRoots = False,
-    parser: options.ParserName = None,
-    parser_model: options.ParserModel = None,
+    lengths: flags.Lengths = "all",
+    documents: flags.Documents = None,
+    drop_punctuation: flags.DropPunctuation = False,
+    seed: flags.Seed = 0,
+    as_json: flags.AsJson = False,
+    as_csv: flags.AsCsv = False,
+    encoding: flags.Encodings = None,
+    strict: flags.Strict = False,
+    join_roots: flags.JoinRoots = False,
+    parser: flags.ParserName = None,
+    parser_model: flags.ParserModel = None,
 ) -> None:
     """The constructions that one corpus uses more or less often than another.
 
@@ -59,8 +59,8 @@ def constructions(
         raise UdshapeError("--rare lists every label, so it takes no --tag or --relation")
     if output:
         check_output(output, files, parser_model, endings=FIGURE_ENDINGS)
-    from udshape.analysis.constructions.contrasts import contrasts
-    from udshape.analysis.options import Options
+    from udshape.analysis.comparing.options import Options
+    from udshape.analysis.explaining.contrasts import contrasts
 
     chosen = Options.given(
         metric="constructions", lengths=lengths, drop_punctuation=drop_punctuation, seed=seed
@@ -83,7 +83,7 @@ def constructions(
     else:
         _print_text(found, filters, rare=rare, top=top)
     if output:
-        from udshape.figures.findings import forest_plot
+        from udshape.figures.forest_plot import forest_plot
         from udshape.figures.saving import saved_figure
 
         with saved_figure([output]) as figure:
@@ -95,8 +95,8 @@ Filters = tuple[list[str], list[str]]  # tags and relations
 
 
 def _rows(found: list["Findings"], filters: Filters, *, rare: bool) -> list[dict[str, Any]]:
-    from udshape.analysis.constructions.rare_uses import case_rows
-    from udshape.analysis.labels import label_note
+    from udshape.analysis.explaining.rare_uses import case_rows
+    from udshape.analysis.samples.schemes import label_note
 
     rows = []
     for each in found:
@@ -107,8 +107,8 @@ def _rows(found: list["Findings"], filters: Filters, *, rare: bool) -> list[dict
 
 
 def _print_csv(rows: list[dict[str, Any]], *, rare: bool) -> None:
-    from udshape.analysis.constructions import findings, rare_uses
-    from udshape.analysis.constructions.examples import cited
+    from udshape.analysis.explaining import findings, rare_uses
+    from udshape.analysis.explaining.examples import cited
 
     if rare:
         print_csv(rows, rare_uses.COLUMNS)
@@ -118,9 +118,9 @@ def _print_csv(rows: list[dict[str, Any]], *, rare: bool) -> None:
 
 
 def _print_text(found: list["Findings"], filters: Filters, *, rare: bool, top: int) -> None:
-    from udshape.analysis.constructions.rare_uses import all_rare
-    from udshape.analysis.notes import BLOCKS_NOTE
-    from udshape.figures.terminal.constructions import print_findings, print_rare
+    from udshape.analysis.comparing.conclusions import BLOCKS_NOTE
+    from udshape.analysis.explaining.rare_uses import all_rare
+    from udshape.figures.terminal.construction_text import print_findings, print_rare
     from udshape.figures.terminal.layout import paragraph, say
 
     for each in found:

@@ -18,8 +18,8 @@ from udshape.progress import console, report_skipped, track
 from udshape.wording import counted
 
 if TYPE_CHECKING:
-    from udshape.analysis.corpora import Corpora
-    from udshape.analysis.options import Options
+    from udshape.analysis.comparing.corpora import Corpora
+    from udshape.analysis.comparing.options import Options
     from udshape.trees.forest import Forest
 
 
@@ -39,7 +39,7 @@ def corpus_names(paths: Sequence[str]) -> list[str]:
 
 
 def _reported(path: str, chunks: Iterable[Forest]) -> Iterator[Forest]:
-    from udshape.trees.rejections import report_advice
+    from udshape.formats.rejected import report_advice
 
     name, rejected, n_trees = name_of(path), [], 0
     for chunk in track(chunks, f"Pieces read of {name}"):
@@ -112,7 +112,7 @@ class Reader:
 
     def for_comparing(self, paths: Sequence[str], options: Options) -> Corpora:
         """The corpora or their groups, with the reference first."""
-        from udshape.analysis.corpora import Corpora
+        from udshape.analysis.comparing.corpora import Corpora
 
         forests = self.corpora(paths)
         if self.by is not None:

@@ -1,21 +1,21 @@
-from udshape.cli import options
+from udshape.cli import flags
 from udshape.cli.inputs import encodings_of
 from udshape.errors import UdshapeError
 from udshape.formats.files import name_of
 
 
 def inspect(
-    files: options.Files,
-    documents: options.Documents = None,
-    encoding: options.Encodings = None,
-    strict: options.Strict = False,
-    join_roots: options.JoinRoots = False,
+    files: flags.Files,
+    documents: flags.Documents = None,
+    encoding: flags.Encodings = None,
+    strict: flags.Strict = False,
+    join_roots: flags.JoinRoots = False,
 ) -> None:
     """Print each corpus's counts, documents, keys to group by, and rejected sentences."""
     from udshape.analysis.inspection import Inspection
     from udshape.figures.terminal.layout import say
     from udshape.formats.reading import chunks_of, gather
-    from udshape.trees.rejections import report_advice
+    from udshape.formats.rejected import report_advice
 
     encodings = encodings_of(encoding, files)
     for path in files:

@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from udshape.cli import options
+from udshape.cli import flags
 from udshape.cli.inputs import Reader
 from udshape.cli.outputs import FIGURE_ENDINGS, check_format, check_output, print_csv, print_json
 from udshape.cli.record import record
@@ -12,7 +12,7 @@ from udshape.progress import console
 
 
 def matrix(
-    files: options.Files,
+    files: flags.Files,
     outputs: Annotated[
         list[Path] | None,
         typer.Option(
@@ -21,30 +21,30 @@ def matrix(
             help="A clustered heat map (.pdf, .svg, .png) or its tree (.nwk). May be repeated.",
         ),
     ] = None,
-    metric: options.Metric = "embedding",
-    lengths: options.Lengths = "all",
-    by: options.By = None,
-    documents: options.Documents = None,
-    drop_punctuation: options.DropPunctuation = False,
-    sample_size: options.SampleSize = 500,
-    model: options.Checkpoint = None,
-    device: options.Device = "auto",
-    seed: options.Seed = 0,
-    as_json: options.AsJson = False,
-    as_csv: options.AsCsv = False,
-    encoding: options.Encodings = None,
-    strict: options.Strict = False,
-    join_roots: options.JoinRoots = False,
-    parser: options.ParserName = None,
-    parser_model: options.ParserModel = None,
+    metric: flags.Metric = "embedding",
+    lengths: flags.Lengths = "all",
+    by: flags.By = None,
+    documents: flags.Documents = None,
+    drop_punctuation: flags.DropPunctuation = False,
+    sample_size: flags.SampleSize = 500,
+    model: flags.Checkpoint = None,
+    device: flags.Device = "auto",
+    seed: flags.Seed = 0,
+    as_json: flags.AsJson = False,
+    as_csv: flags.AsCsv = False,
+    encoding: flags.Encodings = None,
+    strict: flags.Strict = False,
+    join_roots: flags.JoinRoots = False,
+    parser: flags.ParserName = None,
+    parser_model: flags.ParserModel = None,
 ) -> None:
     """How far every corpus is from every other, and how they cluster."""
     check_format(as_json, as_csv)
     for output in outputs or []:
         check_output(output, files, model, parser_model, endings=[*FIGURE_ENDINGS, ".nwk"])
-    from udshape.analysis.clusters import newick
-    from udshape.analysis.matrix import matrix_of
-    from udshape.analysis.options import Options
+    from udshape.analysis.comparing.all_pairs import matrix_of
+    from udshape.analysis.comparing.clusters import newick
+    from udshape.analysis.comparing.options import Options
 
     chosen = Options.given(
         metric=metric,
@@ -67,7 +67,7 @@ def matrix(
         made_from = record(corpora, reader, files)
         print_json([row | made_from for row in pairs.to_dict("records")])
     else:
-        from udshape.figures.terminal.comparisons import print_matrix
+        from udshape.figures.terminal.comparison_text import print_matrix
 
         print_matrix(pairs, remarks)
 
@@ -75,7 +75,7 @@ def matrix(
         if output.suffix.lower() == ".nwk":
             write_text(output, newick(pairs))
         else:
-            from udshape.figures.clusters import clustered_heat_map
+            from udshape.figures.heat_maps import clustered_heat_map
             from udshape.figures.saving import saved_figure
 
             with saved_figure([output]) as figure:

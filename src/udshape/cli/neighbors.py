@@ -3,7 +3,7 @@ from typing import Annotated, cast
 
 import typer
 
-from udshape.cli import options
+from udshape.cli import flags
 from udshape.cli.inputs import Reader
 from udshape.cli.outputs import check_format, check_output, print_csv, print_json
 
@@ -23,21 +23,21 @@ def neighbors(
     candidates: Annotated[
         int | None, typer.Option(min=1, help="Trees that exact TED ranks for each query.")
     ] = None,
-    model: options.ModelName = "ted",
-    device: options.Device = "auto",
-    as_json: options.AsJson = False,
-    as_csv: options.AsCsv = False,
-    encoding: options.Encodings = None,
-    strict: options.Strict = False,
-    join_roots: options.JoinRoots = False,
-    parser: options.ParserName = None,
-    parser_model: options.ParserModel = None,
+    model: flags.ModelName = "ted",
+    device: flags.Device = "auto",
+    as_json: flags.AsJson = False,
+    as_csv: flags.AsCsv = False,
+    encoding: flags.Encodings = None,
+    strict: flags.Strict = False,
+    join_roots: flags.JoinRoots = False,
+    parser: flags.ParserName = None,
+    parser_model: flags.ParserModel = None,
 ) -> None:
     """Find the most similar sentences, by exact tree edit distance."""
     check_format(as_json, as_csv)
     import udshape
-    from udshape.analysis.neighbors import NeighborLabels, neighbor_table
-    from udshape.figures.terminal.neighbors import print_neighbors
+    from udshape.analysis.search.nearest_sentences import NeighborLabels, neighbor_table
+    from udshape.figures.terminal.neighbor_text import print_neighbors
     from udshape.formats.embeddings import require_parquet
 
     if embeddings and embeddings.exists():

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from udshape.cli import options
+from udshape.cli import flags
 from udshape.cli.inputs import encodings_of
 from udshape.cli.outputs import check_output
 from udshape.errors import UdshapeError
@@ -30,7 +30,7 @@ def parse(
     parser: Annotated[
         str | None, typer.Option(help="udpipe or spacy. The model tells which, if one is named.")
     ] = None,
-    parser_model: options.ParserModel = None,
+    parser_model: flags.ParserModel = None,
     field: Annotated[
         str | None,
         typer.Option(help="The field or column of each record that is its text, if not `text`."),
@@ -40,8 +40,8 @@ def parse(
     ] = False,
     lines: Annotated[bool, typer.Option("--lines", help="Each line is one sentence.")] = False,
     cores: Annotated[int | None, typer.Option(min=1, help="The most to use, if not all.")] = None,
-    encoding: options.Encodings = None,
-    strict: options.Strict = False,
+    encoding: flags.Encodings = None,
+    strict: flags.Strict = False,
 ) -> None:
     """Parse texts once, and keep the trees as CoNLL-U.
 

@@ -10,7 +10,7 @@ from udshape.cli.inputs import Reader
 from udshape.formats.files import sha256
 
 if TYPE_CHECKING:
-    from udshape.analysis.corpora import Corpora
+    from udshape.analysis.comparing.corpora import Corpora
 
 
 def record(corpora: "Corpora", reader: Reader, paths: Sequence[str]) -> dict[str, Any]:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from udshape.cli import options
+from udshape.cli import flags
 from udshape.cli.inputs import Reader
 from udshape.cli.outputs import check_output
 
@@ -21,30 +21,30 @@ class _RememberingReader(Reader):
 
 
 def report(
-    files: options.Files,
-    output: options.Output = Path("report.html"),
+    files: flags.Files,
+    output: flags.Output = Path("report.html"),
     points: Annotated[
         int, typer.Option(min=10, max=50_000, help="The most sentences to map and to search.")
     ] = 4000,
-    metric: options.Metric = "embedding",
-    lengths: options.Lengths = "all",
-    by: options.By = None,
-    against: options.Against = None,
-    documents: options.Documents = None,
-    drop_punctuation: options.DropPunctuation = False,
-    sample_size: options.SampleSize = 500,
-    model: options.Checkpoint = None,
-    device: options.Device = "auto",
-    seed: options.Seed = 0,
-    encoding: options.Encodings = None,
-    strict: options.Strict = False,
-    join_roots: options.JoinRoots = False,
-    parser: options.ParserName = None,
-    parser_model: options.ParserModel = None,
+    metric: flags.Metric = "embedding",
+    lengths: flags.Lengths = "all",
+    by: flags.By = None,
+    against: flags.Against = None,
+    documents: flags.Documents = None,
+    drop_punctuation: flags.DropPunctuation = False,
+    sample_size: flags.SampleSize = 500,
+    model: flags.Checkpoint = None,
+    device: flags.Device = "auto",
+    seed: flags.Seed = 0,
+    encoding: flags.Encodings = None,
+    strict: flags.Strict = False,
+    join_roots: flags.JoinRoots = False,
+    parser: flags.ParserName = None,
+    parser_model: flags.ParserModel = None,
 ) -> None:
     """One offline page: all pairs, their constructions, and sentences to search and draw."""
     check_output(output, files, model, parser_model)
-    from udshape.analysis.options import Options
+    from udshape.analysis.comparing.options import Options
     from udshape.report import write_report
     from udshape.report.skipped import on_reading
 

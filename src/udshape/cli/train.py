@@ -2,30 +2,30 @@ from typing import Annotated
 
 import typer
 
-from udshape.cli import options
+from udshape.cli import flags
 from udshape.cli.inputs import Reader
 from udshape.cli.outputs import check_output
 
 
 def train(
-    files: options.Files,
-    output: options.Output,
+    files: flags.Files,
+    output: flags.Output,
     epochs: Annotated[int, typer.Option(help="Passes over the training trees.")] = 10,
     width: Annotated[int, typer.Option(help="The width of a tree's vector, H.")] = 128,
     alpha: Annotated[float, typer.Option(help="The weight of telling the corpora apart.")] = 0.8,
     train_size: Annotated[
         int, typer.Option(min=1, help="The most trees of each corpus, K.")
     ] = 10_000,
-    seed: options.Seed = 0,
-    device: options.Device = "auto",
-    encoding: options.Encodings = None,
-    strict: options.Strict = False,
-    join_roots: options.JoinRoots = False,
-    parser: options.ParserName = None,
-    parser_model: options.ParserModel = None,
+    seed: flags.Seed = 0,
+    device: flags.Device = "auto",
+    encoding: flags.Encodings = None,
+    strict: flags.Strict = False,
+    join_roots: flags.JoinRoots = False,
+    parser: flags.ParserName = None,
+    parser_model: flags.ParserModel = None,
 ) -> None:
     """Train an individual model, with one class for each corpus. A broken run resumes."""
-    from udshape.analysis.training import resume_path_of, train_individual
+    from udshape.analysis.individual_models import resume_path_of, train_individual
     from udshape.models.recipe import Recipe
 
     for written in (output, resume_path_of(output)):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 from matplotlib.figure import Figure
 
-from udshape.figures import clusters, curves, maps, sentence
+from udshape.figures import curves, heat_maps, sentence, tree_maps
 from udshape.figures.captions import CAPTIONS
 from udshape.figures.palette import Styles
 from udshape.figures.saving import saved_figure
@@ -17,8 +17,8 @@ _NOT_MAPS = {
     "figure7": curves.training_sizes,
     "figure8": curves.sample_sizes,
     "figure9": curves.settings,
-    "heatmap": clusters.heatmap,
-    "language_tree": clusters.language_tree,
+    "heatmap": heat_maps.heatmap,
+    "language_tree": heat_maps.language_tree,
 }
 
 
@@ -27,7 +27,7 @@ def fill(
 ) -> None:
     caveat = " (synthetic corpora)" if synthetic else ""
     figure.suptitle(CAPTIONS[name].title + caveat, fontweight="bold")
-    _NOT_MAPS.get(name, maps.maps)(figure, table, styles)
+    _NOT_MAPS.get(name, tree_maps.maps)(figure, table, styles)
 
 
 def draw(

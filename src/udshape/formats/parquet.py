@@ -14,12 +14,12 @@ import pyarrow.parquet as pq
 
 from udshape.errors import NoTreebank, UdshapeError
 from udshape.formats.files import PathLike, check_version, damaged
+from udshape.formats.word_rows import labels_of, texts
 from udshape.formats.writing import atomic
 from udshape.trees.forest import Forest, Rejected
 from udshape.trees.groups import blanks
 from udshape.trees.heads import are_trees, offsets_of
 from udshape.trees.labels import Labels
-from udshape.trees.rows import labels_of, texts
 
 FORMAT_VERSIONS = {"trees": 2, "embeddings": 1}
 FAULTS = (pa.ArrowException, OSError, ValueError, KeyError)  # what a damaged file raises

@@ -10,11 +10,11 @@ from udshape.errors import UdshapeError
 from udshape.formats.files import damaged
 from udshape.formats.opening import Source
 from udshape.formats.parquet import FAULTS, notes_of, open_parquet, stream_trees
+from udshape.formats.word_rows import pack
+from udshape.formats.word_tables.by_sentence import list_columns
+from udshape.formats.word_tables.column_names import key_columns, roles_of
+from udshape.formats.word_tables.frames import PIECE_ROWS, table_rows
 from udshape.trees.forest import Forest
-from udshape.trees.rows import pack
-from udshape.trees.tables.columns import key_columns, roles_of
-from udshape.trees.tables.frames import PIECE_ROWS, table_rows
-from udshape.trees.tables.sentences import list_columns
 
 CHUNK_TREES = 5000
 

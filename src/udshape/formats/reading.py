@@ -8,11 +8,11 @@ from udshape.formats.files import PathLike, given_path, name_of, tree_files
 from udshape.formats.folders import is_conll_name
 from udshape.formats.opening import open_source
 from udshape.formats.recognition import forests_in, is_treebank
+from udshape.formats.rejected import report_advice
+from udshape.formats.rejected import requiring_trees as requiring_trees
 from udshape.progress import report_skipped
 from udshape.trees.documents import gather as gather
 from udshape.trees.forest import Forest
-from udshape.trees.rejections import report_advice
-from udshape.trees.rejections import requiring_trees as requiring_trees
 
 
 def read_trees(

@@ -8,9 +8,9 @@ from udshape.formats.conllu import read_conllu
 from udshape.formats.delimited import find_header, read_delimited
 from udshape.formats.json_records import FILLER, read_docbin, read_json
 from udshape.formats.opening import Source
+from udshape.formats.word_rows import WordRows, pack
 from udshape.progress import console
 from udshape.trees.forest import Forest
-from udshape.trees.rows import WordRows, pack
 from udshape.trees.universal import misspelt_tags
 
 _JSON = re.compile(FILLER.pattern + r'[\[\s]*(\{\s*["}]|\]\s*$)')

@@ -7,15 +7,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from udshape.analysis.estimates import mean_and_std
-from udshape.analysis.pools import Pool
-from udshape.analysis.protocols import Protocol
+from udshape.analysis.inference.estimates import mean_and_std
+from udshape.analysis.inference.protocols import Protocol
+from udshape.analysis.samples.prepared import Prepared
 from udshape.distances.diameter import diameter
 from udshape.distances.transport import euclidean
 from udshape.formats.files import PathLike
 from udshape.models.model import Model, load_model
 from udshape.models.prediction import evaluate
-from udshape.paper.sampling import independent_trials, require_held_out, sample
+from udshape.paper.sentence_samples import independent_trials, require_held_out, sample
 from udshape.seeds import generator, seed_for
 from udshape.study.corpus import Corpus, classes_of
 from udshape.study.runs import Run
@@ -23,7 +23,7 @@ from udshape.trees.forest import Forest
 
 TASKS = ("position", "parent", "class")
 DIAMETER_LENGTHS = (2, 3, 5, 7, 10, 15, 20, 25, 30, 40, 50, 60, 80, 100)
-_SAMPLES_A_POOL = 5  # trials draw from this many times the sample size, to bound the embedding
+_SAMPLES_EMBEDDED = 5  # trials draw from this many times the sample size, to bound the embedding
 
 
 @dataclass(frozen=True)
@@ -44,8 +44,8 @@ class Trained:
     def classes(self, trees: Sequence[PathLike]) -> dict[str, Forest]:
         return classes_of(map(Corpus.load, trees), self.run, trained=False)
 
-    def pool(self, name: str, forest: Forest) -> Pool:
-        return Pool.of(name, forest).embedded(self.model)
+    def prepared(self, name: str, forest: Forest) -> Prepared:
+        return Prepared.of(name, forest).embedded(self.model)
 
 
 def accuracies(trained: Trained, trees: Sequence[PathLike], protocol: Protocol) -> pd.DataFrame:
@@ -74,11 +74,13 @@ def class_distances(
     trained: Trained, trees: Sequence[PathLike], protocol: Protocol, sizes: Sequence[int]
 ) -> pd.DataFrame:
     """From the model's first class to each of the others, at each sample size."""
-    first, *others = pools = [
-        trained.pool(name, sample(held, _SAMPLES_A_POOL * max(sizes), protocol.seed, "sweep", name))
+    first, *others = compared = [
+        trained.prepared(
+            name, sample(held, _SAMPLES_EMBEDDED * max(sizes), protocol.seed, "sweep", name)
+        )
         for name, held in trained.classes(trees).items()
     ]
-    require_held_out(pools, max(sizes), "this sweep")
+    require_held_out(compared, max(sizes), "this sweep")
     rows = [
         (
             other.name,
@@ -99,14 +101,14 @@ def diameters(
 ) -> pd.DataFrame:
     """For each group of corpora and each N, the diameter of samples of up to N words."""
     size, paths = protocol.sample_size, {Path(path).stem: path for path in trees}
-    pools = {
-        name: trained.pool(name, trained.held_out(path, _SAMPLES_A_POOL * size))
+    compared = {
+        name: trained.prepared(name, trained.held_out(path, _SAMPLES_EMBEDDED * size))
         for name, path in paths.items()
     }
     rows = []
     for group, names in groups.items():
-        vectors = np.concatenate([np.asarray(pools[name].vectors) for name in names])
-        lengths = np.concatenate([pools[name].lengths for name in names])
+        vectors = np.concatenate([np.asarray(compared[name].vectors) for name in names])
+        lengths = np.concatenate([compared[name].lengths for name in names])
         for max_length in DIAMETER_LENGTHS:
             if len(eligible := np.flatnonzero(lengths <= max_length)) < 2:
                 continue

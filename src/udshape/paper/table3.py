@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from threadpoolctl import threadpool_limits
 
-from udshape.analysis.estimates import mean_and_std
+from udshape.analysis.inference.estimates import mean_and_std
 from udshape.distances import SHAPE_DISTANCES, tree_distance
 from udshape.distances.reference import zss_distance
 from udshape.distances.transport import euclidean

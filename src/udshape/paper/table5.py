@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from udshape.analysis.metrics import SHAPE_METRICS, costs_for
-from udshape.analysis.pools import Pool
-from udshape.analysis.protocols import Protocol
+from udshape.analysis.inference.metrics import SHAPE_METRICS, costs_for
+from udshape.analysis.inference.protocols import Protocol
+from udshape.analysis.samples.prepared import Prepared
 from udshape.formats.files import PathLike
-from udshape.paper.sampling import disjoint_trials
+from udshape.paper.sentence_samples import disjoint_trials
 from udshape.seeds import generator
-from udshape.study.pools import held_out_pool, pools_by_metric, tree_pool
+from udshape.study.preparing import prepared_by_metric, prepared_trees, with_held_out
 from udshape.trees.forest import Forest
 
 _TREES_A_SIDE = 500
@@ -21,25 +21,29 @@ _MOST_TREES = 5000  # of one corpus, to bound the embedding
 
 def _held_out(
     trees: Sequence[PathLike], embeddings: Sequence[PathLike], size: int, seed: int
-) -> list[Pool]:
+) -> list[Prepared]:
     """Some of each corpus's held-out trees, with the study's vectors."""
-    pools = map(held_out_pool, map(tree_pool, trees), embeddings)
+    compared = map(with_held_out, map(prepared_trees, trees), embeddings)
     return [
-        pool.subset(generator(seed, "table5", pool.name).permutation(pool.eligible())[:size])
-        for pool in pools
+        prepared.subset(
+            generator(seed, "table5", prepared.name).permutation(prepared.eligible())[:size]
+        )
+        for prepared in compared
     ]
 
 
-def _by_metric(pools: Sequence[Pool]) -> dict[str, Sequence[Pool]]:
-    return pools_by_metric(SHAPE_METRICS, [Pool.of(p.name, p.forest) for p in pools], pools)
+def _by_metric(compared: Sequence[Prepared]) -> dict[str, Sequence[Prepared]]:
+    return prepared_by_metric(
+        SHAPE_METRICS, [Prepared.of(p.name, p.forest) for p in compared], compared
+    )
 
 
 def metric_rows(
     trees: Sequence[PathLike], embeddings: Sequence[PathLike], protocol: Protocol, words: int
 ) -> pd.DataFrame:
     """A corpus against the reference by every metric, on the very same samples."""
-    pools, rows = _by_metric(_held_out(trees, embeddings, _MOST_TREES, protocol.seed)), []
-    for metric, (reference, other) in pools.items():
+    compared, rows = _by_metric(_held_out(trees, embeddings, _MOST_TREES, protocol.seed)), []
+    for metric, (reference, other) in compared.items():
         for lengths in ("all", str(words)):
             controlled = protocol.model_copy(update={"lengths": lengths})
             distance = disjoint_trials(reference, other, costs_for(metric), controlled)
@@ -57,17 +61,21 @@ def pair_correlations(
 ) -> pd.DataFrame:
     """Each metric against TED, over pairs of held-out trees from all the corpora together."""
     parts = _held_out(trees, embeddings, _TREES_A_SIDE, seed)
-    pool = Pool.of("all", Forest.concatenate([part.forest for part in parts]))
-    pool = replace(pool, vectors=np.concatenate([np.asarray(part.vectors) for part in parts]))
+    prepared = Prepared.of("all", Forest.concatenate([part.forest for part in parts]))
+    prepared = replace(
+        prepared, vectors=np.concatenate([np.asarray(part.vectors) for part in parts])
+    )
     columns = {}
     for column, lengths in (("pairs_all_lengths", "all"), ("pairs_10_to_20_words", "10-20")):
-        chosen = generator(seed, "pairs", lengths).permutation(pool.eligible(lengths))
+        chosen = generator(seed, "pairs", lengths).permutation(prepared.eligible(lengths))
         sides = np.array_split(chosen[: 2 * _TREES_A_SIDE], 2)
         costs = {
             metric: costs_for(metric)(a.items(a.eligible()), b.items(b.eligible()))
-            for metric, (a, b) in _by_metric([pool.subset(side) for side in sides]).items()
+            for metric, (a, b) in _by_metric([prepared.subset(side) for side in sides]).items()
         }
-        costs["length difference"] = np.abs(np.subtract.outer(*(pool.lengths[s] for s in sides)))
+        costs["length difference"] = np.abs(
+            np.subtract.outer(*(prepared.lengths[s] for s in sides))
+        )
         columns[column] = {metric: correlation(costs["ted"], c) for metric, c in costs.items()}
     return pd.DataFrame(columns).drop("ted")
 

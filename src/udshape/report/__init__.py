@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from udshape.analysis.corpora import Corpora
+from udshape.analysis.comparing.corpora import Corpora
 from udshape.figures.palette import Styles
 from udshape.formats.files import PathLike
 from udshape.formats.writing import write_text

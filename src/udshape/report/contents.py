@@ -7,11 +7,11 @@ from typing import Any
 import numpy as np
 
 from udshape import __version__
-from udshape.analysis import notes
-from udshape.analysis.corpora import Corpora
-from udshape.analysis.deals import SIGNIFICANCE
-from udshape.analysis.metrics import CONSTRUCTIONS
-from udshape.analysis.pools import Pool
+from udshape.analysis.comparing import conclusions
+from udshape.analysis.comparing.corpora import Corpora
+from udshape.analysis.inference.metrics import CONSTRUCTIONS
+from udshape.analysis.samples.permutations import SIGNIFICANCE
+from udshape.analysis.samples.prepared import Prepared
 from udshape.figures.palette import COLOURS, REFERENCE_COLOUR, Styles
 from udshape.report import prose
 from udshape.report.details import Details
@@ -33,8 +33,8 @@ def contents(
     records = details.records()
     colours = [REFERENCE_COLOUR, *(c for c, _ in zip(cycle(COLOURS), names[1:], strict=False))]
     has_blocks = any(row.unit == "block" for row in pairs.rows)
-    remarks = [pairs.remark, notes.BLOCKS_NOTE.replace("`", "") if has_blocks else ""]
-    remarks += [notes.training_note(corpora.training)] if records else []
+    remarks = [pairs.remark, conclusions.BLOCKS_NOTE.replace("`", "") if has_blocks else ""]
+    remarks += [conclusions.training_note(corpora.training)] if records else []
     return {
         "title": prose.title(names),
         "madeBy": f"udshape {__version__}, seed {options.seed}",
@@ -59,13 +59,13 @@ def contents(
     }
 
 
-def _corpus(pool: Pool) -> dict[str, Any]:
-    forest = pool.whole
+def _corpus(corpus: Prepared) -> dict[str, Any]:
+    forest = corpus.whole
     is_marked = [bool(name) and not name.startswith(ALONE) for name in forest.documents]
     return {
-        "name": pool.name,
+        "name": corpus.name,
         "sentences": len(forest),
         "words": len(forest.heads),
-        "documents": len(np.unique(pool.document_numbers[is_marked])),
-        "statistics": statistics(pool.forest),
+        "documents": len(np.unique(corpus.document_numbers[is_marked])),
+        "statistics": statistics(corpus.forest),
     }

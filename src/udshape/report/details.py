@@ -5,18 +5,18 @@ from typing import Any
 
 import numpy as np
 
-from udshape.analysis.constructions.findings import Findings
-from udshape.analysis.labels import have_labels
-from udshape.analysis.local_shapes import local_shapes
-from udshape.analysis.metrics import costs_for
-from udshape.analysis.outliers import outlier_metric, outliers
-from udshape.analysis.sampling import with_matched_lengths
-from udshape.analysis.sides import Sides
+from udshape.analysis.explaining.findings import Findings
+from udshape.analysis.explaining.local_shapes import local_shapes
+from udshape.analysis.explaining.outliers import outlier_metric, outliers
+from udshape.analysis.inference.metrics import costs_for
+from udshape.analysis.samples.schemes import have_labels
+from udshape.analysis.samples.sides import Sides
+from udshape.analysis.samples.subsamples import with_matched_lengths
 from udshape.parallel import in_parallel
 from udshape.report import prose
 from udshape.report.pairs import Pairs
 from udshape.report.sentences import Sentences
-from udshape.trees.constructions import CHAIN
+from udshape.trees.construction_counts import CHAIN
 from udshape.trees.statistics import statistics
 
 Record = dict[str, Any]
@@ -51,7 +51,7 @@ class Details:
                 found["sentence"] = self._sentences.cite(row.corpus, found)
                 del found["text"]
         for record, sides in zip(records, pairs.sides.values(), strict=True):
-            record["twins"] = self._sentences.twins(sides)
+            record["versions"] = self._sentences.versions(sides)
         return records
 
     def most_telling(self, records: list[Record]) -> Record | None:

@@ -5,13 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from udshape.analysis.clusters import dendrogram, joins, square, support_at, with_support
-from udshape.analysis.comparison import Comparison, described
-from udshape.analysis.corpora import Corpora, Pair
-from udshape.analysis.estimates import q_values
-from udshape.analysis.matrix import resampled
-from udshape.analysis.measuring import measure
-from udshape.analysis.sides import Sides, TooFewTrees
+from udshape.analysis.comparing.all_pairs import resampled
+from udshape.analysis.comparing.clusters import dendrogram, joins, square, support_at, with_support
+from udshape.analysis.comparing.comparison import Comparison, described
+from udshape.analysis.comparing.corpora import Corpora, Pair
+from udshape.analysis.inference.estimates import q_values
+from udshape.analysis.inference.measuring import measure
+from udshape.analysis.samples.sides import Sides, TooFewTrees
 from udshape.parallel import in_parallel
 
 # With more pairs than this, the slower checks are made only against the first corpus.

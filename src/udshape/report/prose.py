@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import Any
 
-from udshape.analysis import notes
-from udshape.analysis.comparison import Comparison
-from udshape.analysis.corpora import Corpora
-from udshape.analysis.deals import SIGNIFICANCE
-from udshape.analysis.metrics import CONSTRUCTIONS, SHAPE_METRICS, SHIPPED_EMBEDDINGS
-from udshape.analysis.options import Options
-from udshape.analysis.outliers import outlier_metric
-from udshape.analysis.sides import Sides
+from udshape.analysis.comparing import conclusions
+from udshape.analysis.comparing.comparison import Comparison
+from udshape.analysis.comparing.corpora import Corpora
+from udshape.analysis.comparing.options import Options
+from udshape.analysis.explaining.outliers import outlier_metric
+from udshape.analysis.inference.metrics import CONSTRUCTIONS, SHAPE_METRICS, SHIPPED_EMBEDDINGS
+from udshape.analysis.samples.permutations import SIGNIFICANCE
+from udshape.analysis.samples.sides import Sides
 from udshape.report.pairs import Pairs
 from udshape.wording import counted, listed, probability, rate
 
@@ -86,7 +86,7 @@ def pair_methods(options: Options, row: Comparison, sides: Sides) -> dict[str, s
     """`sides` has the sentences that the length control leaves."""
     is_moot = row.paired and row.lengths == "matched"
     control = _control("all, as pairs match already" if is_moot else row.lengths, options)
-    units = notes.units_of(row.unit, row.reference_units, row.units, row.paired)
+    units = conclusions.units_of(row.unit, row.reference_units, row.units, row.paired)
     counts = f"{len(sides.reference):,} and {counted(len(sides.other), 'sentence')}"
     samples = counts if row.metric == CONSTRUCTIONS else f"samples of {row.sample_size:,} sentences"
     return {

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from udshape.analysis.corpora import Corpora
-from udshape.analysis.maps import quick_layout
-from udshape.analysis.metrics import SHIPPED_EMBEDDINGS
-from udshape.analysis.sides import Sides
+from udshape.analysis.comparing.corpora import Corpora
+from udshape.analysis.inference.metrics import SHIPPED_EMBEDDINGS
+from udshape.analysis.samples.sides import Sides
+from udshape.analysis.search.projection import quick_layout
 from udshape.errors import UdshapeError
 from udshape.progress import console
 from udshape.seeds import generator
@@ -24,11 +24,11 @@ class Sentences:
         self._numbers: dict[tuple[str, int], int] = {}  # by corpus and tree
         self._trees: dict[str, dict[tuple[str, str, int], int]] = {}  # by id, path and line
         # For a corpus, each other one with the same sentences, and their places there or -1.
-        self._twins: dict[str, dict[str, np.ndarray]] = {name: {} for name in names}
+        self._versions: dict[str, dict[str, np.ndarray]] = {name: {} for name in names}
         for sides in filter(lambda sides: sides.paired, pairs):
-            a, b, twins = sides.first.pool, sides.second.pool, sides.twins
-            self._twins[a.name][b.name] = _lookup(len(a.forest), twins.first, twins.second)
-            self._twins[b.name][a.name] = _lookup(len(b.forest), twins.second, twins.first)
+            a, b, shared = sides.first.corpus, sides.second.corpus, sides.shared
+            self._versions[a.name][b.name] = _lookup(len(a.forest), shared.first, shared.second)
+            self._versions[b.name][a.name] = _lookup(len(b.forest), shared.second, shared.first)
         self._place(self._sample(most))
 
     def _sample(self, most: int) -> dict[str, np.ndarray]:
@@ -42,7 +42,7 @@ class Sentences:
         for number, (name, trees) in enumerate(eligible.items()):
             trees = generator(options.seed, "map", number).permutation(trees)
             wanted = np.zeros(len(trees), bool)
-            for other, places in self._twins[name].items():
+            for other, places in self._versions[name].items():
                 wanted |= np.isin(places[trees], sample.get(other, []))
             sample[name] = np.sort(trees[np.argsort(~wanted, kind="stable")[:quota]])
         if not any(map(len, sample.values())):
@@ -77,19 +77,19 @@ class Sentences:
             keys = zip(forest.ids, forest.paths, forest.lines.tolist(), strict=True)
             self._trees[corpus] = {key: tree for tree, key in enumerate(keys)}
         tree = self._trees[corpus][found["sentence_id"], found["path"], found["line"]]
-        for other, places in self._twins[corpus].items():
+        for other, places in self._versions[corpus].items():
             if places[tree] >= 0:
                 self._add(other, int(places[tree]))
         return self._add(corpus, tree)
 
-    def twins(self, sides: Sides) -> list[tuple[int, int]]:
+    def versions(self, sides: Sides) -> list[tuple[int, int]]:
         """The numbers of the reference's and the other version, of each sentence held in both."""
         if not sides.paired:
             return []
-        a, b = sides.reference.pool.name, sides.other.pool.name
+        a, b = sides.reference.corpus.name, sides.other.corpus.name
         return [
             (self._numbers[a, ours], self._numbers[b, theirs])
-            for ours, theirs in enumerate(self._twins[a][b].tolist())
+            for ours, theirs in enumerate(self._versions[a][b].tolist())
             if (a, ours) in self._numbers and (b, theirs) in self._numbers
         ]
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
-from udshape.analysis.corpora import Corpora
+from udshape.analysis.comparing.corpora import Corpora
 from udshape.trees.forest import Forest
 
 _MOST_NAMED = 50  # sentences of one file or folder
@@ -39,9 +39,9 @@ def on_comparing(corpora: Corpora, kept: Collection[str]) -> list[Skipped]:
             skipped.append(Skipped(name, size, "The group has too few sentences to compare"))
             continue
         # One corpus is compared with nothing, so it need not be embedded whole.
-        pool = corpora.pools[name] if len(kept) > 1 else corpora.trees[name]
-        outside = len(pool) - len(pool.eligible(lengths))
-        if too_long := size - len(pool):
+        corpus = corpora.prepared[name] if len(kept) > 1 else corpora.trees[name]
+        outside = len(corpus) - len(corpus.eligible(lengths))
+        if too_long := size - len(corpus):
             reason = f"Over {corpora.model.max_words} words, the most that the model takes"
             skipped.append(Skipped(name, too_long, reason))
         skipped.append(Skipped(name, outside, f"Outside the window of {lengths} words"))

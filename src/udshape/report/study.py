@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from udshape.analysis.corpora import Corpora
-from udshape.analysis.options import Options
+from udshape.analysis.comparing.corpora import Corpora
+from udshape.analysis.comparing.options import Options
 from udshape.figures.palette import Styles
 from udshape.formats.files import PathLike
 from udshape.formats.parquet import read_notes

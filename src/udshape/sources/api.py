@@ -10,9 +10,9 @@ from typing import Any, TypeVar
 
 from udshape.errors import UdshapeError, require
 from udshape.progress import console, track
-from udshape.sources.rejections import Rejections
+from udshape.sources.refusals import Rejections
 from udshape.sources.replies import REJECTED, Budget, Reply, ReplyStore, text_of
-from udshape.sources.settings import Endpoint
+from udshape.sources.source_settings import Endpoint
 
 T = TypeVar("T")
 U = TypeVar("U")

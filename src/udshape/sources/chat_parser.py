@@ -7,7 +7,7 @@ from typing import Any
 from udshape.sources.api import Api, request_for
 from udshape.sources.parsers import Parse
 from udshape.sources.replies import REJECTED, Reply
-from udshape.sources.settings import Endpoint
+from udshape.sources.source_settings import Endpoint
 from udshape.trees.heads import why_no_tree
 
 _PROMPT = """\

@@ -18,7 +18,7 @@ from udshape.errors import UdshapeError
 from udshape.formats.files import PathLike, sha256
 from udshape.formats.writing import atomic
 from udshape.progress import console
-from udshape.sources.settings import Download
+from udshape.sources.source_settings import Download
 
 _WEB_PAGE = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype|html|head|\?xml)", re.IGNORECASE)
 _ELSEWHERE = (

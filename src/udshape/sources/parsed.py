@@ -12,15 +12,15 @@ import numpy as np
 from xopen import xopen
 
 from udshape.errors import UdshapeError
+from udshape.formats.word_rows import Sentence, pack_sentences
 from udshape.formats.writing import PathLike, atomic
 from udshape.progress import console, track
+from udshape.sources.markdown import is_finished
 from udshape.sources.paragraphs import fit_for_conllu
 from udshape.sources.parser_pool import ParserPool
 from udshape.sources.parsers import Parse, Token
-from udshape.sources.prose import is_finished
 from udshape.sources.texts import Texts
 from udshape.trees.forest import Forest, Rejected
-from udshape.trees.rows import Sentence, pack_sentences
 from udshape.wording import counted
 
 LONGEST_COMMENT = 10_000  # characters

@@ -9,14 +9,14 @@ import numpy as np
 
 from udshape.errors import UdshapeError
 from udshape.formats.files import PathLike
+from udshape.formats.word_rows import Sentence, pack_sentences
 from udshape.progress import track
 from udshape.sources.answers import Answers
+from udshape.sources.markdown import is_finished, prose_of
 from udshape.sources.paragraphs import paragraphs, pieces, text_lines
 from udshape.sources.parsers import Parse, Parser, one_line
-from udshape.sources.prose import is_finished, prose_of
 from udshape.trees.forest import Forest, has_words
 from udshape.trees.heads import MAX_SENTENCE_WORDS, TOO_LONG, why_no_tree
-from udshape.trees.rows import Sentence, pack_sentences
 
 _REPLY_COUNTS = ("answers", "refused", "empty", "cut_off", "cut_off_sentences")
 

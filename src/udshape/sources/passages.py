@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from udshape.sources.markdown import placed_prose
 from udshape.sources.paragraphs import fit_for_conllu, paragraphs, pieces
-from udshape.sources.prose import placed_prose
 from udshape.sources.replies import without_reasoning
 from udshape.trees.forest import Forest
 

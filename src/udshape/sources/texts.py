@@ -15,9 +15,9 @@ from udshape.errors import UdshapeError
 from udshape.formats.files import name_of
 from udshape.progress import console
 from udshape.sources import records, text_files
+from udshape.sources.markdown import is_finished
 from udshape.sources.paragraphs import paragraphs, text_lines
 from udshape.sources.passages import Passage, text_passages, tree_passage
-from udshape.sources.prose import is_finished
 from udshape.sources.text_files import ending_of, stem_of
 from udshape.sources.treebank_words import treebank_words
 from udshape.trees.forest import Rejected, has_words

@@ -11,8 +11,8 @@ from udshape.formats.files import tree_files
 from udshape.formats.opening import open_source
 from udshape.formats.reading import chunks_of, gather, requiring_trees
 from udshape.formats.recognition import rows_in
+from udshape.formats.word_rows import NO_NUMBER, WordRows, pack, whole_numbers
 from udshape.trees.forest import Forest
-from udshape.trees.rows import NO_NUMBER, WordRows, pack, whole_numbers
 
 
 def treebank_words(path: Path, encoding: str) -> Forest:

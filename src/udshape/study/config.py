@@ -7,12 +7,12 @@ from typing import Any, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
 
-from udshape.analysis.protocols import Lengths, MetricName, SampleSize, Solver
+from udshape.analysis.inference.protocols import Lengths, MetricName, SampleSize, Solver
 from udshape.errors import unknown
 from udshape.models.devices import DeviceName
 from udshape.models.recipe import Layers, MaxWords, Training
 from udshape.settings import Settings
-from udshape.sources.settings import Downloads, TransformersModel
+from udshape.sources.source_settings import Downloads, TransformersModel
 from udshape.study.entries import (
     AnyEntry,
     ContextFree,

@@ -5,10 +5,10 @@ from dataclasses import fields
 
 import pandas as pd
 
-from udshape.analysis.measuring import Measurement, measure
-from udshape.analysis.pools import Pool
-from udshape.analysis.protocols import Protocol
-from udshape.analysis.sides import Sides
+from udshape.analysis.inference.measuring import Measurement, measure
+from udshape.analysis.inference.protocols import Protocol
+from udshape.analysis.samples.prepared import Prepared
+from udshape.analysis.samples.sides import Sides
 from udshape.errors import UdshapeError
 
 _FIGURES = [field.name for field in fields(Measurement)]
@@ -20,14 +20,14 @@ COLUMNS = [
 
 
 def distance_rows(
-    pools: Mapping[str, Sequence[Pool]],
+    compared: Mapping[str, Sequence[Prepared]],
     protocols: Mapping[str, Protocol],
     controls: Sequence[str],
     threads: int = 1,
 ) -> pd.DataFrame:
-    """For each metric, `pools` holds the reference and the corpus."""
+    """For each metric, `compared` holds the reference and the corpus."""
     rows = []
-    for metric, (reference, other) in pools.items():
+    for metric, (reference, other) in compared.items():
         for lengths in controls:
             row = {"reference": reference.name, "corpus": other.name, "model": other.model}
             row |= {"metric": metric, "lengths": lengths}

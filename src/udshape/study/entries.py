@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, PositiveInt, field_serializer, mode
 
 from udshape.models.recipe import EncoderName, Objective, Training
 from udshape.settings import Settings
-from udshape.sources.settings import (
+from udshape.sources.source_settings import (
     Endpoint,
     Generator,
     LocalParser,

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from udshape.analysis.embedding import TREES_AT_A_TIME
+from udshape.analysis.search.embedding_files import TREES_AT_A_TIME
 from udshape.formats.embeddings import embeddings_writer
 from udshape.formats.files import PathLike
 from udshape.formats.tables import write_csv

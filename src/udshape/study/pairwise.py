@@ -7,11 +7,11 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from udshape.analysis.clusters import with_support
-from udshape.analysis.matrix import pair_rows, with_q_values
-from udshape.analysis.pools import Pool
-from udshape.analysis.protocols import Protocol
-from udshape.analysis.sides import Sides
+from udshape.analysis.comparing.all_pairs import pair_rows, with_q_values
+from udshape.analysis.comparing.clusters import with_support
+from udshape.analysis.inference.protocols import Protocol
+from udshape.analysis.samples.prepared import Prepared
+from udshape.analysis.samples.sides import Sides
 
 _NAMES = {"a": "corpus", "b": "other", "a_units": "units", "b_units": "other_units"}
 _LEADING = [
@@ -27,12 +27,12 @@ _LEADING = [
 
 
 def pairwise_row(
-    pool: Pool, earlier: Iterable[Pool], protocol: Protocol, threads: int = 1
+    prepared: Prepared, earlier: Iterable[Prepared], protocol: Protocol, threads: int = 1
 ) -> pd.DataFrame:
     """One corpus against itself, and against those listed before it, which are read in turn."""
     rows = []
-    for other in chain([pool], earlier):
-        pair = {(pool.name, other.name): Sides.of(pool, other, protocol.lengths)}
+    for other in chain([prepared], earlier):
+        pair = {(prepared.name, other.name): Sides.of(prepared, other, protocol.lengths)}
         rows.append(pair_rows(pair, "embedding", protocol, protocol.sample_size, threads))
     table = pd.concat(rows)
     # In brackets, since a CSV cell that starts with a minus sign is marked as text.

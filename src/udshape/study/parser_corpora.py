@@ -15,11 +15,11 @@ from udshape.sources.chat_parser import chat_parse
 from udshape.sources.parsers import load_parser
 from udshape.sources.parsing import gold_words, parse_answers, parse_text, reparsed
 from udshape.sources.replies import ReplyStore
-from udshape.sources.settings import ChatParser
+from udshape.sources.source_settings import ChatParser
 from udshape.study.config import Config
 from udshape.study.corpus import Corpus, store_corpus
 from udshape.study.entries import Generated, Reparsed, Text
-from udshape.study.inputs import Inputs
+from udshape.study.outside_inputs import Inputs
 from udshape.study.retirement import mark_retired
 from udshape.trees.forest import Forest
 

@@ -10,7 +10,7 @@ from udshape.formats.writing import atomic
 from udshape.progress import console
 from udshape.sources.replies import ReplyStore
 from udshape.study.config import Config
-from udshape.study.inputs import Inputs
+from udshape.study.outside_inputs import Inputs
 
 
 def _mark(config: Config, name: str) -> Path:

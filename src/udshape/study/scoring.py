@@ -29,9 +29,9 @@ def parser_scores(gold: Corpus, parsed: Corpus) -> dict[str, float]:
     """UAS in percent, with punctuation. Every word of a failed sentence counts as wrong."""
     # A reparsed sentence keeps the rank of its gold tree.
     order = np.argsort(gold.ranks)
-    twins = order[np.searchsorted(gold.ranks, parsed.ranks, sorter=order)]
+    in_gold = order[np.searchsorted(gold.ranks, parsed.ranks, sorter=order)]
     lengths, right = gold.forest.lengths, np.zeros(len(gold.forest), np.int64)
-    right[twins] = heads_right(gold.forest[twins], parsed.forest)
+    right[in_gold] = heads_right(gold.forest[in_gold], parsed.forest)
     test_files = [path for path in set(gold.forest.paths) if split_of(path) == "test"]
     in_test = np.isin(gold.forest.paths, test_files)
     return {
@@ -39,7 +39,7 @@ def parser_scores(gold: Corpus, parsed: Corpus) -> dict[str, float]:
         "uas": 100 * right.sum() / lengths.sum(),
         "uas_test": 100 * right[in_test].sum() / lengths[in_test].sum() if test_files else np.nan,
         "exact_matches": int((right == lengths).sum()),
-        "failures": len(lengths) - len(twins),
+        "failures": len(lengths) - len(in_gold),
     }
 
 

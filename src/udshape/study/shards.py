@@ -18,11 +18,11 @@ from udshape.sources.answers import Questions, squad_questions
 from udshape.sources.parsers import Parser, load_parser
 from udshape.sources.parsing import gold_words, parse_answers, reparsed
 from udshape.sources.replies import Reply
-from udshape.sources.settings import TransformersModel
+from udshape.sources.source_settings import TransformersModel
 from udshape.study.config import Config
 from udshape.study.corpus import Corpus, store_corpus
 from udshape.study.entries import Generated, Reparsed
-from udshape.study.inputs import Inputs
+from udshape.study.outside_inputs import Inputs
 from udshape.study.parser_corpora import store_generated
 from udshape.trees.forest import Forest
 

@@ -14,10 +14,10 @@ from udshape.sources.api import request_for
 from udshape.sources.chat_parser import parse_request
 from udshape.sources.parsing import gold_words
 from udshape.sources.replies import ReplyStore
-from udshape.sources.settings import ChatParser
+from udshape.sources.source_settings import ChatParser
 from udshape.study.config import Config
 from udshape.study.entries import Generated
-from udshape.study.inputs import Inputs
+from udshape.study.outside_inputs import Inputs
 
 # Rules of thumb for English.
 _CHARACTERS_PER_TOKEN = 4

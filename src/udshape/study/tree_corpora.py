@@ -11,6 +11,7 @@ import numpy as np
 from udshape.formats.conllu import write_conllu
 from udshape.formats.files import PathLike, tree_files
 from udshape.formats.reading import read_trees
+from udshape.formats.rejected import report_advice
 from udshape.seeds import generator
 from udshape.sources.treebanks import treebank_files
 from udshape.study.corpus import store_corpus
@@ -19,7 +20,6 @@ from udshape.trees.grammar import Grammar
 from udshape.trees.groups import numbered
 from udshape.trees.labels import Labels
 from udshape.trees.random import random_forest
-from udshape.trees.rejections import report_advice
 
 
 def ingest(

@@ -59,7 +59,7 @@ class Forest:
     @classmethod
     def from_heads(cls, trees: Iterable[Iterable[int]]) -> Forest:
         """Trees without words, such as `[[2, 0, 2], [0, 1]]`. Anything else is an error."""
-        from udshape.trees.rows import Sentence, pack_sentences
+        from udshape.formats.word_rows import Sentence, pack_sentences
 
         sentences = []
         for number, tree in enumerate(trees, 1):
@@ -82,10 +82,10 @@ class Forest:
         Columns are known by their names, as in a file, and the options are those of `read_trees`.
         A sentence that is no tree is listed in `rejected`, with its row as its line.
         """
+        from udshape.formats.rejected import requiring_trees
+        from udshape.formats.word_rows import pack
+        from udshape.formats.word_tables.frames import frame_rows
         from udshape.trees.documents import gather
-        from udshape.trees.rejections import requiring_trees
-        from udshape.trees.rows import pack
-        from udshape.trees.tables.frames import frame_rows
 
         chunks = (pack(rows, join_roots=join_roots) for rows in frame_rows(frame, "The frame"))
         return gather(requiring_trees(chunks, strict=False), documents)

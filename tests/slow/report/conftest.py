@@ -18,8 +18,8 @@ from playwright.sync_api import expect, sync_playwright
 from reports import build, misparsed, sentence
 
 import udshape
-from udshape.analysis.corpora import Corpora
-from udshape.analysis.options import Options
+from udshape.analysis.comparing.corpora import Corpora
+from udshape.analysis.comparing.options import Options
 from udshape.formats.conllu import write_conllu
 from udshape.report import write_report
 

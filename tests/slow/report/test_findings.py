@@ -13,11 +13,11 @@ from playwright.sync_api import expect
 from reports import data_of, misparsed
 
 import udshape
-from udshape.analysis.constructions.examples import find_examples
-from udshape.analysis.constructions.findings import Findings
-from udshape.analysis.corpora import Corpora
-from udshape.analysis.local_shapes import local_shapes
-from udshape.analysis.options import Options
+from udshape.analysis.comparing.corpora import Corpora
+from udshape.analysis.comparing.options import Options
+from udshape.analysis.explaining.examples import find_examples
+from udshape.analysis.explaining.findings import Findings
+from udshape.analysis.explaining.local_shapes import local_shapes
 from udshape.report import write_report
 
 

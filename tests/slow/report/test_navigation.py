@@ -14,8 +14,8 @@ from pages import (
 )
 from playwright.sync_api import expect
 
-from udshape.analysis.corpora import Corpora
-from udshape.analysis.options import Options
+from udshape.analysis.comparing.corpora import Corpora
+from udshape.analysis.comparing.options import Options
 from udshape.report import sentences, write_report
 
 

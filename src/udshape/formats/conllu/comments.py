@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from udshape.formats.conllu.markup import OPENING
-from udshape.trees.rows import flags, texts
+from udshape.formats.word_rows import flags, texts
 
 SENT_ID, NEWDOC = "sent_id", "newdoc"
 _SPELLINGS = {"newdoc id": NEWDOC, "newdoc_id": NEWDOC}

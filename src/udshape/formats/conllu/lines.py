@@ -11,8 +11,8 @@ import pyarrow.compute as pc
 from udshape.errors import UdshapeError
 from udshape.formats.conllu.markup import tidy_tag
 from udshape.formats.conllu.splitting import start_plainly
-from udshape.trees.rows import flags
-from udshape.trees.tables.columns import roles_of
+from udshape.formats.word_rows import flags
+from udshape.formats.word_tables.column_names import roles_of
 
 MAX_LINE_CHARACTERS = 1_000_000
 BLOCK_CHARACTERS = 2**22

@@ -7,20 +7,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from udshape.errors import NoTreebank, UdshapeError
-from udshape.formats.conllu.columns import word_columns
+from udshape.formats.conllu.boundaries import Sentences, find_sentences
+from udshape.formats.conllu.cells import word_columns
 from udshape.formats.conllu.comments import NEWDOC, NO_COMMENTS, SENT_ID
 from udshape.formats.conllu.lines import Dialect, line_blocks
-from udshape.formats.conllu.sentences import Sentences, find_sentences
 from udshape.formats.opening import Source
-from udshape.trees.groups import blanks
-from udshape.trees.rejections import NAME_THE_COLUMNS
-from udshape.trees.rows import (
+from udshape.formats.rejected import NAME_THE_COLUMNS
+from udshape.formats.word_rows import (
     MAX_COMMENT_KEYS,
     MAX_SENTENCE_LINES,
     NO_NUMBER,
     WordRows,
     whole_numbers,
 )
+from udshape.trees.groups import blanks
 
 
 def read_conllu(source: Source) -> Iterator[WordRows]:

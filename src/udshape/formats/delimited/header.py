@@ -8,8 +8,8 @@ from typing import NamedTuple
 from udshape.errors import NoTreebank
 from udshape.formats.delimited.quoting import with_doubled_marks
 from udshape.formats.opening import Source
-from udshape.trees.rows import whole_number
-from udshape.trees.tables.columns import WORD_ROLES, plain, roles_of, word_table_roles
+from udshape.formats.word_rows import whole_number
+from udshape.formats.word_tables.column_names import WORD_ROLES, plain, roles_of, word_table_roles
 
 _DELIMITERS = "\t,;| "
 _MOST_LINES_ABOVE = 20

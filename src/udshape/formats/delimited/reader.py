@@ -15,9 +15,9 @@ from udshape.formats.conllu.lines import MAX_LINE_CHARACTERS
 from udshape.formats.delimited.header import Header
 from udshape.formats.delimited.quoting import Quoting
 from udshape.formats.opening import Source
-from udshape.trees.rows import WordRows, are_words, for_each_cell
-from udshape.trees.tables.columns import Piece, as_text, key_columns, plain, roles_of
-from udshape.trees.tables.words import word_rows
+from udshape.formats.word_rows import WordRows, are_words, for_each_cell
+from udshape.formats.word_tables.by_word import word_rows
+from udshape.formats.word_tables.column_names import Piece, as_text, key_columns, plain, roles_of
 
 BLOCK_BYTES = 2**23
 _MOST_LINES_IN_A_CELL = 100

@@ -6,7 +6,7 @@ from typing import Any
 from udshape.errors import UdshapeError, require
 from udshape.formats.json_records.reader import rows_of_values
 from udshape.formats.opening import Source
-from udshape.trees.rows import WordRows
+from udshape.formats.word_rows import WordRows
 
 
 def read_docbin(source: Source) -> Iterator[WordRows]:

@@ -9,7 +9,7 @@ import pyarrow as pa
 from pyarrow import json as arrow_json
 
 from udshape.errors import NoTreebank, UdshapeError
-from udshape.formats.json_records.records import FAULT, Record, Records, head_of, word_keys
+from udshape.formats.json_records.flattening import FAULT, Record, Records, head_of, word_keys
 from udshape.formats.json_records.values import (
     Broken,
     blocks_of_lines,
@@ -18,17 +18,17 @@ from udshape.formats.json_records.values import (
     values_of_lines,
 )
 from udshape.formats.opening import Source
-from udshape.trees.rows import WordRows
-from udshape.trees.tables.columns import (
+from udshape.formats.word_rows import WordRows
+from udshape.formats.word_tables.by_sentence import list_columns, sentence_rows
+from udshape.formats.word_tables.by_word import word_rows
+from udshape.formats.word_tables.column_names import (
     SENTENCE_ROLES,
     Piece,
     key_columns,
     roles_of,
     text_of_values,
 )
-from udshape.trees.tables.frames import text_lists
-from udshape.trees.tables.sentences import list_columns, sentence_rows
-from udshape.trees.tables.words import word_rows
+from udshape.formats.word_tables.frames import text_lists
 
 BLOCK_CHARACTERS = 2**23
 PIECE_SENTENCES, PIECE_WORDS = 2000, 30_000

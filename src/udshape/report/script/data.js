@@ -45,9 +45,9 @@ for (const sentence of sentences) sentencesAt[sentence.point]?.push(sentence);
 for (const pair of data.pairs) {
   pair.key = `${pair.a}-${pair.b}`;
   pair.names = [corpora[pair.a].name, corpora[pair.b].name];
-  pair.twinOf = new Map();
-  for (const [a, b] of pair.twins) {
-    pair.twinOf.set(sentences[a], sentences[b]).set(sentences[b], sentences[a]);
+  pair.otherVersionOf = new Map();
+  for (const [a, b] of pair.versions) {
+    pair.otherVersionOf.set(sentences[a], sentences[b]).set(sentences[b], sentences[a]);
   }
 }
 

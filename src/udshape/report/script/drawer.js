@@ -28,7 +28,7 @@ export function showDrawer(drawer) {
     const sentence = currentSentence();
     drawer.hidden = !sentence;
     if (!sentence) return fill(drawer);
-    const pair = [currentPair(), ...data.pairs].find((each) => each?.twinOf.has(sentence));
+    const pair = [currentPair(), ...data.pairs].find((each) => each?.otherVersionOf.has(sentence));
     const nAlike = sentencesAt[sentence.point]?.length;
     const listAlike = () => {
       update({ point: sentence.point, listed: null });

@@ -31,9 +31,9 @@ function lightOf(pair) {
   const [shape, confusion] = [pair.shapes[number], pair.confusions[number]];
   const construction = data.constructions[number];
   const inBothVersions = (find) => (sentence) => {
-    const twin = pair.twinOf.get(sentence);
-    if (!twin) return null;
-    return sentence.corpus === pair.a ? find(sentence, twin) : find(twin, sentence);
+    const otherVersion = pair.otherVersionOf.get(sentence);
+    if (!otherVersion) return null;
+    return sentence.corpus === pair.a ? find(sentence, otherVersion) : find(otherVersion, sentence);
   };
   const [both, second] = [[pair.a, pair.b], [pair.b]];
   if (kind === "construction" && construction?.edges) {
@@ -63,7 +63,7 @@ export const currentLight = remembered(["pair", "lit"], () => {
   // Of paired sentences, those whose other version lacks the thing show what changed.
   const rank = (sentence) => {
     const { length } = sentence.heads;
-    const isUnchanged = found.has(pair.twinOf.get(sentence));
+    const isUnchanged = found.has(pair.otherVersionOf.get(sentence));
     return (isUnchanged ? 1e6 : 0) + (length < SHORTEST_EXAMPLE ? 30 - length : length);
   };
   const ranked = [...found]

@@ -11,10 +11,10 @@ const NOTHING = { words: [], arcs: [], tags: [] };
 
 /** With its other version, if `pair` has one. `marksIn` gives a sentence's marks. */
 export function treeCards(sentence, pair, marksIn) {
-  const twin = pair?.twinOf.get(sentence);
-  const versions = twin ? [sentence, twin].sort((a, b) => a.corpus - b.corpus) : [sentence];
-  const different = twin ? differences(sentence, twin) : NOTHING;
-  const isAligned = !twin || areAligned(sentence, twin);
+  const otherVersion = pair?.otherVersionOf.get(sentence);
+  const versions = otherVersion ? [sentence, otherVersion].sort((a, b) => a.corpus - b.corpus) : [sentence];
+  const different = otherVersion ? differences(sentence, otherVersion) : NOTHING;
+  const isAligned = !otherVersion || areAligned(sentence, otherVersion);
   const marked = marksIn(sentence)?.words ?? [];
   const subject = [marked, different.arcs, different.tags].find((words) => words.length) ?? [];
 
@@ -24,7 +24,7 @@ export function treeCards(sentence, pair, marksIn) {
     openAt(made.querySelector(".scrolls"), columns, isAligned ? subject : []);
     return made;
   });
-  if (!twin) return cards;
+  if (!otherVersion) return cards;
   if (isAligned) scrollTogether(cards.map((made) => made.querySelector(".scrolls")));
   return html("div", { class: "versions" }, cards, aside(verdict(different, isAligned)));
 }

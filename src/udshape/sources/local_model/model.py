@@ -10,7 +10,7 @@ from udshape.sources.local_model.attention import OneTokenAttention
 from udshape.sources.local_model.layers import Needed, reserved_cache, tune_for_cpu
 from udshape.sources.local_model.sampling import Sampler
 from udshape.sources.replies import Reply
-from udshape.sources.settings import TransformersModel
+from udshape.sources.source_settings import TransformersModel
 
 
 class LocalModel:

@@ -1,0 +1,112 @@
+"""Corpora against a reference: how far apart, whether that is more than chance, and why."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+from udshape.analysis.comparing import conclusions
+from udshape.analysis.comparing.corpora import Corpora
+from udshape.analysis.inference.attachment import Attachment, attachment
+from udshape.analysis.inference.measuring import Measurement, estimate, largest_sample, measure
+from udshape.analysis.samples.permutations import SIGNIFICANCE
+from udshape.analysis.samples.schemes import label_note
+from udshape.analysis.samples.sides import FEWEST_SENTENCES, Sides
+from udshape.progress import track
+
+_FIRST_COLUMNS = (
+    *("corpus", "distance", "distance_std", "floor", "floor_std", "excess", "excess_std"),
+    *("sample_size", "share_kept", "p_value", "test_sample_size", "shared_sentences"),
+    *("matched_excess", "length_note", "metric", "lengths", "model"),
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison(Attachment, Measurement):
+    """docs/api.md describes each field."""
+
+    corpus: str
+    reference: str
+    matched_excess: float | None
+    conclusion: str
+    label_note: str
+    length_note: str
+    overlap_note: str
+    training_note: str
+    metric: str
+    lengths: str
+    model: str
+
+    @property
+    def differs(self) -> bool:
+        return self.p_value < SIGNIFICANCE
+
+    def flat(self) -> dict[str, Any]:
+        """The fields that fit one row of a table, in an order that scripts may rely on."""
+        first = {name: getattr(self, name) for name in _FIRST_COLUMNS}
+        return first | {name: v for name, v in vars(self).items() if not isinstance(v, list)}
+
+    def notes(self) -> list[str]:
+        """What a reader should know about this row. The notes on labels and training come apart."""
+        found = [self.overlap_note, conclusions.few_units_note(self), self.length_note]
+        if self.lengths != "all":
+            found.append(f"The length control keeps {self.share_kept:.0%} of the smaller corpus.")
+        return list(filter(None, found))
+
+
+def comparisons(corpora: Corpora) -> list[tuple[Comparison, Sides]]:
+    """Each later corpus against the first."""
+    options, (pairs, size), rows = corpora.options, corpora.against_first(), []
+    for sides in track(pairs.values(), "Comparing", len(pairs)):
+        found, _ = measure(
+            sides, options.metric, options.protocol, size=size, threads=corpora.threads
+        )
+        rows.append((described(corpora, sides, found), sides))
+    return rows
+
+
+def described(
+    corpora: Corpora, sides: Sides, found: Measurement, *, check_length: bool = True
+) -> Comparison:
+    """A measurement with its conclusion and notes. Checking length costs a second estimate."""
+    options, reference, other = (
+        corpora.options,
+        sides.reference.corpus.name,
+        sides.other.corpus.name,
+    )
+    matched_excess, length_note = None, ""
+    if check_length:
+        matched_excess, length_note = _without_length(corpora, sides, found)
+    training = {name: corpora.training[name] for name in (reference, other)}
+    return Comparison(
+        **vars(found),
+        **vars(attachment(sides)),
+        corpus=other,
+        reference=reference,
+        matched_excess=matched_excess,
+        conclusion=conclusions.conclusion(found, reference, other, options.metric),
+        label_note=label_note(sides.reference, sides.other),
+        length_note=length_note,
+        overlap_note=conclusions.overlap_note(sides),
+        training_note=conclusions.training_note(training),
+        metric=options.metric,
+        lengths=options.lengths,
+        model=sides.other.corpus.model,
+    )
+
+
+def _without_length(corpora: Corpora, sides: Sides, found: Measurement) -> tuple[float | None, str]:
+    """The excess at matched lengths, and a warning if that is under half of the one found."""
+    if sides.lengths == "matched" or found.p_value >= SIGNIFICANCE or found.excess <= 0:
+        return None, ""
+    if sides.paired:
+        return found.excess, ""
+    metric, protocol = corpora.options.metric, corpora.options.protocol
+    matched = replace(sides, lengths="matched")
+    if (size := largest_sample(matched, metric, protocol)) < FEWEST_SENTENCES:
+        return None, "Sentence lengths barely overlap, so length may explain this difference."
+    size = min(size, found.sample_size)
+    excess = estimate(matched, metric, protocol, size, corpora.threads).excess
+    note = (
+        "Sentence length explains most of this difference: at matched lengths the excess "
+        f"is {excess:.2g}, not {found.excess:.2g}."
+    )
+    return excess, note if excess < found.excess / 2 else ""

@@ -1,0 +1,43 @@
+"""The options that every comparison of a user's corpora takes."""
+
+import os
+from typing import Any, Self
+
+from pydantic import Field, PositiveInt, field_validator
+
+from udshape.analysis.inference.metrics import SHIPPED_EMBEDDINGS, as_model
+from udshape.analysis.inference.protocols import Lengths, MetricName, Protocol, SampleSize
+from udshape.errors import UdshapeError
+from udshape.models.devices import DeviceName
+from udshape.settings import Settings
+
+
+class Options(Settings):
+    metric: MetricName = "embedding"
+    lengths: Lengths = "all"
+    drop_punctuation: bool = False
+    sample_size: SampleSize = 500
+    trials: PositiveInt = 10
+    model: Any = None  # a name, a path or a loaded Model
+    seed: int = 0
+    device: DeviceName = Field(default="auto", exclude=True)  # of a model given by its name
+    threads: PositiveInt | None = None
+
+    @field_validator("model", mode="before")
+    @classmethod
+    def _name_or_model(cls, model: Any) -> Any:
+        if model is None or isinstance(model, str | os.PathLike):
+            return model and os.fspath(model)
+        return as_model(model)
+
+    @classmethod
+    def given(cls, **options: Any) -> Self:
+        """A caller's options, where None stands for the default."""
+        checked = cls.checked({name: value for name, value in options.items() if value is not None})
+        if checked.model and checked.metric not in SHIPPED_EMBEDDINGS:
+            raise UdshapeError(f"The metric {checked.metric} uses no model")
+        return checked
+
+    @property
+    def protocol(self) -> Protocol:
+        return Protocol(**self.model_dump(include={"sample_size", "trials", "lengths", "seed"}))

@@ -1,1 +1,0 @@
-"""The constructions that one corpus uses more or less often than another."""

@@ -1,0 +1,1 @@
+"""What differs: constructions, local shapes and unusual sentences."""

@@ -1,0 +1,151 @@
+"""Every construction of two corpora, with its rates, its test, and whether it is a finding."""
+
+from collections.abc import Collection
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy.special import stdtrit
+
+from udshape.analysis.explaining import notation
+from udshape.analysis.explaining.examples import example, find_examples
+from udshape.analysis.inference.divergence import contributions, divergence_terms
+from udshape.analysis.inference.rates import compare_rates
+from udshape.analysis.samples.permutations import SIGNIFICANCE
+from udshape.analysis.samples.schemes import labelled_alike
+from udshape.analysis.samples.sides import Sides
+from udshape.errors import UdshapeError, unknown
+from udshape.trees.construction_counts import FORK, PAIR, Inventory, packed, unpacked
+
+COLUMNS = [
+    *("pattern", "description", "grew", "reference_count", "count", "reference_rate", "rate"),
+    *("log_ratio", "low", "high", "q_value", "contribution", "listed", "examples"),
+    *("reference", "corpus"),
+]
+
+
+class Findings:
+    """It takes every sentence of the sides, so their lengths must be matched beforehand."""
+
+    def __init__(self, sides: Sides, *, size: int = 3, subtypes: bool = False) -> None:
+        self.sides, self._subtypes = sides, subtypes
+        reference, other = sides.reference, sides.other
+        self.names = reference.corpus.name, other.corpus.name
+        self.forest = labelled_alike(reference, other, subtypes=subtypes)
+        self.inventory = Inventory(self.forest, size)
+        self.in_other = np.arange(len(self.forest)) >= len(reference)
+        units = np.r_[reference.units, reference.n_units + other.units]
+        counts = self.inventory.count(units, reference.n_units + other.n_units)
+        self.keys, self.is_pair = counts.keys, unpacked(counts.keys)[0] == PAIR
+        self.tables = counts.table[: reference.n_units], counts.table[reference.n_units :]
+        self.rates = rates = compare_rates(*self.tables, sides)
+
+        self.contribution = np.full(len(self.keys), np.nan)
+        pairs = self.is_pair
+        self.contribution[pairs] = contributions(rates.reference_count[pairs], rates.count[pairs])
+        self.listed, weight = self._judge()
+        self.order = np.lexsort((-weight, ~self.listed))
+
+    def _judge(self) -> tuple[np.ndarray, np.ndarray]:
+        """Which constructions are listed, and how telling each is.
+
+        One real difference recurs in every larger construction that holds it. So one of three
+        words counts only by how far it goes beyond what its two dependencies lead us to expect.
+        """
+        rates, pairs = self.rates, self.is_pair
+        significant = rates.q_value < SIGNIFICANCE
+        direction = np.sign(rates.log_ratio)
+        expected = np.where(pairs, 0, (direction * self._ratios_of_parts()).max(axis=0).clip(0))
+        beyond = np.abs(rates.log_ratio) - expected
+        # The bar that Benjamini and Hochberg's procedure set for the rates themselves.
+        level = SIGNIFICANCE * max(significant.sum(), 1) / max(np.isfinite(rates.q_value).sum(), 1)
+        says_more = significant & ~pairs
+        bar = stdtrit(rates.freedom[says_more], 1 - level / 2) * rates.log_error[says_more]
+        says_more[says_more] = beyond[says_more] > bar
+
+        higher = np.maximum(rates.reference_rate, rates.rate)
+        lower = np.minimum(rates.reference_rate, rates.rate)
+        unexpected = divergence_terms(higher, np.minimum(lower * 2**expected, higher))
+        return significant & pairs | says_more, np.where(pairs, self.contribution, unexpected)
+
+    def _ratios_of_parts(self) -> np.ndarray:
+        """The log ratio of each edge alone, and of both if they were independent."""
+        kind, *edges = unpacked(self.keys)
+        first, second = (
+            self.rates.log_ratio[np.searchsorted(self.keys, packed(PAIR, edge, edge))]
+            for edge in edges
+        )
+        # Both edges count the word that joins them, whose own tag may be more or less frequent.
+        tags, n_reference = self.forest.tag_labels, self.forest.offsets[len(self.sides.reference)]
+        shares = [
+            (np.bincount(codes, minlength=len(tags.names)) + 0.5) / len(codes)
+            for codes in np.split(tags.codes, [n_reference])
+        ]
+        of_tag = dict(zip(tags.names, np.log2(shares[1] / shares[0]), strict=True))
+        ends = np.array([(of_tag[e.head], of_tag[e.dependent]) for e in self.inventory.edges])
+        joint = ends.reshape(-1, 2)[edges[0], np.where(kind == FORK, 0, 1)]
+        return np.array([first, second, first + second - joint])
+
+    def ranked(self, tags: Collection[str] = (), relations: Collection[str] = ()) -> np.ndarray:
+        """The constructions with one of `tags` and one of `relations`, the most telling first."""
+        edges, (_, first, second) = self.inventory.edges, unpacked(self.keys)
+        chosen = np.ones(len(self.keys), bool)
+        for kind, wanted, labels in (
+            ("tag", tags, [{edge.head, edge.dependent} for edge in edges]),
+            ("relation", relations, [{e.relation, e.relation.partition(":")[0]} for e in edges]),
+        ):
+            known = sorted(set().union(*labels) - {""})
+            for name in sorted(set(wanted) - set(known)):
+                if ":" in name and not self._subtypes:
+                    raise UdshapeError(f"{name!r} is a subtype, so it needs the subtypes option")
+                raise UdshapeError(unknown(kind, name, known))
+            if wanted:
+                has_one = np.array([not held.isdisjoint(wanted) for held in labels])
+                chosen &= has_one[first] | has_one[second]
+        return self.order[chosen[self.order]]
+
+    def top(
+        self, most: int, tags: Collection[str] = (), relations: Collection[str] = ()
+    ) -> list[dict[str, Any]]:
+        """The rows of the most telling findings."""
+        ranked = self.ranked(tags, relations)
+        return self.rows(ranked[self.listed[ranked]][:most])
+
+    @cached_property
+    def _figures(self) -> dict[str, np.ndarray]:
+        rates, (low, high) = self.rates, self.rates.interval()
+        return {
+            "reference_count": rates.reference_count,
+            "count": rates.count,
+            "reference_rate": 100 * rates.reference_rate,
+            "rate": 100 * rates.rate,
+            "log_ratio": rates.log_ratio,
+            "low": low,
+            "high": high,
+            "q_value": rates.q_value,
+            "contribution": self.contribution,
+            "listed": self.listed,
+        }
+
+    def rows(self, chosen: np.ndarray) -> list[dict[str, Any]]:
+        """With the fields of `COLUMNS`. A figure that does not exist is None."""
+        found = find_examples(self.inventory, self.keys[chosen], self.in_other.astype(int))
+        figures = {
+            name: [None if value != value else value for value in values[chosen].tolist()]
+            for name, values in self._figures.items()
+        }
+        rows = []
+        for place, key in enumerate(self.keys[chosen].tolist()):
+            construction = self.inventory.construction(key)
+            row: dict[str, Any] = {
+                "pattern": notation.pattern(construction),
+                "description": notation.description(construction),
+                "grew": notation.grew(construction, subtypes=self._subtypes),
+            }
+            row |= {name: values[place] for name, values in figures.items()}
+            row["examples"] = [self.example(tree, words) for tree, words in found[key]]
+            rows.append(row | {"reference": self.names[0], "corpus": self.names[1]})
+        return rows
+
+    def example(self, tree: int, words: list[int]) -> dict[str, Any]:
+        return example(self.forest, self.names[int(self.in_other[tree])], tree, words)

@@ -1,0 +1,74 @@
+"""A distance with its floor, and an interval for the excess."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import stdtrit
+
+from udshape.analysis.samples.sides import Sides
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """`distances` and `floors` have a value for each trial or permutation.
+
+    `influences` has, for each side, what each sentence adds to the excess beyond the average one.
+    `shortfall` is how much larger the excess may be in far larger corpora.
+    """
+
+    distances: np.ndarray
+    floors: np.ndarray
+    influences: Sequence[np.ndarray]
+    sides: Sides
+    sample_size: int
+    shortfall: float = 0.0
+
+    @property
+    def excess(self) -> float:
+        return float(self.distances.mean() - self.floors.mean())
+
+    @property
+    def standard_error(self) -> tuple[float, float]:
+        """With its degrees of freedom, by the infinitesimal jackknife over units."""
+        sides = self.sides.both
+        sums = [side.by_unit(values) for side, values in zip(sides, self.influences, strict=True)]
+        if self.sides.paired:
+            sums = [sums[0] + sums[1]]
+        freedoms = np.array([degrees_of_freedom(side.by_unit()) for side in sides[: len(sums)]])
+        variances = np.array([total @ total for total in sums]) * (freedoms + 1) / freedoms
+        return float(np.sqrt(variances.sum())), float(welch(variances, freedoms))
+
+    def interval(self) -> tuple[float, float]:
+        margin = float(margin_of(*self.standard_error))
+        return self.excess - margin, self.excess + self.shortfall + margin
+
+
+def degrees_of_freedom(sizes: np.ndarray) -> float:
+    """One less than Kish's effective number of units, which is lower where their sizes differ."""
+    sizes = sizes.astype(float)
+    return max(float(sizes.sum() ** 2 / (sizes @ sizes)) - 1, 1)
+
+
+def welch(variances: np.ndarray, freedoms: np.ndarray) -> np.ndarray:
+    """The degrees of freedom of a sum over the first axis, by Welch and Satterthwaite."""
+    shares = (variances + 1e-300) / (variances + 1e-300).sum(axis=0)
+    return 1 / (shares**2 / freedoms).sum(axis=0)
+
+
+def margin_of(error: np.ndarray | float, freedom: np.ndarray | float) -> np.ndarray:
+    """Half the width of a 95% interval."""
+    return stdtrit(freedom, 0.975) * error
+
+
+def mean_and_std(values: Sequence[float] | np.ndarray) -> tuple[float, float]:
+    return float(np.mean(values)), float(np.std(values, ddof=1)) if len(values) > 1 else 0.0
+
+
+def q_values(p_values: np.ndarray) -> np.ndarray:
+    """Benjamini and Hochberg's. scipy.stats has them too, but takes a second to import."""
+    order = np.argsort(p_values)[::-1]
+    scaled = p_values[order] * len(order) / np.arange(len(order), 0, -1)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.minimum.accumulate(scaled)
+    return adjusted

@@ -1,0 +1,127 @@
+"""The functions that compare corpora, as `udshape` offers them."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping
+from typing import TYPE_CHECKING
+
+from udshape.analysis.comparing.comparison import Comparison, comparisons
+from udshape.analysis.comparing.conclusions import overlap_note
+from udshape.analysis.comparing.corpora import Corpora
+from udshape.analysis.comparing.options import Options
+from udshape.analysis.explaining.explanations import Explanation, explanation
+from udshape.analysis.inference.metrics import CONSTRUCTIONS
+from udshape.analysis.samples.schemes import label_note
+from udshape.analysis.samples.sides import Sides
+from udshape.errors import UdshapeError
+from udshape.formats.arguments import Trees, given_trees
+from udshape.formats.files import PathLike
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from udshape.models.model import Model
+
+
+def _two(a: Trees, b: Trees, options: Options) -> Corpora:
+    return Corpora({"reference": given_trees(a), "other": given_trees(b)}, options)
+
+
+def _names(labels: object) -> list[str]:
+    """One label, several, or None for no choice among them."""
+    if isinstance(labels, Iterable) and not isinstance(labels, str):
+        return list(map(str, labels))
+    return [] if labels is None else [str(labels)]
+
+
+def compare(
+    a: Trees,
+    b: Trees,
+    *,
+    metric: str = "embedding",
+    lengths: str = "all",
+    drop_punctuation: bool = False,
+    sample_size: int | None = None,
+    trials: int = 10,
+    model: Model | PathLike | None = None,
+    seed: int = 0,
+    threads: int | None = None,
+) -> Comparison:
+    """How far the corpus `b` is from the reference `a`, and whether that is more than chance.
+
+    `metric` is embedding, constructions, ted, ted-relations, ted-tags, ted-embedding, kernel or
+    pq-gram. `lengths` is all, matched or a window such as "10-20". `sample_size` is an upper
+    bound, 500 unless given.
+    """
+    options = Options.given(
+        metric=metric,
+        lengths=lengths,
+        drop_punctuation=drop_punctuation,
+        sample_size=sample_size,
+        trials=trials,
+        model=model,
+        seed=seed,
+        threads=threads,
+    )
+    [(found, _)] = comparisons(_two(a, b, options))
+    return found
+
+
+def explain(
+    a: Trees,
+    b: Trees,
+    *,
+    lengths: str = "all",
+    drop_punctuation: bool = False,
+    model: Model | PathLike | None = None,
+    seed: int = 0,
+) -> Explanation:
+    """What sets the corpus `b` apart from the reference `a`."""
+    options = Options.given(
+        lengths=lengths, drop_punctuation=drop_punctuation, model=model, seed=seed
+    )
+    reference, other = _two(a, b, options).prepared.values()
+    return explanation(Sides.of(reference, other, options.lengths), options.metric, options.seed)
+
+
+def matrix(corpora: Mapping[str, Trees], **options: object) -> pd.DataFrame:
+    """All pairs of the named corpora, one row each, under the options of `compare`."""
+    from udshape.analysis.comparing.all_pairs import matrix_of
+
+    if not isinstance(corpora, Mapping):
+        raise UdshapeError('matrix takes corpora by name, as in {"es": a, "ca": b}')
+    checked = Options.given(**options)
+    forests = {str(name): given_trees(corpus) for name, corpus in corpora.items()}
+    table, remarks = matrix_of(Corpora(forests, checked))
+    table.attrs["notes"] = remarks
+    return table
+
+
+def constructions(
+    a: Trees,
+    b: Trees,
+    size: int = 3,
+    *,
+    tags: str | Collection[str] = (),
+    relations: str | Collection[str] = (),
+    subtypes: bool = False,
+    lengths: str = "all",
+    drop_punctuation: bool = False,
+    seed: int = 0,
+) -> pd.DataFrame:
+    """A row for every construction of up to `size` words, with the findings first.
+
+    Ratios are of `b` over the reference `a`. `tags` and `relations` keep the constructions that
+    have one of them, and `subtypes` tells `obl:tmod` from `obl`.
+    """
+    from udshape.analysis.explaining.contrasts import contrasts, table
+
+    options = Options.given(
+        metric=CONSTRUCTIONS, lengths=lengths, drop_punctuation=drop_punctuation, seed=seed
+    )
+    [findings] = contrasts(_two(a, b, options), size=size, subtypes=subtypes)
+    found = table(findings.rows(findings.ranked(_names(tags), _names(relations))))
+    sides = findings.sides
+    notes = [label_note(sides.reference, sides.other), overlap_note(sides)]
+    found.attrs |= {"unit": sides.unit, "paired": sides.paired, "notes": list(filter(None, notes))}
+    return found

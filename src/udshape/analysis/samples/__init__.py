@@ -1,0 +1,1 @@
+"""Which sentences take part in a comparison, and in which units."""

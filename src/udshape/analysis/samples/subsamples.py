@@ -1,0 +1,88 @@
+"""Drawing sentences from the two sides, under the length control."""
+
+import numpy as np
+
+from udshape.analysis.samples.permutations import even_split
+from udshape.analysis.samples.sides import Side, Sides
+from udshape.seeds import generator
+from udshape.trees.heads import MAX_SENTENCE_WORDS
+
+# The test takes as many sentences of a unit as fill its sample, and at least this many...
+_USUAL_CAP = 25
+# ...unless the other side's units are far shorter, which a permutation would give away.
+_LOWEST_CAP = 10
+
+
+def draw(strata: np.ndarray, wanted: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """The places of `wanted[s]` random members of each stratum `s`, in order."""
+    order = rng.permutation(len(strata))
+    order = order[np.argsort(strata[order], kind="stable")]
+    rank = np.arange(len(order)) - np.searchsorted(strata[order], strata[order])
+    return np.sort(order[rank < wanted[strata[order]]])
+
+
+def common_histogram(*strata: np.ndarray) -> np.ndarray:
+    """For each stratum, the most members that every group can give."""
+    return np.min([np.bincount(group, minlength=MAX_SENTENCE_WORDS + 1) for group in strata], 0)
+
+
+def with_matched_lengths(sides: Sides, seed: int) -> Sides:
+    """Under `matched`, as many sentences as leave both sides the same histogram of lengths."""
+    if not sides.matched:
+        return sides
+    wanted, rng = common_histogram(*map(sides.strata, sides.both)), generator(seed, "matching")
+    return sides.narrowed(*(draw(side.lengths, wanted, rng) for side in sides.both))
+
+
+def share_kept(sides: Sides) -> float:
+    """The share of the smaller corpus that the length control leaves."""
+    prepared = [side.corpus for side in sides.both]
+    eligible = [corpus.lengths[corpus.eligible(sides.lengths)] for corpus in prepared]
+    kept = common_histogram(*eligible).sum() if sides.matched else min(map(len, eligible))
+    return float(kept / min(map(len, prepared)))
+
+
+class SplitHalves:
+    """For each trial, an even split cuts each side in two, and equally many come from each part."""
+
+    def __init__(self, sides: Sides, trials: int, seed: int) -> None:
+        sides.require(min(map(len, sides.both)), 2)
+        self._sides, self._seed = sides, seed
+        self._splits = [even_split(sides, generator(seed, "halves", n)) for n in range(trials)]
+        self.largest_sample = 2 * min(int(self._parts(n)[1].sum()) for n in range(trials))
+
+    def _parts(self, trial: int) -> tuple[list[tuple[Side, np.ndarray]], np.ndarray]:
+        sides = self._sides
+        permutations = np.split(self._splits[trial], [sides.first.n_units])
+        parts = [
+            (side, np.flatnonzero(permutation[side.units] == goes_first))
+            for side, permutation in zip(sides.both, permutations, strict=True)
+            for goes_first in (True, False)
+        ]
+        return parts, common_histogram(*(sides.strata(side)[part] for side, part in parts))
+
+    def sample(self, trial: int, size: int) -> list[np.ndarray]:
+        """Places in the first side, of each half; in the second, of each half."""
+        (parts, room), rng = self._parts(trial), generator(self._seed, "sample", trial)
+        wanted = rng.multivariate_hypergeometric(room, size // 2)
+        drawn = [part[draw(self._sides.strata(s)[part], wanted, rng)] for s, part in parts]
+        return [*drawn[:2], drawn[1], drawn[0]] if self._sides.paired else drawn
+
+
+def for_test(sides: Sides, most: int, seed: int) -> Sides:
+    """About `most` sentences a side, taken by one rule on both, so that units stay comparable.
+
+    Long units are cut down first, since many short ones say more than a few long ones.
+    """
+    rng = generator(seed, "test")
+    shorter_mean = min(len(side) / side.n_units for side in sides.both)
+    even_share = most // max(side.n_units for side in sides.both)
+    cap = max(min(int(3 * shorter_mean), max(even_share, _USUAL_CAP)), _LOWEST_CAP)
+
+    def thinned(side: Side) -> np.ndarray:
+        quota, order = np.minimum(side.by_unit(), cap), rng.permutation(side.n_units)
+        quota[order[np.cumsum(quota[order]) - quota[order] >= most]] = 0
+        return draw(side.units, quota, rng)
+
+    of_first = thinned(sides.first)
+    return sides.narrowed(of_first, of_first if sides.paired else thinned(sides.second))

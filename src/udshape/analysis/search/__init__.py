@@ -1,0 +1,1 @@
+"""Similar sentences, and maps of them."""

@@ -1,0 +1,104 @@
+"""Where the sentences are in a block of tidy lines."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from udshape.formats.conllu.comments import NO_COMMENTS, SENT_ID, Comments, comments_by_key
+from udshape.formats.conllu.lines import Layout
+from udshape.formats.conllu.markup import OPENING
+from udshape.formats.conllu.splitting import split_at_tabs
+from udshape.formats.word_rows import flags, whole_numbers
+
+FEWEST_COLUMNS = 7
+
+
+@dataclass(frozen=True)
+class Sentences:
+    """A row is a line that is neither blank nor a comment. Places count the block's lines."""
+
+    row_places: np.ndarray
+    cells: pa.ListArray  # of each row
+    offsets: np.ndarray  # sentence `i` has the rows from `offsets[i]`
+    first_lines: np.ndarray
+    anchors: np.ndarray  # a sentence's first row or, if it has none, its sent_id
+    comments: dict[str, Comments]  # those that stand before a sentence
+    with_blank_line: np.ndarray  # the sentences that a stray blank line cuts in two
+
+    def __len__(self) -> int:
+        return len(self.anchors)
+
+    def end_of(self, sentence: int) -> int:
+        """The place after a sentence's last line."""
+        start, end = self.offsets[sentence : sentence + 2]
+        return int(self.row_places[end - 1] if end > start else self.anchors[sentence]) + 1
+
+
+def find_sentences(lines: pa.Array, declared: Layout | None) -> Sentences:
+    is_blank = pc.binary_length(lines).to_numpy() == 0
+    is_comment = flags(pc.starts_with(lines, "#"))
+    if declared and declared.id:
+        is_comment[is_comment] = ~_are_rows(lines.filter(is_comment), declared)
+    row_places = np.flatnonzero(~is_blank & ~is_comment)
+    cells = split_at_tabs(lines.take(row_places))
+
+    # A comment among a sentence's rows, or straight after them, says nothing about the next one.
+    is_opening = flags(pc.starts_with(lines, OPENING))
+    paragraph = np.cumsum(is_blank | is_opening)
+    row_paragraphs = np.concatenate([[-1], paragraph[row_places]])
+    comment_places = np.flatnonzero(is_comment)
+    follows_row = row_paragraphs[np.searchsorted(row_places, comment_places)]
+    comments = comments_by_key(lines, comment_places[follows_row != paragraph[comment_places]])
+
+    # Of several ids before one row, all but the last have lost their words.
+    id_places = comments.get(SENT_ID, NO_COMMENTS).places
+    next_row = np.searchsorted(row_places, id_places)
+    lost = id_places[next_row == np.append(next_row[1:], len(row_places))[: len(next_row)]]
+
+    after_blank = np.flatnonzero(np.diff(row_paragraphs))
+    unnamed = after_blank[(after_blank > 0) & ~np.isin(after_blank, next_row)]
+    cut_in_two, broken_word = _slips(cells, unnamed, declared or Layout(FEWEST_COLUMNS))
+    first_rows = np.setdiff1d(after_blank, np.concatenate([cut_in_two, broken_word]))
+
+    anchors = np.sort(np.concatenate([row_places[first_rows], lost]))
+    offsets = np.append(np.searchsorted(row_places, anchors), len(row_places))
+    # A sentence starts with the paragraph that holds its id, or else its first row.
+    leads = anchors.copy()
+    leads[np.searchsorted(anchors, id_places)] = id_places
+    ends = np.flatnonzero(is_blank | np.roll(is_opening, -1))
+    separators = np.concatenate([[-1], np.union1d(ends, lost)])
+    first_lines = separators[np.searchsorted(separators, leads) - 1] + 1
+    with_blank_line = np.searchsorted(offsets, cut_in_two, "right") - 1
+    return Sentences(row_places, cells, offsets, first_lines, anchors, comments, with_blank_line)
+
+
+def _are_rows(comments: pa.Array, layout: Layout) -> np.ndarray:
+    """Where FORM comes first, a line that starts with # may be a word."""
+    n_after = layout.width - layout.id - 1
+    numbered = rf"^(?:[^\t]*\t){{{layout.id}}}[0-9][-.0-9]*(?:\t[^\t]*){{{n_after}}}"
+    return flags(pc.match_substring_regex(comments, numbered))
+
+
+def cells_at(cells: pa.ListArray, places: np.ndarray | int) -> pa.Array:
+    """One cell of each row; "" if the row has none there."""
+    is_missing = (places < 0) | (places >= cells.value_lengths().to_numpy())
+    starts = cells.offsets.to_numpy()[:-1]
+    if not is_missing.any():
+        return cells.values.take(starts + places)
+    return cells.values.take(pa.array(starts + places, mask=is_missing)).fill_null("")
+
+
+def _slips(cells: pa.ListArray, rows: np.ndarray, layout: Layout) -> tuple[np.ndarray, np.ndarray]:
+    """Of `rows` that follow a blank line, those that go on with the sentence before it.
+
+    Its first half may look like a tree. Either the numbering goes on, or a word is a line break.
+    """
+    before, after = cells.take(rows - 1), cells.take(rows)
+    first_cells = cells_at(after, layout.id)
+    last, following = whole_numbers(cells_at(before, layout.id)), whole_numbers(first_cells)
+    goes_on = (last > 0) & (following == last + 1)
+    opens = (following >= 0) | flags(pc.starts_with(first_cells, "1-"))
+    is_short = before.value_lengths().to_numpy() < min(layout.width, FEWEST_COLUMNS)
+    return rows[goes_on], rows[~opens & is_short]

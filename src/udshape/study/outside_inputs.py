@@ -1,0 +1,165 @@
+"""Where a study's outside inputs are: the user's own copy, or else a download."""
+
+import os
+from functools import cache
+from glob import glob
+from pathlib import Path
+
+from udshape.errors import UdshapeError, unknown
+from udshape.formats.files import sha256, tree_files
+from udshape.sources.source_settings import (
+    Download,
+    LocalParser,
+    RecordedAnswers,
+    TransformersModel,
+)
+from udshape.sources.treebanks import treebank_files
+from udshape.study.config import Config
+from udshape.study.entries import Files, Generated, Reparsed, Synthetic, Text, Treebank
+
+
+def _existing(path: str | Path, key: str) -> str:
+    path = Path(path).expanduser()
+    if not path.exists():
+        raise UdshapeError(f"{key}: {path} does not exist")
+    return str(path)
+
+
+class Inputs:
+    def __init__(self, config: Config) -> None:
+        self._config = config
+        self.cache = Path(config.cache_dir).expanduser()
+        self._sha256 = cache(sha256)  # one parser's model serves many corpora
+        self.replies = self.cache / "replies"
+        self._results = Path(config.results_dir).expanduser()
+        self._fetched = [self.cache / name for name in ("downloads", "ud", "spacy", "huggingface")]
+
+    def trees(self, name: str) -> list[str]:
+        """The files, or the downloaded folder, that a corpus is read from."""
+        entry = self._config.entries[name]
+        if isinstance(entry, Treebank):
+            return self._treebank(entry)
+        if isinstance(entry, Synthetic):
+            return [f"{self._results}/synthetic/{name}.conllu"]
+        assert isinstance(entry, Files | Text)
+        paths = []
+        for pattern in entry.paths:
+            path = Path(pattern).expanduser()
+            matches = [] if path.exists() else sorted(glob(str(path)))  # noqa: PTH207 (absolute)
+            paths += matches or [_existing(path, f"corpora[{name}].paths")]
+        return [str(file) for path in paths for file in tree_files(path)]
+
+    def refuse_overwriting(self, name: str) -> None:
+        """Snakemake deletes a job's old output and log first, even if they are its inputs too."""
+        written = [
+            f"trees/{name}.parquet",
+            f"logs/ingest/{name}.log",
+            f"logs/parse_text/{name}.log",
+        ]
+        written_paths = {os.path.realpath(self._results / file) for file in written}
+        for path in self.outside(name):
+            if os.path.realpath(path) in written_paths:
+                raise UdshapeError(
+                    f"corpora[{name}]: the study reads {path} and would write over it. "
+                    "Move the file, or choose another results_dir."
+                )
+
+    def _treebank(self, entry: Treebank) -> list[str]:
+        if self._config.ud_dir:
+            root = Path(_existing(self._config.ud_dir, "ud_dir"))
+            if (root / entry.folder).is_dir():
+                return list(map(str, treebank_files(root / entry.folder, entry.splits)))
+            if not entry.release:
+                present = [folder.name for folder in sorted(root.glob("UD_*"))]
+                if not present:
+                    raise UdshapeError(f"ud_dir: {root} has no folders such as {entry.folder}")
+                raise UdshapeError(f"ud_dir: {unknown('treebank', entry.folder, present)}")
+        return [f"{self.cache}/ud/{entry.release or 'release'}/{entry.folder}"]
+
+    def archive(self, release: str, folder: str) -> str:
+        name = "ud.tgz" if release == "release" else f"{folder}-r{release}.tgz"
+        return f"{self.cache}/downloads/{name}"
+
+    def download(self, file: str) -> Download:
+        """The source of a file in the cache's `downloads` folder."""
+        downloads = self._config.downloads
+        sources = {
+            "ud.tgz": downloads.ud,
+            "model.udpipe": downloads.udpipe,
+            "spacy.whl": downloads.spacy,
+            "squad.json": downloads.squad,
+        }
+        for entry in self._config.listed:
+            if isinstance(entry, Treebank) and entry.release:
+                url = downloads.treebank.replace("{treebank}", entry.treebank or entry.name)
+                source = Download(url=url.replace("{release}", entry.release), sha256=entry.sha256)
+                sources[f"{entry.folder}-r{entry.release}.tgz"] = source
+        if file not in sources:
+            raise UdshapeError(unknown("download", file, sources))
+        return sources[file]
+
+    def parser_model(self, name: str) -> list[str]:
+        """The path of the local parser that a corpus needs, if it needs one."""
+        entry = self._config.entries[name]
+        if not isinstance(entry, Text | Reparsed | Generated):
+            return []
+        if not isinstance(entry.parser, LocalParser):
+            return []
+        if entry.parser.model:
+            return [_existing(entry.parser.model, f"corpora[{name}].parser.model")]
+        key = f"{entry.parser.kind}_model"
+        if local := getattr(self._config, key):
+            return [_existing(local, key)]
+        if entry.parser.kind == "spacy":
+            return [f"{self.cache}/spacy"]
+        return [f"{self.cache}/downloads/model.udpipe"]
+
+    def prompts(self, name: str) -> list[str]:
+        """The questions that a generated corpus answers, or its recorded answers."""
+        config, entry = self._config, self._config.entries[name]
+        if not isinstance(entry, Generated):
+            return []
+        if isinstance(entry.generator, RecordedAnswers):
+            file = Path(config.answers_dir or ".").expanduser() / entry.generator.file
+            return [_existing(file, f"corpora[{name}].generator.file")]
+        if config.squad_file:
+            return [_existing(config.squad_file, "squad_file")]
+        return [f"{self.cache}/downloads/squad.json"]
+
+    def language_model(self, name: str) -> list[str]:
+        """The folder of the transformers model that a corpus needs, if it needs one."""
+        if not (model := self._transformers_models.get(name)):
+            return []
+        hub = self.cache / "huggingface" / model
+        return [str(hub if model in self.hub_models else Path(model).expanduser())]
+
+    @property
+    def _transformers_models(self) -> dict[str, str]:
+        return {
+            entry.name: entry.generator.model
+            for entry in self._config.listed
+            if isinstance(entry, Generated) and isinstance(entry.generator, TransformersModel)
+        }
+
+    @property
+    def hub_models(self) -> dict[str, str]:
+        """The models that are not local folders, each with a config key that names it."""
+        return {
+            model: f"corpora[{name}].generator.model"
+            for name, model in self._transformers_models.items()
+            if not Path(model).expanduser().is_dir()
+        }
+
+    def outside(self, name: str) -> list[str]:
+        """Every path that a corpus needs from outside the results."""
+        is_read = isinstance(self._config.entries[name], Treebank | Files | Text)
+        models = self.parser_model(name) + self.language_model(name)
+        return (self.trees(name) if is_read else []) + models + self.prompts(name)
+
+    def fingerprint(self, name: str) -> list[str]:
+        """Hashes of the user's own inputs: a file can be replaced by one with an older date."""
+        return [
+            self._sha256(path)
+            for path in self.outside(name)
+            if not any(Path(path).is_relative_to(folder) for folder in self._fetched)
+        ]

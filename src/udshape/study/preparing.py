@@ -1,0 +1,36 @@
+"""A study's corpora prepared for comparing, from its files."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from udshape.analysis.inference.metrics import SHIPPED_EMBEDDINGS
+from udshape.analysis.samples.prepared import Prepared
+from udshape.formats.embeddings import read_embeddings
+from udshape.formats.files import PathLike
+from udshape.formats.reading import read_trees
+
+
+def prepared_trees(trees: PathLike) -> Prepared:
+    return Prepared.of(Path(trees).stem, read_trees(trees))
+
+
+def with_held_out(prepared: Prepared, embeddings: PathLike) -> Prepared:
+    """With the study's own vectors, of which only the held-out ones are usable."""
+    stored = read_embeddings(embeddings)
+    return replace(prepared, usable=stored.held_out, vectors=stored.vectors, model=stored.model)
+
+
+def prepared_by_metric(
+    metrics: Iterable[str], trees: Sequence[Prepared], own: Sequence[Prepared]
+) -> dict[str, Sequence[Prepared]]:
+    """`embedding` is the study's `own`. Any other metric has all the trees."""
+    compared: dict[str, Sequence[Prepared]] = {}
+    for metric in metrics:
+        compared[metric] = own if metric == "embedding" else trees
+        if metric != "embedding" and metric in SHIPPED_EMBEDDINGS:
+            from udshape.models.model import load_model
+
+            model = load_model(SHIPPED_EMBEDDINGS[metric], device="cpu")  # this job holds no GPU
+            compared[metric] = [prepared.embedded(model) for prepared in trees]
+    return compared
