@@ -1,7 +1,6 @@
 """`udshape compare` from start to finish, and how its cost grows."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -31,7 +30,7 @@ def _seconds(scratch: Path, forests: list[Forest], *options: str) -> float:
 
 def _in_documents(forest: Forest, n_documents: int) -> Forest:
     numbers = np.arange(len(forest)) * n_documents // len(forest)
-    return replace(forest, documents=numbers.astype(str).astype(object))
+    return forest.with_columns(documents=numbers.astype(str).astype(object))
 
 
 def rows(ud_dir: Path, scratch: Path) -> Iterator[Row]:

@@ -3,7 +3,6 @@
 import csv
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -84,7 +83,7 @@ def _changed(forest: Forest, old: str, new: str, rng: np.random.Generator) -> Fo
     labels = forest.relation_labels
     chosen = (labels.codes == labels.names.index(old)) & (rng.random(len(labels.codes)) < 0.1)
     codes = np.where(chosen, labels.names.index(new), labels.codes)
-    return replace(forest, relation_labels=Labels(codes, labels.names))
+    return forest.with_columns(deprel=Labels(codes, labels.names))
 
 
 def _known_answers(ud_dir: Path) -> Iterator[Row]:

@@ -31,7 +31,7 @@ def halvings(
 
 
 def without_marks(forest: Forest) -> Forest:
-    return replace(forest, documents=blanks(len(forest)))
+    return forest.with_columns(documents=blanks(len(forest)))
 
 
 def numbered_corpus(forest: Forest, trees: np.ndarray) -> Prepared:

@@ -33,4 +33,4 @@ def misparsed(gold):
     root = [tree.index(0) + 1 for tree in gold.to_lists()]
     heads[is_determiner] = [root[tree] for tree in gold.tree_of_word()[is_determiner]]
     relations = gold.relation_labels.renamed(lambda name: "obl" if name == "obj" else name)
-    return replace(gold, heads=heads, relation_labels=relations)
+    return replace(gold, heads=heads).with_columns(deprel=relations)

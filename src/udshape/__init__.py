@@ -10,9 +10,8 @@ if TYPE_CHECKING:
     from udshape.analysis.search.nearest_sentences import neighbors
     from udshape.distances.ted import ted_matrix
     from udshape.distances.transport import wasserstein
-    from udshape.formats.reading import read_trees
+    from udshape.formats.reading import Forest, read_trees
     from udshape.models.model import load_model
-    from udshape.trees.forest import Forest
 
 __version__ = "0.1.0"
 __all__ = [
@@ -31,7 +30,7 @@ __all__ = [
 
 # Imported on first use: torch, Numba and POT take seconds to load.
 _HOMES = {
-    "Forest": "trees.forest",
+    "Forest": "formats.reading",
     "compare": "analysis.public",
     "constructions": "analysis.public",
     "matrix": "analysis.public",

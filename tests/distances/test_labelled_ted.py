@@ -1,5 +1,4 @@
 import tracemalloc
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -25,9 +24,7 @@ def labels_of(names):
 
 
 def labelled(forest, relations, tags=None):
-    return replace(
-        forest, relation_labels=labels_of(relations), tag_labels=labels_of(tags or relations)
-    )
+    return forest.with_columns(deprel=labels_of(relations), upos=labels_of(tags or relations))
 
 
 @st.composite
@@ -109,7 +106,7 @@ def test_trees_without_the_labels_are_refused_and_offered_shapes(labels, tmp_pat
 
 def test_only_the_labels_asked_for_are_needed():
     bare = Forest.from_heads([[0], [0]])
-    tagged = replace(bare, tag_labels=labels_of(["NOUN", "VERB"]))
+    tagged = bare.with_columns(upos=labels_of(["NOUN", "VERB"]))
     assert ted_matrix(tagged, tagged, "tags").tolist() == [[0, 1], [1, 0]]
     with pytest.raises(UdshapeError, match="no relations"):
         ted_matrix(tagged, tagged, "relations")

@@ -1,6 +1,5 @@
 import gzip
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -116,8 +115,8 @@ def test_udpipe_parses_plain_text_however_it_is_wrapped(tmp_path, udpipe_model):
 @pytest.fixture
 def reparse(tmp_path):
     """Reparse the stories, of which the last 20 count as the test split."""
-    gold = replace(
-        read_trees(STORIES), paths=np.array(["x-ud-dev"] * 40 + ["x-ud-test"] * 20, object)
+    gold = read_trees(STORIES).with_columns(
+        paths=np.array(["x-ud-dev"] * 40 + ["x-ud-test"] * 20, object)
     )
     store_corpus(tmp_path / "Gold.parquet", gold, seed=0, max_words=256)
 

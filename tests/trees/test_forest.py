@@ -9,6 +9,7 @@ from udshape import Forest, UdshapeError
 from udshape.formats.word_rows import Sentence, pack_sentences
 from udshape.trees.features import node_features
 from udshape.trees.heads import why_no_tree
+from udshape.trees.labels import Labels
 from udshape.trees.phrases import phrases
 from udshape.trees.punctuation import without_punctuation
 from udshape.trees.statistics import statistics
@@ -97,3 +98,10 @@ def test_dependents_of_dropped_punctuation_go_to_its_head():
     assert (bare.to_lists(), bare.text(0)) == ([[0, 1]], "a b")
     with pytest.raises(UdshapeError, match="no tags"):
         without_punctuation(Forest.from_heads([[0]]), "x")
+
+
+def test_a_new_word_column_follows_its_words():
+    lemmas = Labels.of(np.arange(5), ["a", "b", "c", "d", "e"])
+    forest = Forest.from_heads([[2, 0, 2], [0, 1]]).with_columns(lemma=lemmas)
+    joined = Forest.concatenate([forest[1], Forest.from_heads([[0]]), forest[0]])
+    assert joined.column("lemma").to_list() == ["d", "e", "", "a", "b", "c"]

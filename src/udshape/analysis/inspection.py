@@ -9,7 +9,6 @@ import pandas as pd
 from udshape.formats.files import PathLike
 from udshape.formats.reading import stream
 from udshape.trees.forest import Forest, Rejected
-from udshape.trees.groups import groups_of, keys_of
 from udshape.trees.heads import MAX_SENTENCE_WORDS
 
 _MOST_VALUES = 1000  # counted for each key
@@ -33,9 +32,9 @@ class Inspection:
             found.rejected += chunk.rejected
             known = chunk.documents != ""
             found.documents.update(zip(chunk.paths[known], chunk.documents[known], strict=True))
-            for key in keys_of(chunk) if len(chunk) else ():
+            for key, values in chunk.keys.items() if len(chunk) else ():
                 if len(seen := found.values.setdefault(key, {})) <= _MOST_VALUES:
-                    seen.update(dict.fromkeys(filter(None, groups_of(chunk, key))))
+                    seen.update(dict.fromkeys(filter(None, values)))
         return found
 
     def lines(self) -> list[str]:

@@ -59,4 +59,4 @@ def _as_from(path: str, copy: str, forest: Forest) -> Forest:
     paths = forest.paths.copy()
     paths[paths == copy] = path
     rejected = [replace(lost, path=lost.path.replace(copy, path)) for lost in forest.rejected]
-    return replace(forest, paths=paths, rejected=rejected)
+    return replace(forest.with_columns(paths=paths), rejected=rejected)

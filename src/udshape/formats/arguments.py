@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from udshape.errors import UdshapeError
+from udshape.formats import reading
 from udshape.formats.reading import as_forest
 from udshape.formats.writing import PathLike
 from udshape.progress import report_skipped
@@ -22,7 +23,7 @@ def given_trees(source: Any) -> Forest:
     if isinstance(source, _WHOLE):
         return as_forest(source)
     if hasattr(source, "columns"):  # a table of pandas or Arrow
-        forest = Forest.from_frame(source)
+        forest = reading.Forest.from_frame(source)
         report_skipped("The table", forest.rejected)
         return forest
     if not np.iterable(source) or isinstance(source, bytes | Mapping):

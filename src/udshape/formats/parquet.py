@@ -110,13 +110,17 @@ def _forest(batch: pa.RecordBatch) -> Forest:
     return Forest(
         heads=heads.astype(np.int16),
         offsets=offsets,
-        tag_labels=_labels(batch["tags"], np.diff(offsets)),
-        relation_labels=_labels(batch["relations"], np.diff(offsets)),
-        ids=texts(batch["sentence_id"]),
-        words=texts(batch["words"]),
-        documents=texts(batch["document"]) if "document" in names else blanks(len(batch)),
-        paths=texts(batch["path"]),
-        lines=batch["line"].to_numpy(),
+        word_columns={
+            "upos": _labels(batch["tags"], np.diff(offsets)),
+            "deprel": _labels(batch["relations"], np.diff(offsets)),
+        },
+        sentence_columns={
+            "ids": texts(batch["sentence_id"]),
+            "words": texts(batch["words"]),
+            "documents": texts(batch["document"]) if "document" in names else blanks(len(batch)),
+            "paths": texts(batch["path"]),
+            "lines": batch["line"].to_numpy(),
+        },
         comments={
             name.removeprefix(_COMMENT): texts(batch[name])
             for name in names

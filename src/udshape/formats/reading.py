@@ -1,6 +1,8 @@
 """From the paths that a user names to trees."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import fields
+from typing import Any, Self
 
 from udshape.errors import NoTreebank
 from udshape.formats.archives import is_archive, read_archive
@@ -10,9 +12,31 @@ from udshape.formats.opening import open_source
 from udshape.formats.recognition import forests_in, is_treebank
 from udshape.formats.rejected import report_advice
 from udshape.formats.rejected import requiring_trees as requiring_trees
+from udshape.formats.word_rows import pack
+from udshape.formats.word_tables.frames import frame_rows
 from udshape.progress import report_skipped
+from udshape.trees import forest as trees
 from udshape.trees.documents import gather as gather
-from udshape.trees.forest import Forest
+
+
+class Forest(trees.Forest):
+    """The forest that users hold. It also reads tables, of which `trees/` knows nothing."""
+
+    @classmethod
+    def from_frame(
+        cls, frame: Any, *, documents: str | None = None, join_roots: bool = False
+    ) -> Self:
+        """The trees of a pandas or Arrow table, with one row a word or lists in one row a sentence.
+
+        Columns are known by their names, as in a file, and the options are those of `read_trees`.
+        A sentence that is no tree is listed in `rejected`, with its row as its line.
+        """
+        chunks = (pack(rows, join_roots=join_roots) for rows in frame_rows(frame, "The frame"))
+        return cls.of(gather(requiring_trees(chunks, strict=False), documents))
+
+    @classmethod
+    def of(cls, forest: trees.Forest) -> Self:
+        return cls(*(getattr(forest, each.name) for each in fields(forest)))
 
 
 def read_trees(
@@ -31,7 +55,7 @@ def read_trees(
     sentence's further roots hang on its first.
     """
     chunks = stream([path, *more_paths], encoding=encoding, strict=strict, join_roots=join_roots)
-    return gather(chunks, documents)
+    return Forest.of(gather(chunks, documents))
 
 
 def holds_trees(path: PathLike, encoding: str = "utf-8") -> bool:
@@ -50,9 +74,9 @@ def holds_trees(path: PathLike, encoding: str = "utf-8") -> bool:
         return is_archive(source) or is_treebank(source)
 
 
-def as_forest(source: Forest | PathLike) -> Forest:
+def as_forest(source: trees.Forest | PathLike) -> trees.Forest:
     """A forest itself, or the one at a path, with a notice of what was rejected there."""
-    if isinstance(source, Forest):
+    if isinstance(source, trees.Forest):
         return source
     forest = read_trees(source)
     report_skipped(name_of(source), forest.rejected)
@@ -66,14 +90,14 @@ def stream(
     encoding: str = "utf-8",
     strict: bool = False,
     join_roots: bool = False,
-) -> Iterator[Forest]:
+) -> Iterator[trees.Forest]:
     """The same trees as `read_trees`, in pieces of bounded size."""
     return requiring_trees(chunks_of(paths, encoding, join_roots=join_roots), strict=strict)
 
 
 def chunks_of(
     paths: Iterable[PathLike], encoding: str, *, join_roots: bool = False
-) -> Iterator[Forest]:
+) -> Iterator[trees.Forest]:
     for file in [file for path in paths for file in tree_files(path, encoding, report=True)]:
         with open_source(file, encoding) as source:
             read = read_archive if is_archive(source) else forests_in

@@ -71,13 +71,14 @@ def pack(rows: WordRows, *, join_roots: bool = False) -> Forest:
     everything = Forest(
         heads=heads.astype(np.int16),
         offsets=rows.offsets,
-        tag_labels=labels_of(rows.tags),
-        relation_labels=labels_of(rows.relations),
-        ids=rows.ids,
-        words=texts(pc.if_else(pc.equal(pc.utf8_trim(words, "\t"), ""), "", words)),
-        documents=rows.documents,
-        paths=rows.paths,
-        lines=rows.lines,
+        word_columns={"upos": labels_of(rows.tags), "deprel": labels_of(rows.relations)},
+        sentence_columns={
+            "ids": rows.ids,
+            "words": texts(pc.if_else(pc.equal(pc.utf8_trim(words, "\t"), ""), "", words)),
+            "documents": rows.documents,
+            "paths": rows.paths,
+            "lines": rows.lines,
+        },
         comments=rows.comments,
     )
     if is_tree.all():

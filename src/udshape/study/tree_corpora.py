@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
@@ -85,4 +84,4 @@ def make_synthetic(entry: Synthetic, output: PathLike, *, seed: int, max_words: 
     )
     comment = f"Synthetic trees from a part-of-speech grammar of {entry.grammar}; not real text."
     tags, names = numbered("\t".join(forest.words).split("\t"))
-    write_conllu(output, replace(forest, tag_labels=Labels.of(tags, names)), comment)
+    write_conllu(output, forest.with_columns(upos=Labels.of(tags, names)), comment)

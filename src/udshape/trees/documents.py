@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from udshape.trees.forest import Forest
-from udshape.trees.groups import apart_by_file, groups_of, numbered
+from udshape.trees.groups import apart_by_file, grouped, numbered
 
 # With documents="none", each sentence is a document of its own, named by this and its number.
 ALONE = "sentence "
@@ -23,14 +23,14 @@ def with_documents(forest: Forest, selector: str | None) -> Forest:
         return forest
     if str(selector).strip().lower() == "none":
         alone = [f"{ALONE}{number + 1}" for number in range(len(forest))]
-        return replace(forest, documents=np.array(alone, object))
-    documents = groups_of(forest, selector)
+        return forest.with_columns(documents=np.array(alone, object))
+    documents = grouped(forest.keys, selector)
     # A key that stands only where a document starts holds until it next stands, in that file.
-    has_key = groups_of(forest, selector.partition("=")[0]) != ""
+    has_key = grouped(forest.keys, selector.partition("=")[0]) != ""
     has_key[1:] |= forest.paths[1:] != forest.paths[:-1]
     last_with_key = np.maximum.accumulate(np.where(has_key, np.arange(len(forest)), 0))
     documents = apart_by_file(documents[last_with_key], forest.paths)
-    return with_document_comments(replace(forest, documents=documents))
+    return with_document_comments(forest.with_columns(documents=documents))
 
 
 def with_document_comments(forest: Forest) -> Forest:

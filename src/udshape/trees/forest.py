@@ -8,17 +8,14 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from hashlib import blake2b
 from itertools import pairwise
-from typing import Any
+from typing import Self
 
 import numpy as np
 
 from udshape.errors import UdshapeError
-from udshape.trees.groups import apart_by_file, blanks, groups_of, places_by_value
-from udshape.trees.heads import offsets_of
+from udshape.trees.groups import apart_by_file, blanks, file_names, grouped, places_by_value
+from udshape.trees.heads import MAX_SENTENCE_WORDS, TOO_LONG, offsets_of, why_no_tree
 from udshape.trees.labels import Labels
-
-# Arrays with one value a tree.
-SENTENCE_COLUMNS = ("ids", "words", "documents", "paths", "lines")
 
 
 @dataclass(frozen=True)
@@ -40,83 +37,53 @@ class Rejected:
 class Forest:
     """Tree `i` has the heads `heads[offsets[i]:offsets[i + 1]]`: 1-based, 0 for the root.
 
-    The labels have one code a word. The other arrays, and each of the `comments`, have one value
-    a tree, which is "" where unknown. A tree's `words` are joined by tabs.
+    `word_columns` have one code a word, under CoNLL-U's names in lower case; one that the input
+    lacks is left out. `sentence_columns` and `comments` have one value a tree, "" where unknown.
     """
 
     heads: np.ndarray
     offsets: np.ndarray
-    tag_labels: Labels
-    relation_labels: Labels
-    ids: np.ndarray
-    words: np.ndarray
-    documents: np.ndarray
-    paths: np.ndarray
-    lines: np.ndarray
+    word_columns: Mapping[str, Labels]
+    sentence_columns: Mapping[str, np.ndarray]
     comments: Mapping[str, np.ndarray] = field(default_factory=dict)
     rejected: list[Rejected] = field(default_factory=list)
 
     @classmethod
-    def from_heads(cls, trees: Iterable[Iterable[int]]) -> Forest:
+    def from_heads(cls, trees: Iterable[Iterable[int]]) -> Self:
         """Trees without words, such as `[[2, 0, 2], [0, 1]]`. Anything else is an error."""
-        from udshape.formats.word_rows import Sentence, pack_sentences
-
-        sentences = []
+        heads, lengths = list[int](), []
         for number, tree in enumerate(trees, 1):
             try:
-                heads = list(map(operator.index, tree))
+                its_heads = list(map(operator.index, tree))
             except TypeError:
                 raise UdshapeError(f"Tree {number}: expected a list of whole numbers") from None
-            sentences.append(Sentence(heads, str(number), line=number))
-        forest = pack_sentences(sentences)
-        if forest.rejected:
-            raise UdshapeError(f"Tree {forest.rejected[0].line}: {forest.rejected[0].reason}")
-        return replace(forest, lines=np.zeros_like(forest.lines))
+            if fault := TOO_LONG if len(its_heads) > MAX_SENTENCE_WORDS else why_no_tree(its_heads):
+                raise UdshapeError(f"Tree {number}: {fault}")
+            heads += its_heads
+            lengths.append(len(its_heads))
+        return cls.from_arrays(np.array(heads, np.int16), offsets_of(lengths))
 
     @classmethod
-    def from_frame(
-        cls, frame: Any, *, documents: str | None = None, join_roots: bool = False
-    ) -> Forest:
-        """The trees of a pandas or Arrow table, with one row a word or lists in one row a sentence.
-
-        Columns are known by their names, as in a file, and the options are those of `read_trees`.
-        A sentence that is no tree is listed in `rejected`, with its row as its line.
-        """
-        from udshape.formats.rejected import requiring_trees
-        from udshape.formats.word_rows import pack
-        from udshape.formats.word_tables.frames import frame_rows
-        from udshape.trees.documents import gather
-
-        chunks = (pack(rows, join_roots=join_roots) for rows in frame_rows(frame, "The frame"))
-        return gather(requiring_trees(chunks, strict=False), documents)
-
-    @classmethod
-    def from_arrays(cls, heads: np.ndarray, offsets: np.ndarray, name: str) -> Forest:
+    def from_arrays(cls, heads: np.ndarray, offsets: np.ndarray, name: str = "") -> Self:
         """Wrap generated trees, with the ids `name-1`, `name-2` and so on."""
-        n_trees, unlabelled = len(offsets) - 1, Labels.absent(len(heads))
-        ids = np.array([f"{name}-{number + 1}" for number in range(n_trees)], dtype=object)
-        blank, lines = blanks(n_trees), np.zeros(n_trees, np.int64)
-        return cls(heads, offsets, unlabelled, unlabelled, ids, blank, blank, blank, lines)
+        n_trees, prefix = len(offsets) - 1, f"{name}-" if name else ""
+        columns = dict.fromkeys(("words", "documents", "paths"), blanks(n_trees))
+        columns["ids"] = np.array([f"{prefix}{number + 1}" for number in range(n_trees)], object)
+        return cls(heads, offsets, {}, columns | {"lines": np.zeros(n_trees, np.int64)})
 
     @classmethod
-    def concatenate(cls, forests: Sequence[Forest]) -> Forest:
+    def concatenate(cls, forests: Sequence[Forest]) -> Self:
         """Documents of different files stay apart, even where their ids are equal."""
-        columns = {
-            name: np.concatenate([getattr(forest, name) for forest in forests])
-            for name in ("heads", *SENTENCE_COLUMNS)
-        }
+        columns = _joined(forests, [forest.sentence_columns for forest in forests])
         columns["documents"] = apart_by_file(columns["documents"], columns["paths"])
-        keys = dict.fromkeys(key for forest in forests for key in forest.comments)
+        names = dict.fromkeys(name for forest in forests for name in forest.word_columns)
         return cls(
-            offsets=offsets_of(np.concatenate([forest.lengths for forest in forests])),
-            tag_labels=Labels.concatenate([forest.tag_labels for forest in forests]),
-            relation_labels=Labels.concatenate([forest.relation_labels for forest in forests]),
-            comments={
-                key: np.concatenate([f.comments.get(key, blanks(len(f))) for f in forests])
-                for key in keys
-            },
-            rejected=[sentence for forest in forests for sentence in forest.rejected],
-            **columns,
+            np.concatenate([forest.heads for forest in forests]),
+            offsets_of(np.concatenate([forest.lengths for forest in forests])),
+            {name: Labels.concatenate([f.column(name) for f in forests]) for name in names},
+            columns,
+            _joined(forests, [forest.comments for forest in forests]),
+            [sentence for forest in forests for sentence in forest.rejected],
         )
 
     def __len__(self) -> int:
@@ -125,7 +92,7 @@ class Forest:
     def __repr__(self) -> str:
         return f"<Forest of {len(self):,} trees, {len(self.rejected):,} sentences rejected>"
 
-    def __getitem__(self, chosen: int | slice | Sequence[int] | np.ndarray) -> Forest:
+    def __getitem__(self, chosen: int | slice | Sequence[int] | np.ndarray) -> Self:
         """The trees at a slice, indices or a boolean mask, as a forest."""
         index = chosen if isinstance(chosen, slice) else np.atleast_1d(chosen)
         if isinstance(index, np.ndarray) and not index.size:
@@ -133,14 +100,57 @@ class Forest:
         lengths = self.lengths[index]
         offsets = offsets_of(lengths)
         words = np.repeat(self.offsets[:-1][index] - offsets[:-1], lengths) + np.arange(offsets[-1])
-        return Forest(
+        return type(self)(
             self.heads[words],
             offsets,
-            self.tag_labels[words],
-            self.relation_labels[words],
-            comments={key: values[index] for key, values in self.comments.items()},
-            **{name: getattr(self, name)[index] for name in SENTENCE_COLUMNS},
+            {name: labels[words] for name, labels in self.word_columns.items()},
+            {name: values[index] for name, values in self.sentence_columns.items()},
+            {key: values[index] for key, values in self.comments.items()},
         )
+
+    def column(self, name: str) -> Labels:
+        """A word column, which is blank if the input lacks it."""
+        found = self.word_columns.get(name)
+        return Labels.absent(len(self.heads)) if found is None else found
+
+    def with_columns(self, **columns: Labels | np.ndarray) -> Self:
+        """A copy in which these word or sentence columns are replaced or added."""
+        of_words = {name: each for name, each in columns.items() if isinstance(each, Labels)}
+        of_trees = {name: each for name, each in columns.items() if not isinstance(each, Labels)}
+        return replace(
+            self,
+            word_columns={**self.word_columns, **of_words},
+            sentence_columns={**self.sentence_columns, **of_trees},
+        )
+
+    @property
+    def ids(self) -> np.ndarray:
+        return self.sentence_columns["ids"]
+
+    @property
+    def words(self) -> np.ndarray:
+        """For each tree, its words joined by tabs."""
+        return self.sentence_columns["words"]
+
+    @property
+    def documents(self) -> np.ndarray:
+        return self.sentence_columns["documents"]
+
+    @property
+    def paths(self) -> np.ndarray:
+        return self.sentence_columns["paths"]
+
+    @property
+    def lines(self) -> np.ndarray:
+        return self.sentence_columns["lines"]
+
+    @property
+    def tag_labels(self) -> Labels:
+        return self.column("upos")
+
+    @property
+    def relation_labels(self) -> Labels:
+        return self.column("deprel")
 
     @cached_property
     def lengths(self) -> np.ndarray:
@@ -163,17 +173,24 @@ class Forest:
         heads = self.heads.tolist()
         return [heads[start:end] for start, end in pairwise(self.offsets.tolist())]
 
-    def up_to(self, max_words: int) -> Forest:
+    def up_to(self, max_words: int) -> Self:
         """The trees of at most `max_words` words."""
         fits = self.lengths <= max_words
         return self if fits.all() else replace(self[fits], rejected=self.rejected)
 
-    def split(self, by: str) -> dict[str, Forest]:
+    @cached_property
+    def keys(self) -> dict[str, np.ndarray]:
+        """What the trees can be grouped by, with each tree's value."""
+        keys = {"sent_id": self.ids, "newdoc": self.documents, **self.comments}
+        keys.setdefault("file", file_names(self.paths))
+        return {key: values for key, values in keys.items() if any(values) or key == "sent_id"}
+
+    def split(self, by: str) -> dict[str, Self]:
         """The trees in groups, by a comment's `KEY` or by `KEY=PATTERN`.
 
         With a pattern, the group is what it matches in the value. Trees in no group are left out.
         """
-        groups = places_by_value(groups_of(self, by))
+        groups = places_by_value(grouped(self.keys, by))
         return {name: self[trees] for name, trees in groups.items() if name}
 
     def text(self, tree: int, mark: int | Sequence[int] | None = None) -> str:
@@ -205,6 +222,17 @@ class Forest:
         seen: dict[bytes, int] = {}
         inverse = np.array([seen.setdefault(shape, len(seen)) for shape in self.shapes()], np.int64)
         return np.unique(inverse, return_index=True)[1], inverse
+
+
+def _joined(
+    forests: Sequence[Forest], columns: Sequence[Mapping[str, np.ndarray]]
+) -> dict[str, np.ndarray]:
+    """`columns` has each forest's. Where one lacks a column, its trees are blank in it."""
+    parts = list(zip(forests, columns, strict=True))
+    return {
+        name: np.concatenate([own[name] if name in own else blanks(len(f)) for f, own in parts])
+        for name in dict.fromkeys(name for own in columns for name in own)
+    }
 
 
 def has_words(words: str) -> bool:

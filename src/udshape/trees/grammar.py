@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
@@ -114,7 +114,7 @@ class Grammar:
         words = np.empty(len(heads), dtype=object)
         words[places] = np.array(self.symbols, dtype=object)[symbols]
         texts = np.array(["\t".join(words[a:b]) for a, b in pairwise(offsets)], dtype=object)
-        return replace(Forest.from_arrays(heads, offsets, name), words=texts), redrawn
+        return Forest.from_arrays(heads, offsets, name).with_columns(words=texts), redrawn
 
 
 @interruptible

@@ -1,20 +1,14 @@
 """Groups of sentences, named by `KEY` or `KEY=PATTERN`."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from udshape.errors import UdshapeError
 
-if TYPE_CHECKING:
-    from udshape.trees.forest import Forest
-
-_DOCUMENT_KEYS = ("newdoc", "newdoc id", "newdoc_id", "doc_id", "document")
+_DOCUMENT_KEYS = ("newdoc id", "newdoc_id", "doc_id", "document")
 
 
 def blanks(n_trees: int) -> np.ndarray:
@@ -33,21 +27,15 @@ def places_by_value(values: np.ndarray) -> dict[str, np.ndarray]:
     return dict(zip(names, places, strict=False))
 
 
-def keys_of(forest: Forest) -> list[str]:
-    """The keys that a forest can be grouped by."""
-    comments = [key for key, values in forest.comments.items() if any(values)]
-    documents = ["newdoc"] if any(forest.documents) else []
-    files = ["file"] if any(forest.paths) else []
-    return list(dict.fromkeys(["sent_id", *documents, *comments, *files]))
-
-
-def groups_of(forest: Forest, selector: str) -> np.ndarray:
+def grouped(keys: Mapping[str, np.ndarray], selector: str) -> np.ndarray:
     """Each tree's group; "" where it lacks the key, or the pattern does not match."""
     if not isinstance(selector, str):
         raise UdshapeError(f'Expected "KEY" or "KEY=PATTERN", not {type(selector).__name__}')
     key, _, pattern = selector.partition("=")
     key = key.strip().removeprefix("#").strip()
-    values = _values(forest, key)
+    if key not in keys and not (key in _DOCUMENT_KEYS and "newdoc" in keys):
+        raise UdshapeError(f"No sentence has the key {key!r}. The keys are: {', '.join(keys)}")
+    values = keys[key if key in keys else "newdoc"]
     if not pattern:
         return values
     try:
@@ -55,7 +43,7 @@ def groups_of(forest: Forest, selector: str) -> np.ndarray:
     except re.error as error:
         raise UdshapeError(f"{pattern!r} is not a regular expression: {error}") from None
     matches = [found[0] if value and (found := search(value)) else "" for value in values]
-    if len(forest) and not any(matches):
+    if len(values) and not any(matches):
         example = next(filter(None, values))
         raise UdshapeError(
             f"The pattern {pattern!r} matches no value of {key}, such as {example!r}"
@@ -63,24 +51,11 @@ def groups_of(forest: Forest, selector: str) -> np.ndarray:
     return np.array(matches, object)
 
 
-def _values(forest: Forest, key: str) -> np.ndarray:
-    if any(forest.comments.get(key, ())):
-        return forest.comments[key]
-    if key == "sent_id":
-        return forest.ids
-    if key in _DOCUMENT_KEYS and any(forest.documents):
-        return forest.documents
-    if key == "file" and any(forest.paths):
-        numbers, paths = numbered(forest.paths)
-        return np.array(_short_names(paths), object)[numbers]
-    raise UdshapeError(
-        f"No sentence has the key {key!r}. The keys are: {', '.join(keys_of(forest))}"
-    )
-
-
-def _short_names(paths: list[str]) -> list[str]:
-    names = [Path(path).name for path in paths]
-    return names if len(set(names)) == len(names) else paths
+def file_names(paths: np.ndarray) -> np.ndarray:
+    """For each path its last part, unless those clash."""
+    numbers, distinct = numbered(paths)
+    names = [Path(path).name for path in distinct]
+    return np.array(names if len(set(names)) == len(names) else distinct, object)[numbers]
 
 
 def apart_by_file(documents: np.ndarray, paths: np.ndarray) -> np.ndarray:

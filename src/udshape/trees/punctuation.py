@@ -48,10 +48,8 @@ def without_punctuation(forest: Forest, name: str) -> Forest:
         forest,
         heads=heads[kept].astype(np.int16),
         offsets=offsets,
-        tag_labels=forest.tag_labels[kept],
-        relation_labels=forest.relation_labels[kept],
-        words=np.array(words, object),
-    )
+        word_columns={name: labels[kept] for name, labels in forest.word_columns.items()},
+    ).with_columns(words=np.array(words, object))
 
 
 def _is_punctuation(forest: Forest) -> np.ndarray:

@@ -95,7 +95,7 @@ def test_the_models_own_treebanks_are_recognised_by_their_files_names(tmp_path):
 @needs_treebanks
 def test_the_models_own_sentences_are_recognised_under_any_name():
     forest = udshape.read_trees(SHARED / "ud/UD_Czech-CAC")[:200]
-    renamed = replace(forest, paths=np.full(200, "mine.conllu", object))
+    renamed = forest.with_columns(paths=np.full(200, "mine.conllu", object))
     assert "Czech-CAC" in udshape.compare(STORIES, renamed).training_note
 
 

@@ -1,6 +1,5 @@
 import tracemalloc
 from collections import Counter
-from dataclasses import replace
 from itertools import combinations
 from unittest.mock import patch
 
@@ -136,7 +135,7 @@ def relabelled(forest, old, new, chosen):
     names = np.array(forest.relation_labels.to_list(), object)
     names[(names == old) & chosen] = new
     vocabulary, codes = np.unique(names, return_inverse=True)
-    return replace(forest, relation_labels=Labels.of(codes, vocabulary))
+    return forest.with_columns(deprel=Labels.of(codes, vocabulary))
 
 
 @pytest.mark.parametrize("base", [A, B], ids=["paired", "unpaired"])
@@ -194,8 +193,8 @@ def test_filters_and_subtypes():
 
 def test_trees_use_the_labels_that_both_have():
     none = Labels.absent(len(B.heads))
-    assert "_ <rdet _" in set(udshape.constructions(A, replace(B, tag_labels=none)).pattern)
-    assert "DET < NOUN" in set(udshape.constructions(A, replace(B, relation_labels=none)).pattern)
+    assert "_ <rdet _" in set(udshape.constructions(A, B.with_columns(upos=none)).pattern)
+    assert "DET < NOUN" in set(udshape.constructions(A, B.with_columns(deprel=none)).pattern)
     with pytest.raises(UdshapeError, match=r"other has neither.*embedding"):
         udshape.compare(A, synthetic("English", 50), metric="constructions")
     with pytest.raises(UdshapeError, match="other has no sentence of two words"):
@@ -205,8 +204,6 @@ def test_trees_use_the_labels_that_both_have():
 def test_another_set_of_labels_is_said():
     stories, recipes = udshape.read_trees(STORIES), udshape.read_trees(RECIPES)
     clear = recipes.relation_labels.renamed(lambda name: {"case": "prep"}.get(name, name))
-    found = udshape.compare(
-        stories, replace(recipes, relation_labels=clear), metric="constructions"
-    )
+    found = udshape.compare(stories, recipes.with_columns(deprel=clear), metric="constructions")
     assert "different sets of relations (only other has prep)" in found.label_note
     assert not udshape.compare(stories, recipes, metric="constructions").label_note

@@ -1,7 +1,5 @@
 """Two versions of the same sentences, and corpora that only overlap."""
 
-from dataclasses import replace
-
 import numpy as np
 import pytest
 from helpers import RECIPES, STORIES, conllu, labelled, synthetic
@@ -38,11 +36,8 @@ def compare(a, b, metric="ted"):
 def test_scores_are_the_official_scorers_and_the_faults_are_named(tmp_path):
     gold = udshape.read_trees(STORIES, RECIPES)
     parsed = misparsed(gold)
-    parsed = replace(
-        parsed,
-        relation_labels=parsed.relation_labels.renamed(
-            lambda r: {"obj": "iobj", "obl": "obl:x"}.get(r, r)
-        ),
+    parsed = parsed.with_columns(
+        deprel=parsed.relation_labels.renamed(lambda r: {"obj": "iobj", "obl": "obl:x"}.get(r, r))
     )
     for name, forest in (("gold", gold), ("parsed", parsed)):
         write_conllu(tmp_path / name, forest)
@@ -70,12 +65,12 @@ def test_pairs_survive_loss_disorder_and_new_ids(metric):
 def test_a_shuffled_copy_with_repeated_texts_is_the_same_corpus():
     twice = Forest.concatenate([GOLD[:100], PARSED[:30]])
     shuffled = twice[np.random.default_rng(0).permutation(130)]
-    found = compare(twice, replace(shuffled, ids=blanks(130)), "constructions")
+    found = compare(twice, shuffled.with_columns(ids=blanks(130)), "constructions")
     assert (found.paired, found.excess, found.p_value, found.las) == (True, 0, 1, 100)
 
 
 def test_labels_alone_are_no_difference_of_shape():
-    relabelled = replace(GOLD, relation_labels=PARSED.relation_labels)
+    relabelled = GOLD.with_columns(deprel=PARSED.relation_labels)
     assert compare(GOLD, relabelled, "embedding").p_value == 1
     assert compare(GOLD, relabelled, "ted-relations").p_value == 0.001
 
@@ -84,7 +79,7 @@ def test_sentences_with_other_tokens_are_left_out_and_counted():
     words = PARSED.words.copy()
     changed = np.flatnonzero(PARSED.lengths > 1)[:7]
     words[changed] = [text.replace("\tw", "w\t", 1) for text in words[changed]]
-    found = compare(GOLD, replace(PARSED, words=words))
+    found = compare(GOLD, PARSED.with_columns(words=words))
     assert (found.paired, found.shared_sentences) == (True, 293)
     assert "7 tokenised differently" in found.overlap_note
 
@@ -93,7 +88,7 @@ def test_respelled_words_and_a_copy_that_lost_sentences_are_still_pairs():
     words = [
         text.upper() if n % 2 else text.replace("w", "v", 1) for n, text in enumerate(GOLD.words)
     ]
-    for other in (replace(GOLD, words=np.array(words, object)), GOLD[:200]):
+    for other in (GOLD.with_columns(words=np.array(words, object)), GOLD[:200]):
         found = compare(GOLD, other)
         assert (found.paired, found.shared_sentences, found.p_value) == (True, len(other), 1)
     # The same ids alone make no pairs.

@@ -1,6 +1,5 @@
 import subprocess
 import sys
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -54,9 +53,7 @@ def test_stored_vectors_are_reused_only_for_their_model_and_trees(data, tmp_path
 
 def with_tags_and_relations(forest, names, rng):
     tags, relations = rng.integers(len(names), size=(2, len(forest.heads)))
-    return replace(
-        forest, tag_labels=Labels.of(tags, names), relation_labels=Labels.of(relations, names)
-    )
+    return forest.with_columns(upos=Labels.of(tags, names), deprel=Labels.of(relations, names))
 
 
 def assert_exact(queries, corpus, k, labels):

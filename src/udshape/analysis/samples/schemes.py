@@ -1,7 +1,5 @@
 """The tags and relations that two corpora can be compared by."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from udshape.analysis.samples.sides import Side
@@ -44,7 +42,7 @@ def labelled_alike(first: Side, second: Side, *, subtypes: bool = False) -> Fore
     if not (a.relation_labels.known and b.relation_labels.known):
         relations = Labels.absent(len(both.heads))
     relations = relations if subtypes else relations.without_subtypes()
-    return replace(both, tag_labels=tags, relation_labels=relations)
+    return both.with_columns(upos=tags, deprel=relations)
 
 
 def label_note(reference: Side, other: Side) -> str:
