@@ -16,7 +16,7 @@ LAYERS = [
 ]
 
 
-@pytest.mark.parametrize(("env", "extras"), [("core", []), ("parsing", ["parsers", "llm"])])
+@pytest.mark.parametrize(("env", "extras"), [("core", ["workflow"]), ("parsing", ["workflow", "parsers", "llm"])])
 def test_conda_environments_keep_step_with_pyproject(env, extras):
     *conda, pip = yaml.safe_load((ROOT / f"envs/{env}.yaml").read_text())["dependencies"]
     listed = {name.replace("pytorch", "torch").replace("-base", "") for name in conda + pip["pip"]}
@@ -55,11 +55,11 @@ PACKAGE_OF = {
 @pytest.mark.parametrize(
     ("folder", "extras"),
     [
-        ("src", ["parsers", "llm"]),
-        ("workflow_scripts", []),
-        ("scripts", ["dev"]),
-        ("tests", ["parsers", "llm", "dev"]),
-        ("benchmarks", ["benchmarks"]),
+        ("src", ["workflow", "parsers", "llm"]),
+        ("workflow_scripts", ["workflow"]),
+        ("scripts", ["workflow", "dev"]),
+        ("tests", ["workflow", "parsers", "llm", "dev"]),
+        ("benchmarks", ["workflow", "benchmarks"]),
     ],
 )
 def test_everything_imported_is_declared(folder, extras):

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from udshape.formats.reading import Forest, read_trees
     from udshape.models.model import load_model
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "Forest",
     "UdshapeError",

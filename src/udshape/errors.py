@@ -6,6 +6,8 @@ from importlib.util import find_spec
 from numbers import Integral
 
 _EXTRAS = {
+    "torch": "workflow",
+    "snakemake": "workflow",
     "ufal": "parsers",
     "spacy": "parsers",
     "openai": "llm",
