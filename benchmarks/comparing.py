@@ -14,7 +14,7 @@ from benchmarks.tools import (
     with_release,
 )
 from udshape import Forest, read_trees
-from udshape.formats.conllu import write_conllu
+from udshape.formats.conllu.writer import write_conllu
 
 
 def _command(scratch: Path, forests: list[Forest]) -> list[object]:

@@ -7,7 +7,7 @@ from udtools.udeval import evaluate, load_conllu_file
 
 from benchmarks.tools import REPARSED, Row
 from udshape import compare, read_trees
-from udshape.formats.conllu import write_conllu
+from udshape.formats.conllu.writer import write_conllu
 
 SEEDS = range(5)
 

@@ -16,7 +16,9 @@ LAYERS = [
 ]
 
 
-@pytest.mark.parametrize(("env", "extras"), [("core", ["workflow"]), ("parsing", ["workflow", "parsers", "llm"])])
+@pytest.mark.parametrize(
+    ("env", "extras"), [("core", ["workflow"]), ("parsing", ["workflow", "parsers", "llm"])]
+)
 def test_conda_environments_keep_step_with_pyproject(env, extras):
     *conda, pip = yaml.safe_load((ROOT / f"envs/{env}.yaml").read_text())["dependencies"]
     listed = {name.replace("pytorch", "torch").replace("-base", "") for name in conda + pip["pip"]}

@@ -12,7 +12,7 @@ import pytest
 from helpers import RECIPES, STORIES, labelled, run
 
 import udshape
-from udshape.formats.conllu import write_conllu
+from udshape.formats.conllu.writer import write_conllu
 
 
 @pytest.fixture

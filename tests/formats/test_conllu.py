@@ -13,7 +13,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from udshape import UdshapeError, read_trees
-from udshape.formats.conllu import lines, write_conllu
+from udshape.formats.conllu import lines
+from udshape.formats.conllu.writer import write_conllu
 from udshape.formats.reading import holds_trees, stream
 from udshape.trees.heads import why_no_tree
 

@@ -12,7 +12,7 @@ from other_formats import tarred
 from studies import snakemake, write_study
 
 from udshape import read_trees
-from udshape.formats.conllu import write_conllu
+from udshape.formats.conllu.writer import write_conllu
 
 # Loaded by every job. When a file is about to take its final name, this can hold the job there.
 PAUSE = """

@@ -7,7 +7,7 @@ from chat_server import chain_or_prose, chat_server, reply
 from helpers import STORIES
 
 from udshape import UdshapeError, read_trees
-from udshape.formats.conllu import write_conllu
+from udshape.formats.conllu.writer import write_conllu
 from udshape.formats.parquet import read_ranks
 from udshape.sources.answers import recorded_answers, squad_questions
 from udshape.sources.markdown import prose_of

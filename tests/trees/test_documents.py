@@ -8,7 +8,7 @@ from helpers import SHARED, conllu, contents, forests, needs_treebanks
 from hypothesis import given
 
 from udshape import Forest, UdshapeError, read_trees
-from udshape.formats.conllu import write_conllu
+from udshape.formats.conllu.writer import write_conllu
 from udshape.formats.parquet import write_trees
 from udshape.sources.parsers import Parse
 from udshape.sources.parsing import reparsed

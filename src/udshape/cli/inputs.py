@@ -101,7 +101,7 @@ class Reader:
             yield dict(zip(corpus_names(paths), map(_reported, paths, read), strict=True))
 
     def corpora(self, paths: Sequence[str]) -> dict[str, Forest]:
-        from udshape.formats.reading import gather
+        from udshape.trees.documents import gather
 
         forests, encodings = {}, encodings_of(self.encoding, paths)
         for name, path in zip(corpus_names(paths), paths, strict=True):

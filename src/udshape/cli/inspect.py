@@ -14,8 +14,9 @@ def inspect(
     """Print each corpus's counts, documents, keys to group by, and rejected sentences."""
     from udshape.analysis.inspection import Inspection
     from udshape.figures.terminal.layout import say
-    from udshape.formats.reading import chunks_of, gather
+    from udshape.formats.reading import chunks_of
     from udshape.formats.rejected import report_advice
+    from udshape.trees.documents import gather
 
     encodings = encodings_of(encoding, files)
     for path in files:

@@ -8,7 +8,8 @@ import matplotlib
 from matplotlib.figure import Figure
 from matplotlib.font_manager import fontManager
 
-from udshape.formats.writing import PathLike, atomic
+from udshape.formats.files import PathLike
+from udshape.formats.writing import atomic
 
 # Without these, two runs would give different files.
 _UNDATED = {".pdf": {"CreationDate": None}, ".svg": {"Date": None}}

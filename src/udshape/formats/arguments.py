@@ -9,8 +9,8 @@ import numpy as np
 
 from udshape.errors import UdshapeError
 from udshape.formats import reading
+from udshape.formats.files import PathLike
 from udshape.formats.reading import as_forest
-from udshape.formats.writing import PathLike
 from udshape.progress import report_skipped
 from udshape.trees.forest import Forest
 

@@ -1,4 +1,4 @@
-"""Finding, opening and hashing files."""
+"""Naming, opening and hashing files."""
 
 import hashlib
 import os
@@ -10,9 +10,8 @@ from typing import TextIO
 from xopen import xopen
 
 from udshape.errors import UdshapeError
-from udshape.formats.folders import choose
-from udshape.formats.writing import PathLike as PathLike
-from udshape.progress import console
+
+PathLike = str | os.PathLike[str]
 
 
 def name_of(path: PathLike) -> str:
@@ -65,31 +64,6 @@ def given_path(path: PathLike) -> Path:
             "An empty argument names no file. Is a shell variable unset? The current folder is `.`"
         )
     return Path(os.path.expanduser(path))  # noqa: PTH111 (pathlib fails on a name such as ~x.csv)
-
-
-def tree_files(path: PathLike, encoding: str = "utf-8", *, report: bool = False) -> list[Path]:
-    """The path itself or, for a folder, the treebanks at its top level.
-
-    With `report`, a notice names what is passed over there.
-    """
-    folder = given_path(path)
-    with reading_errors(name_of(folder), encoding):
-        if not folder.is_dir():
-            return [folder]
-        files = {name_of(file.name) + "/" * file.is_dir(): file for file in folder.iterdir()}
-
-    def holds_trees(name: str) -> bool:
-        # Imported here, since the readers need this module, and --help must not load them.
-        from udshape.formats.opening import open_source
-        from udshape.formats.recognition import is_treebank
-
-        with open_source(files[name], encoding) as source:
-            return is_treebank(source)
-
-    choice = choose(list(files), holds_trees, f"The top level of the folder {name_of(folder)}")
-    for notice in choice.notices() if report else ():
-        console.print(f"{name_of(folder)}: {notice}")
-    return [files[name] for name in choice.chosen]
 
 
 def sha256(path: PathLike) -> str:

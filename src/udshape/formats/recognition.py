@@ -4,9 +4,12 @@ import re
 from collections.abc import Iterator
 
 from udshape.errors import NoTreebank, UdshapeError
-from udshape.formats.conllu import read_conllu
-from udshape.formats.delimited import find_header, read_delimited
-from udshape.formats.json_records import FILLER, read_docbin, read_json
+from udshape.formats.conllu.reader import read_conllu
+from udshape.formats.delimited.header import find_header
+from udshape.formats.delimited.reader import read_delimited
+from udshape.formats.json_records.docbin import read_docbin
+from udshape.formats.json_records.reader import read_json
+from udshape.formats.json_records.values import FILLER
 from udshape.formats.opening import Source
 from udshape.formats.word_rows import WordRows, pack
 from udshape.progress import console

@@ -19,8 +19,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from udshape.errors import UdshapeError
-
-PathLike = str | os.PathLike[str]
+from udshape.formats.files import PathLike
 
 _MAX_LINKS = 40  # as in Linux
 _REMEDIES = {

@@ -12,8 +12,9 @@ import numpy as np
 from xopen import xopen
 
 from udshape.errors import UdshapeError
+from udshape.formats.files import PathLike
 from udshape.formats.word_rows import Sentence, pack_sentences
-from udshape.formats.writing import PathLike, atomic
+from udshape.formats.writing import atomic
 from udshape.progress import console, track
 from udshape.sources.markdown import is_finished
 from udshape.sources.paragraphs import fit_for_conllu

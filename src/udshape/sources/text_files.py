@@ -9,8 +9,8 @@ from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from udshape.errors import NoTreebank, UdshapeError
-from udshape.formats.files import given_path, name_of, tree_files
-from udshape.formats.reading import holds_trees
+from udshape.formats.files import given_path, name_of
+from udshape.formats.reading import holds_trees, tree_files
 
 JSON = (".json", ".jsonl", ".ndjson")
 TABLES = (".csv", ".tsv", ".tab")

@@ -7,11 +7,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from udshape.formats.archives import is_archive
-from udshape.formats.files import tree_files
 from udshape.formats.opening import open_source
-from udshape.formats.reading import chunks_of, gather, requiring_trees
+from udshape.formats.reading import chunks_of, tree_files
 from udshape.formats.recognition import rows_in
+from udshape.formats.rejected import requiring_trees
 from udshape.formats.word_rows import NO_NUMBER, WordRows, pack, whole_numbers
+from udshape.trees.documents import gather
 from udshape.trees.forest import Forest
 
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from udshape.errors import UdshapeError
-from udshape.formats.files import PathLike, tree_files
+from udshape.formats.files import PathLike
+from udshape.formats.reading import tree_files
 
 
 def split_of(path: PathLike) -> str | None:

@@ -6,7 +6,8 @@ from glob import glob
 from pathlib import Path
 
 from udshape.errors import UdshapeError, unknown
-from udshape.formats.files import sha256, tree_files
+from udshape.formats.files import sha256
+from udshape.formats.reading import tree_files
 from udshape.sources.source_settings import (
     Download,
     LocalParser,

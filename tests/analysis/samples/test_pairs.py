@@ -7,7 +7,7 @@ from udtools.udeval import evaluate, load_conllu_file
 
 import udshape
 from udshape import Forest
-from udshape.formats.conllu import write_conllu
+from udshape.formats.conllu.writer import write_conllu
 from udshape.formats.word_rows import Sentence, pack_sentences
 from udshape.trees.groups import blanks
 

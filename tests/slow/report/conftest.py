@@ -20,7 +20,7 @@ from reports import build, misparsed, sentence
 import udshape
 from udshape.analysis.comparing.corpora import Corpora
 from udshape.analysis.comparing.options import Options
-from udshape.formats.conllu import write_conllu
+from udshape.formats.conllu.writer import write_conllu
 from udshape.report import write_report
 
 expect.set_options(timeout=30_000)  # for a busy machine

@@ -11,7 +11,7 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
 import udshape
-from udshape.formats.conllu import write_conllu
+from udshape.formats.conllu.writer import write_conllu
 
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 DRIVER = shutil.which("geckodriver")
