@@ -92,6 +92,8 @@ def test_every_such_kernel_is_interruptible():
         if isinstance(node, ast.FunctionDef)
         and re.match(r"tuple.*ndarray", ast.unparse(node.returns))
     }
-    kernels = {name: found for name, found in decorators.items() if re.search("njit|kernel", found)}
+    kernels = {
+        name: found for name, found in decorators.items() if re.search("compiled|kernel", found)
+    }
     assert "_last_roots" in kernels
     assert [name for name, found in kernels.items() if "interruptible" not in found] == []

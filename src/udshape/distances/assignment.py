@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from udshape.compiling import compiled
 from udshape.interrupts import interruptible
 
 
@@ -31,7 +31,7 @@ def assignment(costs: np.ndarray) -> Assignment:
 
 
 @interruptible
-@njit(cache=True, nogil=True)
+@compiled()
 def _solve(costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each column's row and potential, by Jonker and Volgenant's shortest augmenting paths."""
     n = len(costs)
@@ -68,7 +68,7 @@ def _solve(costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return row_of, prices
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def _nearest(reach: np.ndarray, row_of: np.ndarray) -> int:
     """Among equals a free column, which ends the search: edit distances have many ties."""
     best, least = 0, np.inf

@@ -9,8 +9,8 @@ its head or follows it.
 """
 
 import numpy as np
-from numba import njit
 
+from udshape.compiling import compiled
 from udshape.parallel import stop_if_abandoned
 from udshape.trees.features import ARITY, BEFORE, SIBLING_RANK, SIDE, head_rows, node_features
 from udshape.trees.forest import Forest
@@ -50,7 +50,7 @@ def _inner_nodes(forest: Forest) -> tuple[np.ndarray, np.ndarray]:
     return np.column_stack([production, head, features[:, SIBLING_RANK]])[is_inner], offsets
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _kernel(x: np.ndarray, y: np.ndarray, products: np.ndarray) -> float:
     """K of two trees' inner nodes. `products` is scratch space for the product in each D(m, n)."""
     products[: len(x), : len(y)] = 1
@@ -77,7 +77,7 @@ def _all_pairs(
     return kernels
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _rows(a: np.ndarray, a_offsets: np.ndarray, b: np.ndarray, b_offsets: np.ndarray) -> np.ndarray:
     products = np.empty((MAX_SENTENCE_WORDS, MAX_SENTENCE_WORDS))
     kernels = np.empty((len(a_offsets) - 1, len(b_offsets) - 1))
@@ -87,7 +87,7 @@ def _rows(a: np.ndarray, a_offsets: np.ndarray, b: np.ndarray, b_offsets: np.nda
     return kernels
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _each_with_itself(nodes: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     products = np.empty((MAX_SENTENCE_WORDS, MAX_SENTENCE_WORDS))
     kernels = np.empty(len(offsets) - 1)

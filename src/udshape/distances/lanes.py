@@ -16,8 +16,8 @@ be filled at once.
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from udshape.compiling import compiled
 from udshape.distances.subforests import Subforests
 from udshape.interrupts import interruptible
 
@@ -79,7 +79,7 @@ def lay_out(subforests: Subforests) -> Columns:
     )
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def places_in(vocabulary: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """Each code's place in the sorted `vocabulary`, or `len(vocabulary)` if it is not there."""
     place_of = np.full(max(vocabulary[-1], codes.max()) + 1, len(vocabulary), np.int16)
@@ -89,7 +89,7 @@ def places_in(vocabulary: np.ndarray, codes: np.ndarray) -> np.ndarray:
 
 
 @interruptible
-@njit(cache=True, nogil=True)
+@compiled()
 def _last_roots(
     subforests: Subforests, labels: np.ndarray, in_column: np.ndarray, column_of: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -108,7 +108,7 @@ def _last_roots(
     return leaf_labels, inner[:n_inner]
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _sizes(pruned: np.ndarray) -> np.ndarray:
     """Each subforest's number of nodes."""
     sizes = np.zeros(len(pruned), np.int64)
@@ -117,7 +117,7 @@ def _sizes(pruned: np.ndarray) -> np.ndarray:
     return sizes
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _label_recurs_below(subforests: Subforests) -> np.ndarray:
     """For each subforest, whether its last root has a descendant with the same label."""
     pruned, label = subforests.pruned, subforests.label
@@ -129,7 +129,7 @@ def _label_recurs_below(subforests: Subforests) -> np.ndarray:
     return recurs
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _interleave(
     chains: np.ndarray, pruned: np.ndarray, sizes: np.ndarray, bundles: np.ndarray
 ) -> np.ndarray:

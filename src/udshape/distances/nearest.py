@@ -1,7 +1,8 @@
 """The k smallest entries in each row of a distance matrix that is never held whole."""
 
 import numpy as np
-from numba import njit
+
+from udshape.compiling import compiled
 
 
 class Nearest:
@@ -28,7 +29,7 @@ class Nearest:
         return columns, np.take_along_axis(self._values, order, 1)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _offer(
     kept_values: np.ndarray,
     kept_columns: np.ndarray,
@@ -45,7 +46,7 @@ def _offer(
                 worst = heap[0]
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def _replace_worst(heap: np.ndarray, heap_columns: np.ndarray, value: float, column: int) -> None:
     """Put `value` at the top of the heap, and let it sink below all larger values."""
     slot, child = 0, 1

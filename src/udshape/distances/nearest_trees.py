@@ -9,8 +9,8 @@ A tree is skipped where that bound shows it to be no nearer than the k that a qu
 """
 
 import numpy as np
-from numba import njit
 
+from udshape.compiling import compiled
 from udshape.distances.nearest import Nearest
 from udshape.distances.node_labels import LabelKind, label_codes
 from udshape.distances.ted import ted_of_codes
@@ -55,7 +55,7 @@ def _growing_blocks(n_trees: int) -> list[np.ndarray]:
     return blocks
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _may_be_nearer(
     query_codes: np.ndarray,
     query_offsets: np.ndarray,
@@ -80,7 +80,7 @@ def _may_be_nearer(
     return may_be_nearer
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def _n_shared(counts: np.ndarray, codes: np.ndarray) -> int:
     """The size of the intersection of two bags. `counts` is left as it was."""
     n_shared = 0
@@ -91,7 +91,7 @@ def _n_shared(counts: np.ndarray, codes: np.ndarray) -> int:
     return n_shared
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def _count(counts: np.ndarray, codes: np.ndarray, step: int) -> None:
     for code in codes:
         counts[code] += step

@@ -15,8 +15,8 @@ ends in an inner node, the parts of the third term lie anywhere, and are fetched
 """
 
 import numpy as np
-from numba import njit
 
+from udshape.compiling import compiled
 from udshape.distances.lanes import (
     CHILDREN,
     COLUMN,
@@ -49,7 +49,7 @@ def tree_scores(rows: Subforests, columns: Columns) -> np.ndarray:
     return scores
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _fill_rows(
     first: int,
     end: int,
@@ -96,7 +96,7 @@ def _fill_rows(
             n_done += 1
 
 
-@njit(cache=True, nogil=True, inline="always")
+@compiled(inline="always")
 def _fill(
     row: np.ndarray,
     pruned: np.ndarray,
@@ -114,7 +114,7 @@ def _fill(
         row[g] = max(pruned[g], row[g_pruned], mapped)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _row_slots(rows: Subforests) -> np.ndarray:
     """Where in the table each subforest's row is kept. A slot is reused after its last reader."""
     n_rows = len(rows.pruned)

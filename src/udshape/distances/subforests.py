@@ -8,8 +8,8 @@ Equal subforests get one number, in whichever trees they occur, and so are solve
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from udshape.compiling import compiled
 from udshape.interrupts import interruptible
 from udshape.trees.features import (
     DEPTH,
@@ -83,7 +83,7 @@ def subforests(trees: Postorder, chosen: slice) -> Subforests:
 
 
 @interruptible
-@njit(cache=True, nogil=True)
+@compiled()
 def _number(
     labels: np.ndarray, sizes: np.ndarray, is_keyroot: np.ndarray, offsets: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
@@ -122,7 +122,7 @@ def _number(
     return pruned[:count], rest[:count], children[:count], label[:count], of_tree
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _hash(rest: int, children: int, label: int) -> np.int64:
     """The factors are arbitrary primes."""
     return np.int64(rest) * 1_000_003 + np.int64(children) * 7919 + np.int64(label) * 104_729

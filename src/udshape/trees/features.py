@@ -1,8 +1,8 @@
 """The ten node features of the paper's Supplement B."""
 
 import numpy as np
-from numba import njit
 
+from udshape.compiling import compiled
 from udshape.trees.forest import Forest
 
 N_FEATURES = 10
@@ -31,7 +31,7 @@ def head_rows(features: np.ndarray) -> np.ndarray:
     return np.arange(len(features)) - features[:, ORDER] + features[:, PARENT]
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _features(heads: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     features = np.zeros((len(heads), N_FEATURES), np.int16)
     for tree in range(len(offsets) - 1):

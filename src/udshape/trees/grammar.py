@@ -7,8 +7,8 @@ from itertools import pairwise
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
-from numba import njit
 
+from udshape.compiling import compiled
 from udshape.errors import UdshapeError
 from udshape.interrupts import interruptible
 from udshape.trees.forest import Forest
@@ -118,7 +118,7 @@ class Grammar:
 
 
 @interruptible
-@njit(cache=True)
+@compiled()
 def _grow(
     outcomes: np.ndarray,
     table_offsets: np.ndarray,

@@ -1,14 +1,14 @@
 """Subtrees as trees of their own."""
 
 import numpy as np
-from numba import njit
 
+from udshape.compiling import compiled
 from udshape.trees.features import ORDER, POSITION, head_rows, node_features
 from udshape.trees.forest import Forest
 from udshape.trees.heads import offsets_of
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def subtree_sizes(heads: np.ndarray) -> np.ndarray:
     """The number of words in each node's subtree. `heads` is as `head_rows` gives it."""
     sizes = np.ones(len(heads), np.int32)

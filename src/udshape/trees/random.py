@@ -1,8 +1,8 @@
 """The simple random trees of the paper's Supplement C."""
 
 import numpy as np
-from numba import njit
 
+from udshape.compiling import compiled
 from udshape.interrupts import interruptible
 from udshape.trees.forest import Forest
 from udshape.trees.heads import offsets_of
@@ -41,7 +41,7 @@ def random_forest(
 
 
 @interruptible
-@njit(cache=True)
+@compiled()
 def linearise(
     parents: np.ndarray, n_before: np.ndarray, offsets: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:

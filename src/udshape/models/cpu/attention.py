@@ -1,9 +1,8 @@
 """Attention within each tree of a batch whose words follow each other without padding."""
 
 import numpy as np
-from numba import njit
 
-# Compiled into this file: clear __pycache__ after a change, as Numba watches one file at a time.
+from udshape.compiling import compiled
 from udshape.models.cpu.products import TILE_COLUMNS, fill_columns
 
 # A polynomial for 2**x on [-1/2, 1/2], highest power first. It errs by float32's rounding.
@@ -18,7 +17,7 @@ _LOG2_E = np.float32(np.log2(np.e))
 _LEAST_EXPONENT = np.float32(-60)
 
 
-@njit(inline="always")
+@compiled(inline="always")
 def exp_of_negative(x: np.float32) -> np.float32:
     """e**x for x <= 0. Unlike a call to the C library, a loop over this is vectorised."""
     exponent = max(x * _LOG2_E, _LEAST_EXPONENT)
@@ -30,7 +29,7 @@ def exp_of_negative(x: np.float32) -> np.float32:
     return power * two_to_the_whole
 
 
-kernel = njit(cache=True, nogil=True, fastmath={"contract", "nnan", "nsz"}, error_model="numpy")
+kernel = compiled(fastmath={"contract", "nnan", "nsz"}, error_model="numpy")
 
 
 @kernel
@@ -108,7 +107,7 @@ def mix(
                 out[word, target + i] = mixed[word, i]
 
 
-@njit(inline="always")
+@compiled(inline="always")
 def _from(column: int) -> int:
     """Numba allows for a negative index unless it can rule one out, and that is slow."""
     return max(column, 0)

@@ -7,25 +7,16 @@ import math
 from typing import Any
 
 import numpy as np
-from llvmlite import binding, ir
-from numba import config, njit, types
+from llvmlite import ir
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-
-def _has_avx512() -> bool:
-    # Where the user names the processor's features, Numba's cache may serve several machines.
-    if (named := getattr(config, "CPU_FEATURES", None)) is not None:
-        return "+avx512f" in named
-    try:
-        return binding.get_host_cpu_features().get("avx512f", False)
-    except RuntimeError:  # LLVM cannot tell on every system
-        return False
-
+from udshape.compiling import compiled, processor
 
 # A tile of the result stays in twelve vector registers while it is summed.
 TILE_ROWS = 6
-TILE_COLUMNS = 32 if _has_avx512() else 16
+TILE_COLUMNS = 32 if "+avx512f" in processor()[2] else 16
 _CACHE_LINE = 64  # bytes
 
 # Strided types, so that each kernel is compiled once for arrays, slices and transposes.
@@ -77,14 +68,14 @@ def _fill_tile(typing_context: Any, out: Any, left: Any, panel: Any, row: Any, c
     return types.void(out, left, panel, types.intp, types.intp), generate
 
 
-@njit(types.void(_CONTIGUOUS, _MATRIX, _CONTIGUOUS, types.intp), cache=True, nogil=True)
+@compiled(types.void(_CONTIGUOUS, _MATRIX, _CONTIGUOUS, types.intp))
 def fill_columns(out: np.ndarray, left: np.ndarray, panel: np.ndarray, column: int) -> None:
     """Set TILE_COLUMNS columns of `out`, from `column` on, to left @ panel[:-1] + panel[-1]."""
     for row in range(0, len(left), TILE_ROWS):
         _fill_tile(out, left, panel, row, column)  # type: ignore[call-arg]
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _product(left: np.ndarray, panels: np.ndarray) -> np.ndarray:
     out = np.empty((len(left), len(panels) * TILE_COLUMNS), np.float32)
     for i in range(len(panels)):
@@ -92,7 +83,7 @@ def _product(left: np.ndarray, panels: np.ndarray) -> np.ndarray:
     return out
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _fill_panels(panels: np.ndarray, weight: np.ndarray, bias: np.ndarray) -> None:
     n_outputs, n_inputs = weight.shape
     for number in range(len(panels)):

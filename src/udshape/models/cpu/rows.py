@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
 
+from udshape.compiling import compiled
 from udshape.interrupts import interruptible
 from udshape.trees.features import DEPTH, LENGTH, N_SIBLINGS, ORDER, SIBLING_RANK
 
@@ -12,7 +12,7 @@ _EPSILON = np.float32(1e-5)  # as in torch's LayerNorm
 
 
 @interruptible
-@njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+@compiled(fastmath={"reassoc", "contract"}, error_model="numpy")
 def normalize(states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """LayerNorm without its weight and bias, and the factor that scaled each centred row."""
     n_rows, width = states.shape
@@ -30,7 +30,7 @@ def normalize(states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return normal, scales
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def look_up(tables: np.ndarray, features: np.ndarray) -> np.ndarray:
     """For each word, the sum over its features f of tables[f, value of f]."""
     sums = np.empty((len(features), tables.shape[2]), np.float32)
@@ -47,7 +47,7 @@ def look_up(tables: np.ndarray, features: np.ndarray) -> np.ndarray:
     return sums
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"})
+@compiled(fastmath={"contract"})
 def scale_rows(rows: np.ndarray, scales: np.ndarray, bias: np.ndarray) -> None:
     """Multiply each row by its scale, and add `bias`."""
     for row in range(len(rows)):
@@ -56,14 +56,14 @@ def scale_rows(rows: np.ndarray, scales: np.ndarray, bias: np.ndarray) -> None:
             rows[row, i] = rows[row, i] * scale + bias[i]
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def relu(x: np.ndarray) -> None:
     flat = x.ravel()
     for i in range(len(flat)):
         flat[i] = max(flat[i], np.float32(0))
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def sum_by_tree(states: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     sums = np.zeros((len(offsets) - 1, states.shape[1]), np.float32)
     for tree in range(len(sums)):
@@ -73,7 +73,7 @@ def sum_by_tree(states: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     return sums
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def gelu(x: np.ndarray) -> np.ndarray:
     out = np.empty(x.shape, np.float32)
     for row in range(len(x)):
@@ -92,7 +92,7 @@ def with_ted_features(features: np.ndarray) -> np.ndarray:
     return np.column_stack([features, *more])
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def _subtree_sizes(depths: np.ndarray) -> np.ndarray:
     """In depth-first order, a subtree ends before the next word that is no deeper than its top."""
     sizes = np.empty(len(depths), np.int16)

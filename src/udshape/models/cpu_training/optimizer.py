@@ -1,7 +1,8 @@
 """Summing partial gradients, and AdamW with torch's defaults, on flat arrays."""
 
 import numpy as np
-from numba import njit
+
+from udshape.compiling import compiled
 
 _BETA1, _BETA2, _EPSILON = 0.9, 0.999, 1e-8
 # The moments of a table row that is seldom used decay into subnormal numbers, which are many
@@ -9,7 +10,7 @@ _BETA1, _BETA2, _EPSILON = 0.9, 0.999, 1e-8
 _NEGLIGIBLE = np.float32(1e-30)
 
 
-@njit(cache=True, nogil=True)
+@compiled()
 def sum_parts(parts: np.ndarray, start: int, out: np.ndarray) -> None:
     """Set `out` to the sum of the rows of `parts`, from the column `start` on."""
     for first in range(0, len(out), 2048):  # a block of sums stays in the nearest cache
@@ -22,7 +23,7 @@ def sum_parts(parts: np.ndarray, start: int, out: np.ndarray) -> None:
                 block[i] += terms[i]
 
 
-@njit(cache=True, nogil=True, fastmath={"contract"}, error_model="numpy")
+@compiled(fastmath={"contract"}, error_model="numpy")
 def adamw(
     weights: np.ndarray,
     gradient: np.ndarray,

@@ -1,12 +1,11 @@
 """The row-by-row steps of a training pass. A name that starts with `d_` holds a gradient."""
 
 import numpy as np
-from numba import njit
 
-# Compiled into this file: clear __pycache__ after a change, as Numba watches one file at a time.
+from udshape.compiling import compiled
 from udshape.models.cpu.attention import exp_of_negative
 
-_kernel = njit(cache=True, nogil=True, fastmath={"reassoc", "contract"}, error_model="numpy")
+_kernel = compiled(fastmath={"reassoc", "contract"}, error_model="numpy")
 
 
 @_kernel

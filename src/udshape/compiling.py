@@ -1,0 +1,80 @@
+"""Compiling kernels with Numba, into a cache that is safe to share.
+
+Numba's own `cache=True` watches only a kernel's own file, and raises where no folder is writable.
+It also numbers a kernel's variants in one index, without a lock, so processes that compile at once
+can end up with each other's code. Here each variant has files of its own, named by a hash of all
+that decides its code. Numba still chooses the folder, and none of its settings is changed.
+"""
+
+import hashlib
+import inspect
+import re
+import sys
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numba
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher, cpu_target
+
+F = TypeVar("F", bound=Callable)
+
+_IMPORT = re.compile(r"^(?:from|import) ([\w.]+)(?: import (\([^)]*\)|.*))?", re.MULTILINE)
+
+
+def compiled(signature: Any = None, **options: Any) -> Callable[[F], F]:
+    """As `numba.njit(signature, cache=True, nogil=True, **options)`."""
+
+    def decorate(function: Any) -> Any:
+        if numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+            return function
+        kernel = _Kernel(function, targetoptions={"nopython": True, "nogil": True, **options})
+        kernel.sources = _hash_of_sources(function.__module__)
+        if signature:
+            kernel.compile(signature)
+            kernel.disable_compile()
+        return kernel
+
+    return decorate
+
+
+def processor() -> tuple[str, str, str]:
+    """The system, processor and features that Numba compiles for."""
+    return cpu_target.target_context.codegen().magic_tuple()
+
+
+class _Kernel(CPUDispatcher):
+    sources: str
+
+    def compile(self, sig: Any) -> Any:
+        variant = repr((self.sources, numba.__version__, processor(), sig))
+        with global_compiler_lock:
+            # Numba names the cache's files after the function.
+            self.py_func.__qualname__ = f"{self.py_func.__name__}_{_hash(variant)}"
+            with suppress(RuntimeError):  # no folder is writable, so each process compiles
+                self.enable_caching()
+            with suppress(OSError):  # the disk is full: the second call finds the code in memory
+                return super().compile(sig)
+            return super().compile(sig)
+
+
+@cache
+def _hash_of_sources(module: str) -> str:
+    """Covers a module, and all of its package that it imports, directly or not."""
+    package = module.partition(".")[0]
+    source = Path(inspect.getfile(sys.modules[module])).read_text("utf-8")
+    imported = [
+        name
+        for parent, members in _IMPORT.findall(source)
+        if parent.partition(".")[0] == package
+        for name in [parent, *(f"{parent}.{member}" for member in re.findall(r"\w+", members))]
+        if name in sys.modules
+    ]
+    return _hash(source + "".join(map(_hash_of_sources, imported)))
+
+
+def _hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
