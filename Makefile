@@ -32,6 +32,7 @@ lint: install node_modules/.package-lock.json
 	.venv/bin/ruff format --check .
 	.venv/bin/snakefmt --check Snakefile rules
 	.venv/bin/mypy
+	.venv/bin/lint-imports
 	node_modules/.bin/biome ci --error-on-warnings
 
 format: install node_modules/.package-lock.json

@@ -21,7 +21,7 @@ from udshape.analysis.comparing.options import Options
 from udshape.analysis.explaining.findings import Findings
 from udshape.analysis.inference.divergence import Divergence, divergence_test
 from udshape.analysis.inference.energy import energy_test
-from udshape.analysis.inference.measuring import size_of_test
+from udshape.analysis.inference.metrics import TRANSPORTS
 from udshape.analysis.inference.transport_estimate import transport_estimate
 from udshape.analysis.samples.permutations import SIGNIFICANCE
 from udshape.analysis.samples.sides import Sides
@@ -39,7 +39,7 @@ FURTHER_SEEDS = range(N_HALVINGS, N_HALVINGS + 1000)
 def _is_alarm(sides: Sides, metric: str, costs: dict, seed: int) -> bool:
     if metric == "constructions":
         return divergence_test(sides, seed).p_value < SIGNIFICANCE
-    most = size_of_test(metric, Options().protocol)
+    most = TRANSPORTS[metric].size_of_test(Options().protocol)
     return energy_test(sides, costs[metric], most=most, seed=seed, threads=1).p_value < SIGNIFICANCE
 
 

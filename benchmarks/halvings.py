@@ -6,8 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from udshape import Forest, load_model, ted_matrix
-from udshape.analysis.inference.metrics import Costs
-from udshape.analysis.samples.prepared import Prepared
+from udshape.analysis.samples.prepared import Costs, Prepared
 from udshape.distances.transport import euclidean
 from udshape.parallel import usable_cores
 from udshape.trees.groups import blanks, numbered

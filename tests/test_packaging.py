@@ -9,11 +9,6 @@ import yaml
 from helpers import ROOT
 
 PROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-SOURCE = ROOT / "src/udshape"
-LAYERS = [
-    *("trees", "formats", "distances", "models", "sources", "analysis"),
-    *("study", "paper", "figures", "report", "cli"),
-]
 
 
 @pytest.mark.parametrize(
@@ -37,14 +32,6 @@ def imports(folder):
                 yield from ((path, f"{node.module}.{alias.name}") for alias in node.names)
             elif isinstance(node, ast.Import):
                 yield from ((path, alias.name) for alias in node.names)
-
-
-def test_imports_point_one_way():
-    assert {path.parent.name for path in SOURCE.glob("*/__init__.py")} == set(LAYERS)
-    for place, layer in enumerate(LAYERS):
-        later = tuple(f"udshape.{name}." for name in LAYERS[place + 1 :])
-        for path, name in imports(SOURCE / layer):
-            assert not f"{name}.".startswith((*later, "snakemake.")), (path, name)
 
 
 # The packages whose names are not those of their modules.

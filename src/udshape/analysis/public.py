@@ -80,8 +80,9 @@ def explain(
     options = Options.given(
         lengths=lengths, drop_punctuation=drop_punctuation, model=model, seed=seed
     )
-    reference, other = _two(a, b, options).prepared.values()
-    return explanation(Sides.of(reference, other, options.lengths), options.metric, options.seed)
+    corpora = _two(a, b, options)
+    reference, other = corpora.prepared.values()
+    return explanation(Sides.of(reference, other, options.lengths), corpora.metric, options.seed)
 
 
 def matrix(corpora: Mapping[str, Trees], **options: object) -> pd.DataFrame:
@@ -117,7 +118,7 @@ def constructions(
     from udshape.analysis.explaining.contrasts import contrasts, table
 
     options = Options.given(
-        metric=CONSTRUCTIONS, lengths=lengths, drop_punctuation=drop_punctuation, seed=seed
+        metric=CONSTRUCTIONS.name, lengths=lengths, drop_punctuation=drop_punctuation, seed=seed
     )
     [findings] = contrasts(_two(a, b, options), size=size, subtypes=subtypes)
     found = table(findings.rows(findings.ranked(_names(tags), _names(relations))))

@@ -18,6 +18,7 @@ from udshape.cli import (
     run,
     train,
 )
+from udshape.cli.flags import with_shared_options
 from udshape.cli.standard_output import guarded_output
 from udshape.errors import UdshapeError
 from udshape.progress import printable
@@ -28,15 +29,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(compare.compare)
-app.command()(constructions.constructions)
-app.command()(matrix.matrix)
-app.command()(report.report)
-app.command()(parse.parse)
-app.command()(inspect.inspect)
-app.command()(neighbors.neighbors)
-app.command()(embed.embed)
-app.command()(train.train)
+for command in (
+    *(compare.compare, constructions.constructions, matrix.matrix, report.report),
+    *(parse.parse, inspect.inspect, neighbors.neighbors, embed.embed, train.train),
+):
+    app.command()(with_shared_options(command))
 app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run.run)
 
 

@@ -3,10 +3,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from udshape.cli import flags
-from udshape.cli.inputs import Reader
-from udshape.cli.outputs import FIGURE_ENDINGS, check_format, check_output, print_csv, print_json
-from udshape.cli.record import record
+from udshape.cli.comparing import Sampling
+from udshape.cli.outputs import FIGURE_ENDINGS, Format, check_output, print_csv, print_json
 from udshape.errors import UdshapeError
 from udshape.progress import console
 
@@ -15,11 +13,12 @@ if TYPE_CHECKING:
 
 
 def constructions(
+    options: Sampling,
+    printing: Format,
     reference: Annotated[str, typer.Argument(help="The corpus that ratios are taken against.")],
     other: Annotated[
         str | None, typer.Argument(help="The corpus to describe. With --by, there may be none.")
     ] = None,
-    by: flags.By = None,
     size: Annotated[int, typer.Option(min=2, max=3, help="The most words in a construction.")] = 3,
     tag: Annotated[
         list[str] | None, typer.Option(help="Only constructions with this tag. May be repeated.")
@@ -37,40 +36,23 @@ def constructions(
         Path | None,
         typer.Option("--output", "-o", help="Draw the top findings (.pdf, .svg, .png)."),
     ] = None,
-    lengths: flags.Lengths = "all",
-    documents: flags.Documents = None,
-    drop_punctuation: flags.DropPunctuation = False,
-    seed: flags.Seed = 0,
-    as_json: flags.AsJson = False,
-    as_csv: flags.AsCsv = False,
-    encoding: flags.Encodings = None,
-    strict: flags.Strict = False,
-    join_roots: flags.JoinRoots = False,
-    parser: flags.ParserName = None,
-    parser_model: flags.ParserModel = None,
 ) -> None:
     """The constructions that one corpus uses more or less often than another.
 
-    With --by, each group is set against the rest.
+    With --by, each group is set against the rest, or against the group that --against names.
     """
-    check_format(as_json, as_csv)
     files = [reference] if other is None else [reference, other]
     if rare and (tag or relation):
         raise UdshapeError("--rare lists every label, so it takes no --tag or --relation")
     if output:
-        check_output(output, files, parser_model, endings=FIGURE_ENDINGS)
-    from udshape.analysis.comparing.options import Options
+        check_output(output, files, options.parser_model, endings=FIGURE_ENDINGS)
     from udshape.analysis.explaining.contrasts import contrasts
 
-    chosen = Options.given(
-        metric="constructions", lengths=lengths, drop_punctuation=drop_punctuation, seed=seed
-    )
-    reader = Reader(encoding, strict, join_roots, parser, parser_model, documents, by)
-    corpora = reader.for_comparing(files, chosen)
+    corpora = options.for_comparing(files, metric="constructions")
     found = list(contrasts(corpora, size=size, subtypes=subtypes))
     filters = tag or [], relation or []
-    if as_json:
-        made_from = record(corpora, reader, files)
+    if printing.as_json:
+        made_from = options.record(corpora, files)
         made_from["options"] |= {
             "size": size,
             "subtypes": subtypes,
@@ -78,7 +60,7 @@ def constructions(
             "relation": relation,
         }
         print_json([row | made_from for row in _rows(found, filters, rare=rare)])
-    elif as_csv:
+    elif printing.as_csv:
         _print_csv(_rows(found, filters, rare=rare), rare=rare)
     else:
         _print_text(found, filters, rare=rare, top=top)

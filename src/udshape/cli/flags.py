@@ -1,9 +1,34 @@
 """The arguments and options that several commands take."""
 
+import inspect
+from collections.abc import Callable
+from dataclasses import is_dataclass
+from functools import wraps
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+
+
+def with_shared_options(command: Callable[..., None]) -> Callable[..., None]:
+    """To Typer, a parameter that is a dataclass looks like one option for each of its fields."""
+    own = inspect.signature(command).parameters
+    groups: dict[str, Any] = {
+        name: each.annotation for name, each in own.items() if is_dataclass(each.annotation)
+    }
+    shared = {name: inspect.signature(group).parameters for name, group in groups.items()}
+
+    @wraps(command, assigned=("__name__", "__doc__"))
+    def run(**given: Any) -> None:
+        for name, group in groups.items():
+            given[name] = group(**{option: given.pop(option) for option in shared[name]})
+        command(**given)
+
+    parameters = [each for name, each in own.items() if name not in groups]
+    parameters += [each for options in shared.values() for each in options.values()]
+    vars(run)["__signature__"] = inspect.Signature(parameters)
+    return run
+
 
 Files = Annotated[
     list[str],
@@ -13,8 +38,6 @@ Files = Annotated[
     ),
 ]
 Output = Annotated[Path, typer.Option("--output", "-o", help="The file to write.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
-AsCsv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
 Seed = Annotated[int, typer.Option(help="The seed of every random choice.")]
 
 Encodings = Annotated[
@@ -43,34 +66,6 @@ Documents = Annotated[
         help="The comment that names each sentence's document, in place of # newdoc. "
         "With `none`, each sentence is a unit.",
     ),
-]
-By = Annotated[
-    str | None,
-    typer.Option(
-        metavar="KEY[=PATTERN]",
-        help="Make a corpus of each value of this comment, or of what the pattern matches in it.",
-    ),
-]
-Against = Annotated[
-    str | None, typer.Option(help="The name of the reference, such as a group; else the first.")
-]
-
-Metric = Annotated[
-    str,
-    typer.Option(
-        help="Of shape: embedding, ted, ted-embedding, kernel or pq-gram. "
-        "With labels: constructions, ted-relations or ted-tags."
-    ),
-]
-Lengths = Annotated[
-    str, typer.Option(help="The length control: all, matched, or a window such as 10-20.")
-]
-DropPunctuation = Annotated[bool, typer.Option("--drop-punctuation", help="Leave out punctuation.")]
-SampleSize = Annotated[
-    int, typer.Option(help="The most trees in a sample; small files give fewer.")
-]
-Checkpoint = Annotated[
-    str | None, typer.Option(help="A checkpoint to embed with, in place of the package's.")
 ]
 ModelName = Annotated[str, typer.Option(help="common, ted, or the path of a checkpoint.")]
 Device = Annotated[

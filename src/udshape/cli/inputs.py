@@ -1,25 +1,21 @@
 """From the paths on a command line to named corpora."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import TYPE_CHECKING, Any
+from hashlib import sha256 as digest
+from pathlib import Path
+from typing import TYPE_CHECKING
 
-from udshape.cli.background_reading import read_in_background
+from udshape.cli import flags
 from udshape.cli.encodings import encodings_by_path
 from udshape.cli.text_inputs import TextReader
-from udshape.errors import UdshapeError, unknown
-from udshape.formats.files import given_path, name_of
+from udshape.errors import UdshapeError
+from udshape.formats.files import given_path, name_of, sha256
 from udshape.formats.folders import without_ending
-from udshape.progress import console, report_skipped, track
-from udshape.wording import counted
+from udshape.progress import report_skipped, track
 
 if TYPE_CHECKING:
-    from udshape.analysis.comparing.corpora import Corpora
-    from udshape.analysis.comparing.options import Options
     from udshape.trees.forest import Forest
 
 
@@ -38,7 +34,7 @@ def corpus_names(paths: Sequence[str]) -> list[str]:
     return [f"{name} ({i + 1})" if name in names[:i] else name for i, name in enumerate(names)]
 
 
-def _reported(path: str, chunks: Iterable[Forest]) -> Iterator[Forest]:
+def _reported(path: str, chunks: Iterable["Forest"]) -> Iterator["Forest"]:
     from udshape.formats.rejected import report_advice
 
     name, rejected, n_trees = name_of(path), [], 0
@@ -57,19 +53,14 @@ def encodings_of(given: Sequence[str] | None, paths: Sequence[str]) -> dict[str,
 
 @dataclass
 class Reader:
-    encoding: Sequence[str] | None
-    strict: bool
-    join_roots: bool
-    parser: str | None
-    parser_model: str | None
-    documents: str | None = None
-    by: str | None = None
-    against: str | None = None
-    piped: dict[str, Forest] = field(default_factory=dict, init=False)
+    """The options of every command that reads trees."""
 
-    def settings(self) -> dict[str, Any]:
-        given = {each.name: getattr(self, each.name) for each in fields(self) if each.init}
-        return given | {"encoding": ", ".join(self.encoding or ["utf-8"])}
+    encoding: flags.Encodings = None
+    strict: flags.Strict = False
+    join_roots: flags.JoinRoots = False
+    parser: flags.ParserName = None
+    parser_model: flags.ParserModel = None
+    _piped: dict[str, "Forest"] = field(default_factory=dict, init=False)
 
     @cached_property
     def _texts(self) -> TextReader | None:
@@ -77,10 +68,9 @@ class Reader:
             TextReader(self.parser, self.parser_model) if self.parser or self.parser_model else None
         )
 
-    def _read(self, encodings: dict[str, str], path: str) -> Iterator[Forest]:
+    def _read(self, encoding: str, path: str) -> Iterator["Forest"]:
         from udshape.formats.reading import stream
 
-        encoding = encodings[path]
         read_trees = partial(
             stream, encoding=encoding, strict=self.strict, join_roots=self.join_roots
         )
@@ -88,74 +78,32 @@ class Reader:
             return self._texts.read(path, read_trees, encoding, strict=self.strict)
         return read_trees([path])
 
-    @contextmanager
-    def streams(self, paths: list[str]) -> Iterator[dict[str, Iterator[Forest]]]:
-        """Each corpus in pieces. Ordinary files are read while earlier pieces are in use."""
-        read_one = partial(self._read, encodings_of(self.encoding, paths))
-        # Pipes, such as standard input, belong to this process, and so do a parser's workers.
-        with (
-            nullcontext(map(read_one, paths))
-            if self._texts or any(map(_is_pipe, paths))
-            else read_in_background(read_one, paths)
-        ) as read:
-            yield dict(zip(corpus_names(paths), map(_reported, paths, read), strict=True))
+    def streams(self, paths: Sequence[str]) -> dict[str, Iterator["Forest"]]:
+        """Each corpus in pieces, which are read as they are asked for."""
+        encodings = encodings_of(self.encoding, paths)
+        pieces = (_reported(path, self._read(encodings[path], path)) for path in paths)
+        return dict(zip(corpus_names(paths), pieces, strict=True))
 
-    def corpora(self, paths: Sequence[str]) -> dict[str, Forest]:
+    def corpora(self, paths: Sequence[str]) -> dict[str, "Forest"]:
         from udshape.trees.documents import gather
 
-        forests, encodings = {}, encodings_of(self.encoding, paths)
-        for name, path in zip(corpus_names(paths), paths, strict=True):
-            forests[name] = gather(_reported(path, self._read(encodings, path)))
-            if _is_pipe(path):
-                self.piped[path] = forests[name]
-        return _with_documents(forests, self.documents)
+        forests = {name: gather(pieces) for name, pieces in self.streams(paths).items()}
+        self._piped = {p: f for p, f in zip(paths, forests.values(), strict=True) if _is_pipe(p)}
+        return forests
 
-    def for_comparing(self, paths: Sequence[str], options: Options) -> Corpora:
-        """The corpora or their groups, with the reference first."""
-        from udshape.analysis.comparing.corpora import Corpora
+    def hashes(self, paths: Sequence[str], model: str | None) -> dict[str, str]:
+        """Each file's SHA-256. A pipe cannot be read again, so its trees are hashed."""
+        from udshape.formats.conllu.writer import conllu_lines
+        from udshape.sources.text_files import input_files
 
-        forests = self.corpora(paths)
-        if self.by is not None:
-            forests = _groups(forests, self.by)
-        if self.against is not None:
-            if self.against not in forests:
-                raise UdshapeError(unknown("corpus", self.against, forests))
-            forests = {self.against: forests[self.against]} | forests
-        return Corpora(forests, options, are_groups=self.by is not None)
+        files = [file for path in paths for file in input_files(path)]
+        files += [Path(name) for name in (model, self.parser_model) if name]
+        found = {str(file): sha256(file) for file in files if file.is_file() or file.is_dir()}
+        for path, forest in self._piped.items():
+            found[path] = digest("".join(conllu_lines(forest)).encode()).hexdigest()
+        return found
 
 
 def _is_pipe(path: str) -> bool:
     found = given_path(path)
     return path.startswith("/dev/") or not (found.is_file() or found.is_dir())
-
-
-def _with_documents(forests: dict[str, Forest], selector: str | None) -> dict[str, Forest]:
-    """It is enough that one corpus has the key: a parser may have dropped the comments."""
-    from udshape.trees.documents import with_documents
-
-    named, faults = dict(forests), []
-    for name, forest in forests.items():
-        try:
-            named[name] = with_documents(forest, selector)
-        except UdshapeError as error:
-            faults.append(f"{name}: {error}")
-    if len(faults) == len(forests):
-        raise UdshapeError(faults[0])
-    for fault in faults:
-        console.print(f"--documents does not apply to {fault}")
-    return named
-
-
-def _groups(forests: dict[str, Forest], by: str) -> dict[str, Forest]:
-    """With several corpora, a group's name starts with its corpus's."""
-    groups: dict[str, Forest] = {}
-    for name, forest in forests.items():
-        try:
-            parts = forest.split(by)
-        except UdshapeError as error:
-            raise UdshapeError(f"{name}: {error}") from None
-        if n_left := len(forest) - sum(map(len, parts.values())):
-            console.print(f"{name}: left out {counted(n_left, 'sentence')} in no group of {by}")
-        prefix = f"{name}/" if len(forests) > 1 else ""
-        groups |= {prefix + group: part for group, part in parts.items()}
-    return groups

@@ -5,10 +5,12 @@ import typer
 
 from udshape.cli import flags
 from udshape.cli.inputs import Reader
-from udshape.cli.outputs import check_format, check_output, print_csv, print_json
+from udshape.cli.outputs import Format, check_output, print_csv, print_json
 
 
 def neighbors(
+    reader: Reader,
+    printing: Format,
     queries: Annotated[str, typer.Argument(help="The sentences to look up.")],
     corpus: Annotated[str, typer.Argument(help="The corpus to search.")],
     k: Annotated[int, typer.Option("-k", min=1, help="Neighbours for each query.")] = 10,
@@ -25,16 +27,8 @@ def neighbors(
     ] = None,
     model: flags.ModelName = "ted",
     device: flags.Device = "auto",
-    as_json: flags.AsJson = False,
-    as_csv: flags.AsCsv = False,
-    encoding: flags.Encodings = None,
-    strict: flags.Strict = False,
-    join_roots: flags.JoinRoots = False,
-    parser: flags.ParserName = None,
-    parser_model: flags.ParserModel = None,
 ) -> None:
     """Find the most similar sentences, by exact tree edit distance."""
-    check_format(as_json, as_csv)
     import udshape
     from udshape.analysis.search.nearest_sentences import NeighborLabels, neighbor_table
     from udshape.figures.terminal.neighbor_text import print_neighbors
@@ -43,8 +37,7 @@ def neighbors(
     if embeddings and embeddings.exists():
         require_parquet(embeddings)
     elif embeddings:
-        check_output(embeddings, [queries, corpus], model, parser_model)
-    reader = Reader(encoding, strict, join_roots, parser, parser_model)
+        check_output(embeddings, [queries, corpus], model, reader.parser_model)
     asked, searched = reader.corpora([queries, corpus]).values()
     found = udshape.neighbors(
         asked,
@@ -58,9 +51,9 @@ def neighbors(
         device=device,
     )
     table = neighbor_table(asked, searched, found)
-    if as_json:
+    if printing.as_json:
         print_json(table.to_dict("records"))
-    elif as_csv:
+    elif printing.as_csv:
         print_csv(table.to_dict("records"))
     else:
         print_neighbors(table)

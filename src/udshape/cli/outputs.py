@@ -4,9 +4,12 @@ import json
 import os
 import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from io import TextIOWrapper
 from pathlib import Path
-from typing import Any, cast
+from typing import Annotated, Any, cast
+
+from typer import Option
 
 from udshape.errors import UdshapeError
 from udshape.wording import listed
@@ -14,9 +17,14 @@ from udshape.wording import listed
 FIGURE_ENDINGS = (".pdf", ".svg", ".png")
 
 
-def check_format(as_json: bool, as_csv: bool) -> None:
-    if as_json and as_csv:
-        raise UdshapeError("Choose one of --json and --csv")
+@dataclass
+class Format:
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False
+    as_csv: Annotated[bool, Option("--csv", help="Print CSV.")] = False
+
+    def __post_init__(self) -> None:
+        if self.as_json and self.as_csv:
+            raise UdshapeError("Choose one of --json and --csv")
 
 
 def check_output(

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import typer
 
+from udshape.errors import require
+
 _PACKAGE = Path(__file__).parents[1]
 # A wheel holds the workflow inside the package; a clone has it at its root.
 WORKFLOW = _PACKAGE / "workflow" if (_PACKAGE / "workflow").is_dir() else _PACKAGE.parents[1]
@@ -37,5 +39,7 @@ def run(context: typer.Context) -> None:
       udshape run --configfile configs/demo.yaml
       udshape run results/table2.csv --cores 8
     """
+    for module in ("snakemake", "torch"):
+        require(module, "Running a study")
     command = snakemake_command(context.args)
     os.execv(command[0], command)

@@ -5,9 +5,11 @@ import typer
 from udshape.cli import flags
 from udshape.cli.inputs import Reader
 from udshape.cli.outputs import check_output
+from udshape.errors import require
 
 
 def train(
+    reader: Reader,
     files: flags.Files,
     output: flags.Output,
     epochs: Annotated[int, typer.Option(help="Passes over the training trees.")] = 10,
@@ -18,22 +20,17 @@ def train(
     ] = 10_000,
     seed: flags.Seed = 0,
     device: flags.Device = "auto",
-    encoding: flags.Encodings = None,
-    strict: flags.Strict = False,
-    join_roots: flags.JoinRoots = False,
-    parser: flags.ParserName = None,
-    parser_model: flags.ParserModel = None,
 ) -> None:
     """Train an individual model, with one class for each corpus. A broken run resumes."""
+    require("torch", "Training")
     from udshape.analysis.individual_models import resume_path_of, train_individual
     from udshape.models.recipe import Recipe
 
     for written in (output, resume_path_of(output)):
-        check_output(written, files, parser_model)
+        check_output(written, files, reader.parser_model)
     recipe = Recipe.checked(
         {"H": width, "alpha": alpha, "seed": seed, "training": {"epochs": epochs}}
     )
-    corpora = Reader(encoding, strict, join_roots, parser, parser_model).corpora(files)
-    model, held_out = train_individual(corpora, recipe, train_size, output, device)
+    model, held_out = train_individual(reader.corpora(files), recipe, train_size, output, device)
     print(f"Wrote {output} (model {model.hash})")
     print("Held out: " + ", ".join(f"{name} {value:.3f}" for name, value in held_out.items()))

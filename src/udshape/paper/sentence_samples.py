@@ -5,9 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from udshape.analysis.inference.estimates import mean_and_std
-from udshape.analysis.inference.metrics import Costs
 from udshape.analysis.inference.protocols import Protocol
-from udshape.analysis.samples.prepared import Prepared
+from udshape.analysis.samples.prepared import Costs, Prepared
 from udshape.distances.transport import transport
 from udshape.errors import UdshapeError
 from udshape.parallel import in_parallel

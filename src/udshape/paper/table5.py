@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from udshape.analysis.inference.metrics import SHAPE_METRICS, costs_for
+from udshape.analysis.inference.metrics import TRANSPORTS
 from udshape.analysis.inference.protocols import Protocol
 from udshape.analysis.samples.prepared import Prepared
 from udshape.formats.files import PathLike
@@ -25,17 +25,14 @@ def _held_out(
     """Some of each corpus's held-out trees, with the study's vectors."""
     compared = map(with_held_out, map(prepared_trees, trees), embeddings)
     return [
-        prepared.subset(
-            generator(seed, "table5", prepared.name).permutation(prepared.eligible())[:size]
-        )
-        for prepared in compared
+        corpus.subset(generator(seed, "table5", corpus.name).permutation(corpus.eligible())[:size])
+        for corpus in compared
     ]
 
 
 def _by_metric(compared: Sequence[Prepared]) -> dict[str, Sequence[Prepared]]:
-    return prepared_by_metric(
-        SHAPE_METRICS, [Prepared.of(p.name, p.forest) for p in compared], compared
-    )
+    of_shape = [name for name, metric in TRANSPORTS.items() if not metric.reads_labels]
+    return prepared_by_metric(of_shape, [Prepared.of(p.name, p.forest) for p in compared], compared)
 
 
 def metric_rows(
@@ -46,7 +43,7 @@ def metric_rows(
     for metric, (reference, other) in compared.items():
         for lengths in ("all", str(words)):
             controlled = protocol.model_copy(update={"lengths": lengths})
-            distance = disjoint_trials(reference, other, costs_for(metric), controlled)
+            distance = disjoint_trials(reference, other, TRANSPORTS[metric].costs, controlled)
             rows.append((other.name, metric, lengths, distance, other.model))
     return pd.DataFrame(rows, columns=["corpus", "metric", "lengths", "distance", "model"])
 
@@ -61,21 +58,17 @@ def pair_correlations(
 ) -> pd.DataFrame:
     """Each metric against TED, over pairs of held-out trees from all the corpora together."""
     parts = _held_out(trees, embeddings, _TREES_A_SIDE, seed)
-    prepared = Prepared.of("all", Forest.concatenate([part.forest for part in parts]))
-    prepared = replace(
-        prepared, vectors=np.concatenate([np.asarray(part.vectors) for part in parts])
-    )
+    corpus = Prepared.of("all", Forest.concatenate([part.forest for part in parts]))
+    corpus = replace(corpus, vectors=np.concatenate([np.asarray(part.vectors) for part in parts]))
     columns = {}
     for column, lengths in (("pairs_all_lengths", "all"), ("pairs_10_to_20_words", "10-20")):
-        chosen = generator(seed, "pairs", lengths).permutation(prepared.eligible(lengths))
+        chosen = generator(seed, "pairs", lengths).permutation(corpus.eligible(lengths))
         sides = np.array_split(chosen[: 2 * _TREES_A_SIDE], 2)
         costs = {
-            metric: costs_for(metric)(a.items(a.eligible()), b.items(b.eligible()))
-            for metric, (a, b) in _by_metric([prepared.subset(side) for side in sides]).items()
+            metric: TRANSPORTS[metric].costs(a.items(a.eligible()), b.items(b.eligible()))
+            for metric, (a, b) in _by_metric([corpus.subset(side) for side in sides]).items()
         }
-        costs["length difference"] = np.abs(
-            np.subtract.outer(*(prepared.lengths[s] for s in sides))
-        )
+        costs["length difference"] = np.abs(np.subtract.outer(*(corpus.lengths[s] for s in sides)))
         columns[column] = {metric: correlation(costs["ted"], c) for metric, c in costs.items()}
     return pd.DataFrame(columns).drop("ted")
 

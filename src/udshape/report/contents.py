@@ -9,7 +9,6 @@ import numpy as np
 from udshape import __version__
 from udshape.analysis.comparing import conclusions
 from udshape.analysis.comparing.corpora import Corpora
-from udshape.analysis.inference.metrics import CONSTRUCTIONS
 from udshape.analysis.samples.permutations import SIGNIFICANCE
 from udshape.analysis.samples.prepared import Prepared
 from udshape.figures.palette import COLOURS, REFERENCE_COLOUR, Styles
@@ -41,7 +40,7 @@ def contents(
         "answer": prose.answer(pairs, details.most_telling(records)),
         "remarks": list(filter(None, remarks)),
         "significance": SIGNIFICANCE,
-        "decimals": 4 if options.metric == CONSTRUCTIONS else 3,
+        "decimals": corpora.metric.decimals,
         "measures": LABELS,
         "methods": prose.methods(corpora, pairs),
         "corpora": [

@@ -7,8 +7,7 @@ import numpy as np
 
 from udshape.analysis.explaining.findings import Findings
 from udshape.analysis.explaining.local_shapes import local_shapes
-from udshape.analysis.explaining.outliers import outlier_metric, outliers
-from udshape.analysis.inference.metrics import costs_for
+from udshape.analysis.explaining.outliers import outliers
 from udshape.analysis.samples.schemes import have_labels
 from udshape.analysis.samples.sides import Sides
 from udshape.analysis.samples.subsamples import with_matched_lengths
@@ -83,7 +82,7 @@ class Details:
             "b": pairs.names.index(row.corpus),
             "q_value": q_value,
             "notes": prose.pair_notes(pairs, row, q_value),
-            "methods": prose.pair_methods(options, row, sides),
+            "methods": prose.pair_methods(pairs.corpora, row, sides),
             "statistics": [statistics(forest) for forest in forests],
             "confusions": [asdict(confusion) for confusion in row.confusions],
             "farthest": [asdict(misparse) for misparse in row.farthest],
@@ -95,8 +94,8 @@ class Details:
         if record["explained"] and not record["n_listed"]:
             record["shapes"] = [asdict(shape) for shape in local_shapes(sides)[: self._n_rows]]
         if row.differs and not row.paired and pairs.is_checked(pair):
-            costs = costs_for(outlier_metric(options.metric))
-            record["outliers"] = [asdict(found) for found in outliers(sides, costs, options.seed)]
+            unusual = outliers(sides, pairs.corpora.metric, options.seed)
+            record["outliers"] = list(map(asdict, unusual))
         return record
 
     def _constructions(self, sides: Sides) -> Record:

@@ -3,16 +3,13 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from udshape.analysis.comparing.all_pairs import resampled
+from udshape.analysis.comparing.all_pairs import pair_rows
 from udshape.analysis.comparing.clusters import dendrogram, joins, square, support_at, with_support
-from udshape.analysis.comparing.comparison import Comparison, described
+from udshape.analysis.comparing.comparison import described
 from udshape.analysis.comparing.corpora import Corpora, Pair
 from udshape.analysis.inference.estimates import q_values
-from udshape.analysis.inference.measuring import measure
 from udshape.analysis.samples.sides import Sides, TooFewTrees
-from udshape.parallel import in_parallel
 
 # With more pairs than this, the slower checks are made only against the first corpus.
 _MOST_CHECKED = 28
@@ -27,17 +24,18 @@ class Pairs:
         self.sides: dict[Pair, Sides] = {}
         if len(corpora.trees) > 1:
             try:
-                self.sides, self._size = corpora.all_pairs()
+                self.sides = corpora.all_pairs()
             except TooFewTrees as error:
-                self.sides, self._size = corpora.against_first()
+                self.sides = corpora.against_first()
                 self.remark = f"Only the pairs with the first corpus are compared. {error}"
         compared = {name for pair in self.sides for name in pair}
         self.names = [name for name in corpora.trees if name in compared or not compared]
 
-        pairs = list(self.sides)
-        found = in_parallel(lambda n: self._measure(pairs[n]), len(pairs), corpora.threads, "Pairs")
-        self.rows = [row for row, _ in found]
-        self._resampled = [excesses for _, excesses in found]
+        self._measured = corpora.measure(self.sides) if self.sides else []
+        self.rows = [
+            described(corpora, each, check_length=self.is_checked(each.sides.names))
+            for each in self._measured
+        ]
         self.q_values = q_values(np.array([row.p_value for row in self.rows])).tolist()
 
     def is_checked(self, pair: Pair) -> bool:
@@ -48,21 +46,11 @@ class Pairs:
         """Whether to list constructions or shapes."""
         return len(self.sides) <= _MOST_EXPLAINED or self.names[0] in pair
 
-    def _measure(self, pair: Pair) -> tuple[Comparison, np.ndarray]:
-        options, sides = self.corpora.options, self.sides[pair]
-        threads = max(self.corpora.threads // len(self.sides), 1)
-        found, estimate = measure(
-            sides, options.metric, options.protocol, size=self._size, threads=threads
-        )
-        row = described(self.corpora, sides, found, check_length=self.is_checked(pair))
-        return row, resampled(estimate, options.seed)
-
     def clusters(self) -> dict[str, Any] | None:
         """The dendrogram. Nodes are numbered as the corpora are, and then as the `joins` are."""
         if len(self.names) < 3 or self.remark:
             return None
-        table = pd.DataFrame(list(self.sides), columns=["a", "b"])
-        table = table.assign(excess=[row.excess for row in self.rows], resampled=self._resampled)
+        table = pair_rows(self._measured, self.corpora.metric)
         excess, support = square(table, "excess"), square(with_support(table), "support").to_numpy()
         root = dendrogram(excess.to_numpy())
         inner = joins(root)

@@ -7,8 +7,7 @@ from udshape.analysis.comparing import conclusions
 from udshape.analysis.comparing.comparison import Comparison
 from udshape.analysis.comparing.corpora import Corpora
 from udshape.analysis.comparing.options import Options
-from udshape.analysis.explaining.outliers import outlier_metric
-from udshape.analysis.inference.metrics import CONSTRUCTIONS, SHAPE_METRICS, SHIPPED_EMBEDDINGS
+from udshape.analysis.inference.metrics import Metric
 from udshape.analysis.samples.permutations import SIGNIFICANCE
 from udshape.analysis.samples.sides import Sides
 from udshape.report.pairs import Pairs
@@ -77,22 +76,23 @@ def methods(corpora: Corpora, pairs: Pairs) -> dict[str, str]:
         ),
     }
     if pairs.rows:
-        metric = _metric(options.metric, pairs.rows[0].model)
+        metric = _metric(corpora.metric, pairs.rows[0].model)
         found["pairs"] = f"{metric} {_control(options.lengths, options)}"
     return found
 
 
-def pair_methods(options: Options, row: Comparison, sides: Sides) -> dict[str, str]:
+def pair_methods(corpora: Corpora, row: Comparison, sides: Sides) -> dict[str, str]:
     """`sides` has the sentences that the length control leaves."""
+    options, metric = corpora.options, corpora.metric
     is_moot = row.paired and row.lengths == "matched"
     control = _control("all, as pairs match already" if is_moot else row.lengths, options)
     units = conclusions.units_of(row.unit, row.reference_units, row.units, row.paired)
     counts = f"{len(sides.reference):,} and {counted(len(sides.other), 'sentence')}"
-    samples = counts if row.metric == CONSTRUCTIONS else f"samples of {row.sample_size:,} sentences"
+    samples = f"samples of {row.sample_size:,} sentences" if metric.draws_samples else counts
     return {
-        "distance": f"{_metric(row.metric, row.model)} {control} From {samples}, in {units}.",
+        "distance": f"{_metric(metric, row.model)} {control} From {samples}, in {units}.",
         "counts": f"No metric is used. {control} Counted in {counts}.",
-        "outliers": f"{_metric(outlier_metric(row.metric), row.model)} {control}",
+        "outliers": f"{_metric(metric.between_trees, row.model)} {control}",
         "attachment": (
             f"No metric is used. Lengths: all. Punctuation kept. Every word of "
             f"{counted(row.shared_sentences, 'sentence')} counts, with {row.reference} as gold."
@@ -100,14 +100,9 @@ def pair_methods(options: Options, row: Comparison, sides: Sides) -> dict[str, s
     }
 
 
-def _metric(metric: str, model: str) -> str:
-    sees = (
-        "sees the shapes of trees and no labels" if metric in SHAPE_METRICS else "sees labels too"
-    )
-    if metric == CONSTRUCTIONS:
-        sees = "compares the shares of two-word constructions, in bits"
-    by_model = f" (model {model})" if metric in SHIPPED_EMBEDDINGS else ""
-    return f"Metric: {metric}{by_model}, which {sees}."
+def _metric(metric: Metric, model: str) -> str:
+    by_model = f" (model {model})" if metric.model else ""
+    return f"Metric: {metric.name}{by_model}, which {metric.description}."
 
 
 def _control(lengths: str, options: Options) -> str:

@@ -6,9 +6,8 @@ from typing import Any
 import numpy as np
 
 from udshape.analysis.comparing.corpora import Corpora
-from udshape.analysis.inference.metrics import SHIPPED_EMBEDDINGS
 from udshape.analysis.samples.sides import Sides
-from udshape.analysis.search.projection import quick_layout
+from udshape.analysis.search.projection import layout
 from udshape.errors import UdshapeError
 from udshape.progress import console
 from udshape.seeds import generator
@@ -51,7 +50,7 @@ class Sentences:
 
     def _place(self, sample: Mapping[str, np.ndarray]) -> None:
         corpora, model = self._corpora, self._corpora.model
-        is_embedded = corpora.options.metric in SHIPPED_EMBEDDINGS and len(sample) > 1
+        is_embedded = corpora.metric.model and len(sample) > 1
         placed, clouds = [], []
         for name, trees in sample.items():
             forest = corpora.trees[name].forest
@@ -62,7 +61,7 @@ class Sentences:
             else:
                 clouds.append(model.embed(forest[trees[fits]], corpora.threads))
         console.print(f"Placing {len(placed):,} trees on the map")
-        places = quick_layout(np.concatenate(clouds)).astype(float)
+        places = layout(np.concatenate(clouds), corpora.options.seed, quick=True).astype(float)
         distinct, point = np.unique(places, axis=0, return_inverse=True)
         self.points = distinct.round(3).tolist()
         self._point_of = dict(zip(placed, point.ravel().tolist(), strict=True))

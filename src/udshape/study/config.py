@@ -7,7 +7,9 @@ from typing import Any, Self
 
 from pydantic import Field, NonNegativeFloat, NonNegativeInt, PositiveInt, model_validator
 
-from udshape.analysis.inference.protocols import Lengths, MetricName, SampleSize, Solver
+from udshape.analysis.inference.metrics import MetricName
+from udshape.analysis.inference.protocols import SampleSize, Solver
+from udshape.analysis.samples.lengths import Lengths
 from udshape.errors import unknown
 from udshape.models.devices import DeviceName
 from udshape.models.recipe import Layers, MaxWords, Training

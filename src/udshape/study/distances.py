@@ -6,6 +6,7 @@ from dataclasses import fields
 import pandas as pd
 
 from udshape.analysis.inference.measuring import Measurement, measure
+from udshape.analysis.inference.metrics import METRICS
 from udshape.analysis.inference.protocols import Protocol
 from udshape.analysis.samples.prepared import Prepared
 from udshape.analysis.samples.sides import Sides
@@ -33,8 +34,8 @@ def distance_rows(
             row |= {"metric": metric, "lengths": lengths}
             try:
                 sides = Sides.of(reference, other, lengths)
-                found, _ = measure(sides, metric, protocols[metric], threads=threads)
-                rows.append(row | vars(found) | {"status": "ok"})
+                [found] = measure([sides], METRICS[metric], protocols[metric], threads=threads)
+                rows.append(row | vars(found.figures) | {"status": "ok"})
             except UdshapeError as error:  # too few trees, or none of the metric's labels
                 rows.append(row | {"status": str(error)})
     return pd.DataFrame(rows, columns=COLUMNS)

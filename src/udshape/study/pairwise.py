@@ -9,6 +9,8 @@ import pandas as pd
 
 from udshape.analysis.comparing.all_pairs import pair_rows, with_q_values
 from udshape.analysis.comparing.clusters import with_support
+from udshape.analysis.inference.measuring import measure
+from udshape.analysis.inference.metrics import METRICS
 from udshape.analysis.inference.protocols import Protocol
 from udshape.analysis.samples.prepared import Prepared
 from udshape.analysis.samples.sides import Sides
@@ -27,13 +29,13 @@ _LEADING = [
 
 
 def pairwise_row(
-    prepared: Prepared, earlier: Iterable[Prepared], protocol: Protocol, threads: int = 1
+    corpus: Prepared, earlier: Iterable[Prepared], protocol: Protocol, threads: int = 1
 ) -> pd.DataFrame:
     """One corpus against itself, and against those listed before it, which are read in turn."""
-    rows = []
-    for other in chain([prepared], earlier):
-        pair = {(prepared.name, other.name): Sides.of(prepared, other, protocol.lengths)}
-        rows.append(pair_rows(pair, "embedding", protocol, protocol.sample_size, threads))
+    metric, rows = METRICS["embedding"], []
+    for other in chain([corpus], earlier):
+        sides = Sides.of(corpus, other, protocol.lengths)
+        rows.append(pair_rows(measure([sides], metric, protocol, threads=threads), metric))
     table = pd.concat(rows)
     # In brackets, since a CSV cell that starts with a minus sign is marked as text.
     resampled = [json.dumps(np.round(row, 5).tolist()) for row in table.resampled]

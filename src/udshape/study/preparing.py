@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from udshape.analysis.inference.metrics import SHIPPED_EMBEDDINGS
+from udshape.analysis.inference.metrics import METRICS
 from udshape.analysis.samples.prepared import Prepared
 from udshape.formats.embeddings import read_embeddings
 from udshape.formats.files import PathLike
@@ -15,10 +15,10 @@ def prepared_trees(trees: PathLike) -> Prepared:
     return Prepared.of(Path(trees).stem, read_trees(trees))
 
 
-def with_held_out(prepared: Prepared, embeddings: PathLike) -> Prepared:
+def with_held_out(corpus: Prepared, embeddings: PathLike) -> Prepared:
     """With the study's own vectors, of which only the held-out ones are usable."""
     stored = read_embeddings(embeddings)
-    return replace(prepared, usable=stored.held_out, vectors=stored.vectors, model=stored.model)
+    return replace(corpus, usable=stored.held_out, vectors=stored.vectors, model=stored.model)
 
 
 def prepared_by_metric(
@@ -28,9 +28,9 @@ def prepared_by_metric(
     compared: dict[str, Sequence[Prepared]] = {}
     for metric in metrics:
         compared[metric] = own if metric == "embedding" else trees
-        if metric != "embedding" and metric in SHIPPED_EMBEDDINGS:
+        if metric != "embedding" and (shipped := METRICS[metric].model):
             from udshape.models.model import load_model
 
-            model = load_model(SHIPPED_EMBEDDINGS[metric], device="cpu")  # this job holds no GPU
-            compared[metric] = [prepared.embedded(model) for prepared in trees]
+            model = load_model(shipped, device="cpu")  # this job holds no GPU
+            compared[metric] = [corpus.embedded(model) for corpus in trees]
     return compared

@@ -6,11 +6,10 @@ from typing import Any
 from udshape.analysis.comparing import conclusions
 from udshape.analysis.comparing.corpora import Corpora
 from udshape.analysis.inference.attachment import Attachment, attachment
-from udshape.analysis.inference.measuring import Measurement, estimate, largest_sample, measure
+from udshape.analysis.inference.measuring import Measured, Measurement
 from udshape.analysis.samples.permutations import SIGNIFICANCE
 from udshape.analysis.samples.schemes import label_note
 from udshape.analysis.samples.sides import FEWEST_SENTENCES, Sides
-from udshape.progress import track
 
 _FIRST_COLUMNS = (
     *("corpus", "distance", "distance_std", "floor", "floor_std", "excess", "excess_std"),
@@ -54,24 +53,14 @@ class Comparison(Attachment, Measurement):
 
 def comparisons(corpora: Corpora) -> list[tuple[Comparison, Sides]]:
     """Each later corpus against the first."""
-    options, (pairs, size), rows = corpora.options, corpora.against_first(), []
-    for sides in track(pairs.values(), "Comparing", len(pairs)):
-        found, _ = measure(
-            sides, options.metric, options.protocol, size=size, threads=corpora.threads
-        )
-        rows.append((described(corpora, sides, found), sides))
-    return rows
+    measured = corpora.measure(corpora.against_first())
+    return [(described(corpora, each), each.sides) for each in measured]
 
 
-def described(
-    corpora: Corpora, sides: Sides, found: Measurement, *, check_length: bool = True
-) -> Comparison:
+def described(corpora: Corpora, measured: Measured, *, check_length: bool = True) -> Comparison:
     """A measurement with its conclusion and notes. Checking length costs a second estimate."""
-    options, reference, other = (
-        corpora.options,
-        sides.reference.corpus.name,
-        sides.other.corpus.name,
-    )
+    sides, found, _ = measured
+    reference, other = sides.names
     matched_excess, length_note = None, ""
     if check_length:
         matched_excess, length_note = _without_length(corpora, sides, found)
@@ -82,13 +71,13 @@ def described(
         corpus=other,
         reference=reference,
         matched_excess=matched_excess,
-        conclusion=conclusions.conclusion(found, reference, other, options.metric),
+        conclusion=conclusions.conclusion(found, reference, other, corpora.metric),
         label_note=label_note(sides.reference, sides.other),
         length_note=length_note,
         overlap_note=conclusions.overlap_note(sides),
         training_note=conclusions.training_note(training),
-        metric=options.metric,
-        lengths=options.lengths,
+        metric=corpora.metric.name,
+        lengths=sides.lengths,
         model=sides.other.corpus.model,
     )
 
@@ -99,12 +88,12 @@ def _without_length(corpora: Corpora, sides: Sides, found: Measurement) -> tuple
         return None, ""
     if sides.paired:
         return found.excess, ""
-    metric, protocol = corpora.options.metric, corpora.options.protocol
+    metric, protocol = corpora.metric, corpora.options.protocol
     matched = replace(sides, lengths="matched")
-    if (size := largest_sample(matched, metric, protocol)) < FEWEST_SENTENCES:
+    if (size := metric.largest_sample(matched, protocol)) < FEWEST_SENTENCES:
         return None, "Sentence lengths barely overlap, so length may explain this difference."
     size = min(size, found.sample_size)
-    excess = estimate(matched, metric, protocol, size, corpora.threads).excess
+    excess = metric.estimate(matched, protocol, size, corpora.threads).excess
     note = (
         "Sentence length explains most of this difference: at matched lengths the excess "
         f"is {excess:.2g}, not {found.excess:.2g}."

@@ -1,7 +1,7 @@
 """What may be concluded from a comparison, and what its reader should know."""
 
 from udshape.analysis.inference.measuring import Measurement
-from udshape.analysis.inference.metrics import CONSTRUCTIONS, SHAPE_METRICS
+from udshape.analysis.inference.metrics import Metric
 from udshape.analysis.samples.permutations import SIGNIFICANCE
 from udshape.analysis.samples.sides import FEWEST_DOCUMENTS, Sides
 from udshape.wording import counted, listed, probability
@@ -23,9 +23,8 @@ def units_of(unit: str, n_reference: int, n_other: int, paired: bool) -> str:
     return f"{n_reference:,} and {counted(n_other, unit)}"
 
 
-def conclusion(found: Measurement, reference: str, other: str, metric: str) -> str:
-    what = "the shapes of its trees" if metric in SHAPE_METRICS else "its labelled trees"
-    what = "its constructions" if metric == CONSTRUCTIONS else what
+def conclusion(found: Measurement, reference: str, other: str, metric: Metric) -> str:
+    what = metric.subject
     units = units_of(found.unit, found.reference_units, found.units, found.paired)
     evidence = f"p {probability(found.p_value, '= ')}, from {units}"
     if found.paired and found.distance == 0 and found.p_value == 1:

@@ -8,13 +8,13 @@ from functools import cached_property
 from itertools import combinations
 from typing import TYPE_CHECKING
 
-from udshape.analysis.comparing.options import Options
+from udshape.analysis.comparing.options import Options, as_model
 from udshape.analysis.comparing.training_overlap import trained_on
-from udshape.analysis.inference.measuring import largest_sample
-from udshape.analysis.inference.metrics import SHIPPED_EMBEDDINGS, as_model
+from udshape.analysis.inference.measuring import Measured, measure
+from udshape.analysis.inference.metrics import METRICS
 from udshape.analysis.samples.prepared import Prepared
 from udshape.analysis.samples.sides import FEWEST_SENTENCES, Sides
-from udshape.errors import UdshapeError
+from udshape.errors import UdshapeError, unknown
 from udshape.parallel import usable_cores
 from udshape.progress import console, report_skipped
 from udshape.trees.forest import Forest
@@ -31,18 +31,32 @@ Pair = tuple[str, str]  # a reference, and another corpus
 
 
 class Corpora:
-    """With `are_groups`, a corpus that is too small is named and left out, and is no error."""
+    """With `are_groups`, a corpus that is too small is named and left out, and is no error.
+
+    The reference is `against`, or else the first.
+    """
 
     def __init__(
-        self, forests: Mapping[str, Forest], options: Options, *, are_groups: bool = False
+        self,
+        forests: Mapping[str, Forest],
+        options: Options,
+        *,
+        are_groups: bool = False,
+        against: str | None = None,
     ) -> None:
-        self.options, self.are_groups = options, are_groups
+        self.options, self.are_groups, self.against = options, are_groups, against
+        self.metric = METRICS[options.metric]
+        if against is not None:
+            if against not in forests:
+                raise UdshapeError(unknown("corpus", against, forests))
+            forests = {against: forests[against], **forests}
         self.threads = options.threads or min(usable_cores(), _MOST_THREADS)
         self.sizes = {name: len(forest) for name, forest in forests.items()}  # the left out too
         if are_groups:
             forests = _large_enough(forests, options.lengths)
         if len(forests) > MAX_CORPORA:
             raise UdshapeError(f"{len(forests):,} corpora are over the limit of {MAX_CORPORA}")
+        self._largest_samples: dict[Pair, int] = {}
         self.trees = {
             name: Prepared.of(name, forest, drop_punctuation=options.drop_punctuation)
             for name, forest in forests.items()
@@ -51,8 +65,7 @@ class Corpora:
     @cached_property
     def model(self) -> Model:
         """The metric's, or else the common one, which maps are drawn with."""
-        model = self.options.model or SHIPPED_EMBEDDINGS.get(self.options.metric, "common")
-        return as_model(model, self.options.device)
+        return as_model(self.options.model or self.metric.model or "common", self.options.device)
 
     @cached_property
     def embedded(self) -> dict[str, Prepared]:
@@ -66,36 +79,36 @@ class Corpora:
     @property
     def prepared(self) -> dict[str, Prepared]:
         """As the metric needs them."""
-        return self.embedded if self.options.metric in SHIPPED_EMBEDDINGS else self.trees
+        return self.embedded if self.metric.model else self.trees
 
     @cached_property
     def training(self) -> dict[str, list[str]]:
         """For each corpus, the training corpora of the metric's model that it seems to be from."""
-        uses_model = self.options.metric in SHIPPED_EMBEDDINGS
         return {
-            name: trained_on(self.model, name, corpus.whole) if uses_model else []
+            name: trained_on(self.model, name, corpus.whole) if self.metric.model else []
             for name, corpus in self.trees.items()
         }
 
-    def against_first(self) -> tuple[dict[Pair, Sides], int]:
+    def against_first(self) -> dict[Pair, Sides]:
         reference, *others = self.trees
         return self._sides([(reference, other) for other in others], spared=reference)
 
-    def all_pairs(self) -> tuple[dict[Pair, Sides], int]:
+    def all_pairs(self) -> dict[Pair, Sides]:
         return self._sides(list(combinations(self.trees, 2)))
 
-    def _sides(self, pairs: list[Pair], spared: str = "") -> tuple[dict[Pair, Sides], int]:
-        """The sides of each pair, and the sample size that all allow.
+    def measure(self, pairs: Mapping[Pair, Sides]) -> list[Measured]:
+        """Rows that are read together share one size, since smaller samples lie farther apart."""
+        size = min(self.options.sample_size, *(self._largest_samples[pair] for pair in pairs))
+        sides, protocol = list(pairs.values()), self.options.protocol
+        return measure(sides, self.metric, protocol, size=size, threads=self.threads)
 
-        Rows that are read together share one size, since smaller samples lie farther apart.
-        """
+    def _sides(self, pairs: list[Pair], spared: str = "") -> dict[Pair, Sides]:
         options, prepared = self.options, self.prepared
         if not pairs:
             raise UdshapeError("Comparing needs two corpora or more, or one with --by")
         sides = {(a, b): Sides.of(prepared[a], prepared[b], options.lengths) for a, b in pairs}
-        sizes = {
-            pair: largest_sample(sides[pair], options.metric, options.protocol) for pair in pairs
-        }
+        sizes = {pair: self.metric.largest_sample(sides[pair], options.protocol) for pair in pairs}
+        self._largest_samples |= sizes
         needed = min(FEWEST_SENTENCES, options.sample_size)
         while short := [pair for pair in sides if sizes[pair] < needed]:
             blame = Counter(name for pair in short for name in pair if name != spared)
@@ -105,7 +118,7 @@ class Corpora:
                 sides[short[0]].require(sizes[short[0]], needed)
             console.print(f"Left out {worst}: too few of its sentences can be compared")
             sides = rest
-        return sides, min(options.sample_size, *(sizes[pair] for pair in sides))
+        return sides
 
 
 def _large_enough(groups: Mapping[str, Forest], lengths: str) -> dict[str, Forest]:

@@ -1,15 +1,30 @@
 """The options that every comparison of a user's corpora takes."""
 
 import os
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import Field, PositiveInt, field_validator
 
-from udshape.analysis.inference.metrics import SHIPPED_EMBEDDINGS, as_model
-from udshape.analysis.inference.protocols import Lengths, MetricName, Protocol, SampleSize
+from udshape.analysis.inference.metrics import METRICS, MetricName
+from udshape.analysis.inference.protocols import Protocol, SampleSize
+from udshape.analysis.samples.lengths import Lengths
 from udshape.errors import UdshapeError
 from udshape.models.devices import DeviceName
 from udshape.settings import Settings
+
+if TYPE_CHECKING:
+    from udshape.models.model import Model
+
+
+def as_model(model: object, device: str | None = None) -> "Model":
+    """A loaded model as it is, or the one with a name or path on `device`."""
+    from udshape.models.model import Model, load_model
+
+    if isinstance(model, str | os.PathLike):
+        return load_model(model, device=device)
+    if not isinstance(model, Model):
+        raise UdshapeError(f"model must be a name, a path or a Model, not {type(model).__name__}")
+    return model
 
 
 class Options(Settings):
@@ -34,7 +49,7 @@ class Options(Settings):
     def given(cls, **options: Any) -> Self:
         """A caller's options, where None stands for the default."""
         checked = cls.checked({name: value for name, value in options.items() if value is not None})
-        if checked.model and checked.metric not in SHIPPED_EMBEDDINGS:
+        if checked.model and not METRICS[checked.metric].model:
             raise UdshapeError(f"The metric {checked.metric} uses no model")
         return checked
 

@@ -26,9 +26,10 @@ def contrasts(corpora: Corpora, *, size: int, subtypes: bool) -> Iterator[Findin
     options, prepared = corpora.options, list(corpora.trees.values())
     if len(prepared) < 2:
         raise UdshapeError("Comparing needs two corpora, or one with --by")
-    for other in prepared if corpora.are_groups else prepared[1:]:
+    against_rest = corpora.are_groups and corpora.against is None
+    for other in prepared if against_rest else prepared[1:]:
         reference = prepared[0]
-        if corpora.are_groups:
+        if against_rest:
             rest = Forest.concatenate([corpus.whole for corpus in prepared if corpus is not other])
             reference = Prepared.of(REST, rest, drop_punctuation=options.drop_punctuation)
         sides = with_matched_lengths(Sides.of(reference, other, options.lengths), options.seed)

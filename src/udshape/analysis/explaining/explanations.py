@@ -5,9 +5,9 @@ from typing import Any
 
 from udshape.analysis.explaining.findings import Findings
 from udshape.analysis.explaining.local_shapes import Shape, local_shapes
-from udshape.analysis.explaining.outliers import Outlier, outlier_metric, outliers
+from udshape.analysis.explaining.outliers import Outlier, outliers
 from udshape.analysis.explaining.rare_uses import Rare, rare_labels
-from udshape.analysis.inference.metrics import costs_for
+from udshape.analysis.inference.metrics import Metric
 from udshape.analysis.samples.schemes import have_labels
 from udshape.analysis.samples.sides import Sides
 from udshape.analysis.samples.subsamples import with_matched_lengths
@@ -30,7 +30,7 @@ class Explanation:
     outliers: list[Outlier] = field(default_factory=list)
 
 
-def explanation(sides: Sides, metric: str, seed: int, *, differ: bool = True) -> Explanation:
+def explanation(sides: Sides, metric: Metric, seed: int, *, differ: bool = True) -> Explanation:
     """From the sentences that the length control leaves. Unless they `differ`, measures alone."""
     sides = with_matched_lengths(sides, seed)
     sides.require(min(map(len, sides.both)), 2)
@@ -47,5 +47,5 @@ def explanation(sides: Sides, metric: str, seed: int, *, differ: bool = True) ->
         found,
         overused=[shape for shape in shapes if shape.effect > 0],
         underused=[shape for shape in shapes if shape.effect < 0],
-        outliers=outliers(sides, costs_for(outlier_metric(metric)), seed),
+        outliers=outliers(sides, metric, seed),
     )

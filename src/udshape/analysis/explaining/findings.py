@@ -30,7 +30,7 @@ class Findings:
     def __init__(self, sides: Sides, *, size: int = 3, subtypes: bool = False) -> None:
         self.sides, self._subtypes = sides, subtypes
         reference, other = sides.reference, sides.other
-        self.names = reference.corpus.name, other.corpus.name
+        self.names = sides.names
         self.forest = labelled_alike(reference, other, subtypes=subtypes)
         self.inventory = Inventory(self.forest, size)
         self.in_other = np.arange(len(self.forest)) >= len(reference)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from udshape.analysis.inference.metrics import CONSTRUCTIONS, Costs
+from udshape.analysis.inference.metrics import Metric
 from udshape.analysis.samples.sides import Side, Sides
 from udshape.seeds import generator
 
@@ -29,18 +29,13 @@ class Outlier:
     usual: float
 
 
-def outlier_metric(metric: str) -> str:
-    """Constructions give no distance between two sentences."""
-    return "ted" if metric == CONSTRUCTIONS else metric
-
-
-def outliers(sides: Sides, costs: Costs, seed: int) -> list[Outlier]:
+def outliers(sides: Sides, metric: Metric, seed: int) -> list[Outlier]:
     """Long sentences are far from everything, so each is judged against its own length."""
     reference, other, rng = sides.reference, sides.other, generator(seed, "outliers")
     most = _MOST_TREES if other.corpus.vectors is None else _MOST_VECTORS
     ours = rng.permutation(reference.trees)[: most[0]]
     theirs = np.sort(rng.permutation(other.trees)[: most[1]])
-    searched = reference.corpus.items(ours)
+    searched, costs = reference.corpus.items(ours), metric.between_trees.costs
 
     def nearest(side: Side, trees: np.ndarray, rank: int) -> np.ndarray:
         blocks = np.split(trees, range(_ROWS_AT_A_TIME, len(trees), _ROWS_AT_A_TIME))

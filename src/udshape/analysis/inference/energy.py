@@ -8,9 +8,9 @@ is needed, so a thousand permutations cost one matrix product.
 import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack
 
-from udshape.analysis.inference.metrics import Costs
 from udshape.analysis.inference.transport_estimate import together
 from udshape.analysis.samples.permutations import Test, p_value, smallest_p
+from udshape.analysis.samples.prepared import Costs
 from udshape.analysis.samples.sides import Sides
 from udshape.analysis.samples.subsamples import for_test
 from udshape.parallel import in_parallel

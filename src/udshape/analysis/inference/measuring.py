@@ -1,26 +1,21 @@
-"""One comparison under any metric: distance, floor, excess with its interval, and p."""
+"""Pairs of corpora under any metric: distance, floor, excess with its interval, and p."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from udshape.analysis.inference.divergence import Divergence, divergence_test
 from udshape.analysis.inference.estimates import Estimate, mean_and_std
-from udshape.analysis.inference.metrics import (
-    CONSTRUCTIONS,
-    SHAPE_METRICS,
-    SHIPPED_EMBEDDINGS,
-    costs_for,
-)
+from udshape.analysis.inference.metrics import Metric
 from udshape.analysis.inference.protocols import Protocol
-from udshape.analysis.samples.permutations import Test, smallest_p
-from udshape.analysis.samples.shared_sentences import Identity
-from udshape.analysis.samples.sides import Sides
-from udshape.analysis.samples.subsamples import SplitHalves, share_kept, with_matched_lengths
+from udshape.analysis.samples.sides import Sides, own_units
+from udshape.analysis.samples.subsamples import share_kept
+from udshape.parallel import in_parallel
+from udshape.seeds import generator
 
-# Sentences a side in the test, for each one in a sample. Distances between vectors are cheaper.
-_TEST_SIZES = {"vectors": 4, "trees": 2}
-_LARGEST_TEST = 2000
+N_RESAMPLES = 200
+_MOST_UNITS = 2000  # more are resampled in groups, which has the same variance
 
 
 @dataclass(frozen=True)
@@ -47,65 +42,38 @@ class Measurement:
     shared_sentences: int
 
 
-def largest_sample(sides: Sides, metric: str, protocol: Protocol) -> int:
-    """The most sentences a side that these corpora allow."""
-    if metric == CONSTRUCTIONS:
-        return min(map(len, with_matched_lengths(sides, protocol.seed).both))
-    if min(map(len, sides.both)) < 2:
-        return min(map(len, sides.both))
-    return SplitHalves(sides, protocol.trials, protocol.seed).largest_sample
-
-
-def estimate(sides: Sides, metric: str, protocol: Protocol, size: int, threads: int) -> Estimate:
-    """`size` bounds the samples of a transport."""
-    if metric == CONSTRUCTIONS:
-        return Divergence(with_matched_lengths(sides, protocol.seed)).estimate(protocol.seed)
-    if sides.paired and not _differing(sides, metric).any():
-        nothing = np.zeros(protocol.trials)
-        return Estimate(nothing, nothing, [np.zeros(len(sides.first))] * 2, sides, size - size % 2)
-    from udshape.analysis.inference.transport_estimate import transport_estimate  # this loads Numba
-
-    trials, seed = protocol.trials, protocol.seed
-    costs = costs_for(metric)
-    return transport_estimate(sides, costs, size=size, trials=trials, seed=seed, threads=threads)
-
-
-def size_of_test(metric: str, protocol: Protocol) -> int:
-    factor = _TEST_SIZES["vectors" if metric in SHIPPED_EMBEDDINGS else "trees"]
-    return min(factor * protocol.sample_size, _LARGEST_TEST)
-
-
-def significance(sides: Sides, metric: str, protocol: Protocol, threads: int) -> Test:
-    if metric == CONSTRUCTIONS:
-        return divergence_test(sides, protocol.seed)
-    from udshape.analysis.inference.energy import energy_test
-
-    most = size_of_test(metric, protocol)
-    if sides.paired:
-        # Swapping two equal trees changes nothing, so the test's sample is spent on the others.
-        if not (differing := _differing(sides, metric)).any():
-            return Test(1.0, smallest_p(sides), min(most, len(sides.first)))
-        sides = sides.narrowed(differing, differing)
-    return energy_test(sides, costs_for(metric), most=most, seed=protocol.seed, threads=threads)
-
-
-def _differing(sides: Sides, metric: str) -> np.ndarray:
-    """For each pair of sentences, whether the metric could tell their trees apart."""
-    a, b = (
-        identity.shapes if metric in SHAPE_METRICS else identity.analyses
-        for identity in (Identity.of(side.forest()) for side in sides.both)
-    )
-    return a != b
+class Measured(NamedTuple):
+    sides: Sides
+    figures: Measurement
+    resampled: np.ndarray  # the excess in each resample of the corpora's units
 
 
 def measure(
-    sides: Sides, metric: str, protocol: Protocol, *, size: int | None = None, threads: int = 1
-) -> tuple[Measurement, Estimate]:
-    """`size` is a sample size that several comparisons share, if it is below the protocol's."""
-    largest = largest_sample(sides, metric, protocol)
+    pairs: Sequence[Sides],
+    metric: Metric,
+    protocol: Protocol,
+    *,
+    size: int | None = None,
+    threads: int = 1,
+) -> list[Measured]:
+    """`size` is a sample size that the pairs share, if it is below the protocol's."""
+    threads_within = max(threads // max(len(pairs), 1), 1)
+
+    def one(number: int) -> Measured:
+        return _measured(
+            pairs[number], metric, protocol, size or protocol.sample_size, threads_within
+        )
+
+    return in_parallel(one, len(pairs), threads, "Pairs")
+
+
+def _measured(
+    sides: Sides, metric: Metric, protocol: Protocol, size: int, threads: int
+) -> Measured:
+    largest = metric.largest_sample(sides, protocol)
     sides.require(largest, 2)
-    found = estimate(sides, metric, protocol, min(size or protocol.sample_size, largest), threads)
-    test = significance(sides, metric, protocol, threads)
+    found = metric.estimate(sides, protocol, min(size, largest), threads)
+    test = metric.test(sides, protocol, threads)
     distance, distance_std = mean_and_std(found.distances)
     floor, floor_std = mean_and_std(found.floors)
     excess_std = mean_and_std(found.distances - found.floors)[1]
@@ -132,4 +100,22 @@ def measure(
         paired=sides.paired,
         shared_sentences=len(sides.shared.first),
     )
-    return measurement, found
+    return Measured(sides, measurement, _resampled(found, protocol.seed))
+
+
+def _resampled(found: Estimate, seed: int) -> np.ndarray:
+    """A bootstrap to first order: a unit drawn twice adds its influence once more.
+
+    Really repeating a document would put equal sentences on one side, and inflate the distance.
+    A corpus's resamples follow from its content, so all its pairs share them.
+    """
+    excess = np.full(N_RESAMPLES, found.excess)
+    for side, influences in zip(found.sides.both, found.influences, strict=True):
+        corpus = found.sides.first.corpus if found.sides.paired else side.corpus
+        trees = found.sides.first.trees if found.sides.paired else side.trees
+        units = own_units(corpus) % _MOST_UNITS
+        n_units = int(units.max()) + 1
+        rng = generator(seed, "resamples", corpus.rank)
+        times = rng.multinomial(n_units, np.full(n_units, 1 / n_units), N_RESAMPLES)
+        excess += (times - 1) @ np.bincount(units[trees], influences, minlength=n_units)
+    return excess

@@ -1,41 +1,158 @@
-"""The metrics, by what each compares: vectors, trees or counts of constructions."""
+"""The metrics. Each knows what it needs, how to estimate and how to test, so no caller asks which.
+
+Their methods import the statistics themselves: checking a config must not load Numba or SciPy.
+"""
 
 from __future__ import annotations
 
-import os
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated
 
 import numpy as np
+from pydantic import AfterValidator
 
-from udshape.distances import SHAPE_DISTANCES, TREE_DISTANCES, tree_distance
-from udshape.errors import UdshapeError
+from udshape.analysis.samples.permutations import Test, smallest_p
+from udshape.analysis.samples.prepared import Costs
+from udshape.analysis.samples.shared_sentences import Identity
+from udshape.analysis.samples.sides import Sides
+from udshape.analysis.samples.subsamples import SplitHalves, with_matched_lengths
+from udshape.distances import LABELS_NEEDED, TREE_DISTANCES, tree_distance
+from udshape.errors import unknown
 
 if TYPE_CHECKING:
-    from udshape.models.model import Model
-
-# From two samples of a corpus's items to the matrix of their distances.
-Costs = Callable[[Any, Any], np.ndarray]
-
-# The metrics that compare vectors, and the package's model for each.
-SHIPPED_EMBEDDINGS = {"embedding": "common", "ted-embedding": "ted"}
-CONSTRUCTIONS = "constructions"
-SHAPE_METRICS = (*SHIPPED_EMBEDDINGS, *SHAPE_DISTANCES)
-METRICS = (*SHIPPED_EMBEDDINGS, *TREE_DISTANCES, CONSTRUCTIONS)
+    from udshape.analysis.inference.estimates import Estimate
+    from udshape.analysis.inference.protocols import Protocol
 
 
-def as_model(model: object, device: str | None = None) -> Model:
-    """A loaded model as it is, or the one with a name or path on `device`."""
-    from udshape.models.model import Model, load_model
-
-    if isinstance(model, str | os.PathLike):
-        return load_model(model, device=device)
-    if not isinstance(model, Model):
-        raise UdshapeError(f"model must be a name, a path or a Model, not {type(model).__name__}")
-    return model
+_LARGEST_TEST = 2000
 
 
-def costs_for(metric: str) -> Costs:
-    from udshape.distances.transport import euclidean
+@dataclass(frozen=True)
+class Metric(ABC):
+    name: str
+    reads_labels: bool
+    model: str | None = None  # the package's model, if the metric compares vectors
 
-    return euclidean if metric in SHIPPED_EMBEDDINGS else tree_distance(metric)
+    decimals = 3
+    draws_samples = True
+
+    @property
+    def subject(self) -> str:
+        """What two corpora differ in, if they do."""
+        return "its labelled trees" if self.reads_labels else "the shapes of its trees"
+
+    @property
+    def description(self) -> str:
+        return "sees labels too" if self.reads_labels else "sees the shapes of trees and no labels"
+
+    @property
+    @abstractmethod
+    def between_trees(self) -> Transport:
+        """The metric that says how far one sentence is from another."""
+
+    @abstractmethod
+    def largest_sample(self, sides: Sides, protocol: Protocol) -> int:
+        """The most sentences a side that these corpora allow."""
+
+    @abstractmethod
+    def estimate(self, sides: Sides, protocol: Protocol, size: int, threads: int) -> Estimate:
+        """`size` bounds the samples."""
+
+    @abstractmethod
+    def test(self, sides: Sides, protocol: Protocol, threads: int) -> Test: ...
+
+
+class Transport(Metric):
+    """Optimal transport over a distance between trees, or between their vectors."""
+
+    @property
+    def between_trees(self) -> Transport:
+        return self
+
+    @property
+    def costs(self) -> Costs:
+        from udshape.distances.transport import euclidean
+
+        return euclidean if self.model else tree_distance(self.name)
+
+    def largest_sample(self, sides: Sides, protocol: Protocol) -> int:
+        if (fewest := min(map(len, sides.both))) < 2:
+            return fewest
+        return SplitHalves(sides, protocol.trials, protocol.seed).largest_sample
+
+    def estimate(self, sides: Sides, protocol: Protocol, size: int, threads: int) -> Estimate:
+        from udshape.analysis.inference.estimates import Estimate
+        from udshape.analysis.inference.transport_estimate import transport_estimate
+
+        trials, seed = protocol.trials, protocol.seed
+        if sides.paired and not self._differing(sides).any():
+            nothing, influences = np.zeros(trials), [np.zeros(len(sides.first))] * 2
+            return Estimate(nothing, nothing, influences, sides, size - size % 2)
+        return transport_estimate(
+            sides, self.costs, size=size, trials=trials, seed=seed, threads=threads
+        )
+
+    def test(self, sides: Sides, protocol: Protocol, threads: int) -> Test:
+        from udshape.analysis.inference.energy import energy_test
+
+        most = self.size_of_test(protocol)
+        if sides.paired:
+            # Swapping two equal trees changes nothing, so the test's sample is spent on the others.
+            if not (differing := self._differing(sides)).any():
+                return Test(1.0, smallest_p(sides), min(most, len(sides.first)))
+            sides = sides.narrowed(differing, differing)
+        return energy_test(sides, self.costs, most=most, seed=protocol.seed, threads=threads)
+
+    def size_of_test(self, protocol: Protocol) -> int:
+        """Distances between vectors are cheaper, so their test takes more sentences."""
+        return min((4 if self.model else 2) * protocol.sample_size, _LARGEST_TEST)
+
+    def _differing(self, sides: Sides) -> np.ndarray:
+        """For each pair of sentences, whether the metric could tell their trees apart."""
+        a, b = (Identity.of(side.forest()) for side in sides.both)
+        return a.analyses != b.analyses if self.reads_labels else a.shapes != b.shapes
+
+
+class Constructions(Metric):
+    """The divergence between the counts of two-word constructions, in all the sentences."""
+
+    decimals = 4
+    draws_samples = False
+    subject = "its constructions"
+    description = "compares the shares of two-word constructions, in bits"
+
+    @property
+    def between_trees(self) -> Transport:
+        return TRANSPORTS["ted"]
+
+    def largest_sample(self, sides: Sides, protocol: Protocol) -> int:
+        return min(map(len, with_matched_lengths(sides, protocol.seed).both))
+
+    def estimate(self, sides: Sides, protocol: Protocol, size: int, threads: int) -> Estimate:
+        from udshape.analysis.inference.divergence import Divergence
+
+        return Divergence(with_matched_lengths(sides, protocol.seed)).estimate(protocol.seed)
+
+    def test(self, sides: Sides, protocol: Protocol, threads: int) -> Test:
+        from udshape.analysis.inference.divergence import divergence_test
+
+        return divergence_test(sides, protocol.seed)
+
+
+CONSTRUCTIONS = Constructions("constructions", reads_labels=True)
+TRANSPORTS = {
+    "embedding": Transport("embedding", reads_labels=False, model="common"),
+    "ted-embedding": Transport("ted-embedding", reads_labels=False, model="ted"),
+    **{name: Transport(name, reads_labels=name in LABELS_NEEDED) for name in TREE_DISTANCES},
+}
+METRICS: dict[str, Metric] = {**TRANSPORTS, CONSTRUCTIONS.name: CONSTRUCTIONS}
+
+
+def _known(name: str) -> str:
+    if name not in METRICS:
+        raise ValueError(unknown("metric", name, METRICS))
+    return name
+
+
+MetricName = Annotated[str, AfterValidator(_known)]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from udshape.analysis.inference.estimates import Estimate
-from udshape.analysis.inference.metrics import Costs
+from udshape.analysis.samples.prepared import Costs
 from udshape.analysis.samples.sides import Sides
 from udshape.analysis.samples.subsamples import SplitHalves
 from udshape.distances.assignment import assignment

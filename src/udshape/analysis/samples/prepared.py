@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from udshape.analysis.inference.protocols import length_window
+from udshape.analysis.samples.lengths import length_window
 from udshape.analysis.samples.shared_sentences import Identity
 from udshape.trees.forest import Forest
 from udshape.trees.groups import numbered
@@ -17,6 +18,9 @@ from udshape.trees.punctuation import without_punctuation
 
 if TYPE_CHECKING:
     from udshape.models.model import Model
+
+# From two samples of a corpus's items to the matrix of their distances.
+Costs = Callable[[Any, Any], np.ndarray]
 
 
 @dataclass(frozen=True, eq=False)

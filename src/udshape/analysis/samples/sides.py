@@ -114,6 +114,11 @@ class Sides:
         return self.first if self.swapped else self.second
 
     @property
+    def names(self) -> tuple[str, str]:
+        """The reference's, and the other corpus's."""
+        return self.reference.corpus.name, self.other.corpus.name
+
+    @property
     def matched(self) -> bool:
         """Whether lengths are still to be matched. Those of pairs match already."""
         return self.lengths == "matched" and not self.paired

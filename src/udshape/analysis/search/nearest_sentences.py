@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Literal, get_args
 import numpy as np
 import pandas as pd
 
-from udshape.analysis.inference.metrics import as_model
+from udshape.analysis.comparing.options import as_model
 from udshape.distances.nearest_trees import nearest_trees
 from udshape.distances.node_labels import require_labels
 from udshape.errors import UdshapeError, require_counts, unknown

@@ -1,34 +1,17 @@
-"""Tree vectors placed on a plane by t-SNE. Equal vectors, which can crash it, share one point."""
-
-from collections.abc import Callable
+"""Tree vectors placed on a plane by t-SNE."""
 
 import numpy as np
+from sklearn.manifold import TSNE
 
-from udshape.analysis.search.tsne import tsne
 from udshape.seeds import seed_for
 
 _PERPLEXITY = 30
+_FINE, _QUICK = {"max_iter": 600, "angle": 0.5}, {"max_iter": 400, "angle": 0.8}
 _FEWEST_FOR_TSNE = 5
 
 
-def layout(vectors: np.ndarray, seed: int) -> np.ndarray:
-    """By scikit-learn's Barnes-Hut t-SNE, for the paper's figures."""
-    from sklearn.manifold import TSNE
-
-    def barnes_hut(distinct: np.ndarray) -> np.ndarray:
-        perplexity = min(_PERPLEXITY, (len(distinct) - 1) / 3)
-        state = seed_for(seed, "map") % 2**32
-        return TSNE(perplexity=perplexity, max_iter=600, random_state=state).fit_transform(distinct)
-
-    return _placed(vectors, barnes_hut)
-
-
-def quick_layout(vectors: np.ndarray) -> np.ndarray:
-    """Several times as fast, for a map that someone is waiting for."""
-    return _placed(vectors, tsne)
-
-
-def _placed(vectors: np.ndarray, place: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
+def layout(vectors: np.ndarray, seed: int, *, quick: bool = False) -> np.ndarray:
+    """Equal vectors, which can crash t-SNE, share one point. `quick` is for someone who waits."""
     # Rounded, as one shape embedded in two batches can differ in the last digits.
     _, first, inverse = np.unique(vectors.round(3), axis=0, return_index=True, return_inverse=True)
     distinct = vectors[first]
@@ -37,4 +20,7 @@ def _placed(vectors: np.ndarray, place: Callable[[np.ndarray], np.ndarray]) -> n
     if len(distinct) < _FEWEST_FOR_TSNE:
         directions, sizes, _ = np.linalg.svd(distinct - distinct.mean(axis=0), full_matrices=False)
         return (directions * sizes)[inverse, :2]  # the principal components
-    return place(distinct)[inverse]
+    perplexity = min(_PERPLEXITY, (len(distinct) - 1) / 3)
+    state = seed_for(seed, "map") % 2**32
+    tsne = TSNE(perplexity=perplexity, random_state=state, **(_QUICK if quick else _FINE))
+    return tsne.fit_transform(distinct)[inverse]

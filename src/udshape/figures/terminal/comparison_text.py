@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from udshape.analysis.comparing import conclusions
-from udshape.analysis.inference.metrics import CONSTRUCTIONS, SHAPE_METRICS
+from udshape.analysis.inference.metrics import METRICS
 from udshape.analysis.samples.permutations import SIGNIFICANCE
 from udshape.figures.terminal.construction_text import both_rates, print_rare, print_rows
 from udshape.figures.terminal.layout import paragraph, say, shown, table
@@ -28,14 +28,14 @@ _HEADINGS = ["distance", "floor", "excess", "95% interval", "p"]
 
 
 def _figures(row: Any) -> list[str]:
-    decimals = 4 if row.metric == CONSTRUCTIONS else 3
+    decimals = METRICS[row.metric].decimals
     values = (row.distance, row.floor, row.excess, row.excess_low, row.excess_high)
     *figures, low, high = (figure(value, decimals) for value in values)
     return [*figures, f"{low} to {high}", probability(row.p_value)]
 
 
 def _settings(row: Any) -> str:
-    sample = "" if row.metric == CONSTRUCTIONS else f", samples of {row.sample_size:,}"
+    sample = f", samples of {row.sample_size:,}" if METRICS[row.metric].draws_samples else ""
     return f"(metric: {row.metric}, lengths: {row.lengths}{sample})"
 
 
@@ -61,7 +61,7 @@ def print_comparisons(
     for row, explanation in zip(rows, explanations, strict=False):
         if row.differs:
             _print_explanation(row, explanation)
-        elif explanation.has_labels and row.metric in SHAPE_METRICS and row.las != 100:
+        elif explanation.has_labels and not METRICS[row.metric].reads_labels and row.las != 100:
             say(
                 "",
                 f"This metric sees no labels. For {row.corpus}'s, try --metric constructions.",
