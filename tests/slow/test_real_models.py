@@ -5,7 +5,7 @@ from helpers import STORIES
 
 from udshape import read_trees
 from udshape.cli.parse import parse
-from udshape.sources.local_model.model import LocalModel
+from udshape.sources.local_model import LocalModel
 from udshape.sources.parsers import Spacy
 from udshape.sources.source_settings import TransformersModel
 from udshape.trees.heads import why_no_tree
@@ -54,7 +54,7 @@ def test_a_small_gpt2_is_seeded_whatever_the_batch_and_marks_what_it_cut_off(gpt
     assert "The sky" not in first["a"].text
 
 
-def test_its_likeliest_tokens_are_those_of_the_unchanged_model(gpt2):
+def test_its_likeliest_tokens_are_those_of_greedy_decoding(gpt2):
     from transformers import AutoModelForCausalLM, AutoTokenizer
 
     tokenizer, plain = (
@@ -65,13 +65,6 @@ def test_its_likeliest_tokens_are_those_of_the_unchanged_model(gpt2):
         prompt = tokenizer(question, return_tensors="pt")
         tokens = plain.generate(**prompt, max_new_tokens=12, do_sample=False)[0]
         assert question + ours[id_].text == tokenizer.decode(tokens, skip_special_tokens=True)
-
-
-def test_keys_and_values_are_not_copied_for_each_token(gpt2, monkeypatch):
-    from transformers.cache_utils import DynamicLayer
-
-    monkeypatch.setattr(DynamicLayer, "update", lambda *_, **__: pytest.fail("they were copied"))
-    assert len(local_model(gpt2).answer(QUESTIONS)) == len(QUESTIONS)
 
 
 def test_an_answer_that_ends_early_leaves_the_others_as_they_are(gpt2):

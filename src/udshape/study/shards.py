@@ -64,7 +64,7 @@ def generate_shard(
     where = f"corpora[{entry.name}].generator"
     require("transformers", where)
     from udshape.models.gpus import own_device
-    from udshape.sources.local_model.model import LocalModel
+    from udshape.sources.local_model import LocalModel
 
     assert isinstance(entry.generator, TransformersModel)
     folder = Inputs(config).language_model(entry.name)[0]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from udshape.sources.local_model.sampling import Sampler
+from udshape.sources.token_sampling import Sampler
 
 CHANCES = np.array([0.1, 0.4, 0.05, 0.25, 0.2])
 

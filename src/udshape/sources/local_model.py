@@ -1,4 +1,4 @@
-"""Loading a model, and answering a batch of questions."""
+"""A language model of the transformers library, run on this machine."""
 
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
@@ -6,11 +6,9 @@ from transformers import AutoModelForCausalLM, AutoTokenizer
 from udshape.errors import UdshapeError
 from udshape.seeds import generator
 from udshape.sources.answers import Questions
-from udshape.sources.local_model.attention import OneTokenAttention
-from udshape.sources.local_model.layers import Needed, reserved_cache, tune_for_cpu
-from udshape.sources.local_model.sampling import Sampler
 from udshape.sources.replies import Reply
 from udshape.sources.source_settings import TransformersModel
+from udshape.sources.token_sampling import Sampler
 
 
 class LocalModel:
@@ -27,9 +25,7 @@ class LocalModel:
             cause = str(error).splitlines()[0]
             raise UdshapeError(f"{where}.model: cannot load {settings.model!r}: {cause}") from None
         self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
-        self._model, self._needed = model.to(device), Needed()
-        if device == "cpu":
-            tune_for_cpu(self._model, self._needed)
+        self._model = model.to(device)
 
     def answer(self, questions: Questions) -> list[tuple[str, Reply]]:
         settings, model, tokenizer = self._settings, self._model, self._tokenizer
@@ -37,26 +33,17 @@ class LocalModel:
         batch = self._tokens_of(list(prompts))
         n_prompt_tokens = batch["input_ids"].shape[1]
         ends = torch.tensor(model.generation_config.eos_token_id or tokenizer.eos_token_id)
-        self._needed.tokens = batch["attention_mask"].bool()
-
-        def note_ended(so_far: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
-            ended = torch.isin(so_far[:, n_prompt_tokens:], ends.to(so_far.device))
-            self._needed.tokens = ~ended.any(dim=1, keepdim=True)
-            return scores
-
         streams = [generator(self._seed, "generation", prompt) for prompt in prompts]
         top_p = model.generation_config.top_p or 1.0
         sampler = Sampler(streams, settings.temperature, settings.top_k, top_p)
-        with OneTokenAttention():
-            tokens = model.generate(
-                **batch,
-                **reserved_cache(model, n_prompt_tokens + settings.max_new_tokens),
-                max_new_tokens=settings.max_new_tokens,
-                do_sample=False,
-                num_beams=1,
-                logits_processor=[note_ended, sampler],
-                pad_token_id=tokenizer.pad_token_id,
-            )[:, n_prompt_tokens:].cpu()
+        tokens = model.generate(
+            **batch,
+            max_new_tokens=settings.max_new_tokens,
+            do_sample=False,
+            num_beams=1,
+            logits_processor=[sampler],
+            pad_token_id=tokenizer.pad_token_id,
+        )[:, n_prompt_tokens:].cpu()
         texts = tokenizer.batch_decode(tokens, skip_special_tokens=True)
         reasons = ["stop" if torch.isin(row, ends).any() else "length" for row in tokens]
         return list(zip(ids, map(Reply, texts, reasons), strict=True))

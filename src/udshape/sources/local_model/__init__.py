@@ -1,1 +1,0 @@
-"""A language model of the transformers library, run on this machine."""
