@@ -14,7 +14,7 @@ import yaml
 from xopen import xopen
 
 from udshape import Forest, read_trees
-from udshape.formats.conllu.writer import conllu_lines
+from udshape.formats.conllu.writer import conllu_sentences
 from udshape.seeds import generator
 from udshape.sources.answers import squad_questions
 from udshape.trees.grammar import Grammar
@@ -29,7 +29,7 @@ _OTHER_SENTENCES = 4000
 
 
 def _text(forest: Forest) -> bytes:
-    return "".join(conllu_lines(forest)).encode()
+    return "".join(conllu_sentences(forest)).encode()
 
 
 def _add(tar: tarfile.TarFile, name: str, data: bytes) -> None:

@@ -27,7 +27,7 @@ def test_a_study_can_join_roots_and_names_what_it_passed_over(tmp_path, capsys):
     (tmp_path / "a.conllu").write_text(conllu([0, 0]))
     (tmp_path / "notes.md").write_text("")
     entry = {"name": "a", "kind": "files", "paths": [str(tmp_path)]}
-    assert "join_roots" not in Files(**entry).recipe()
+    assert not Files(**entry).recipe()["join_roots"]
     assert Files(**entry, join_roots=True).recipe()["join_roots"]
     settings = {"splits": None, "encoding": "utf-8", "seed": 0, "max_words": 9, "join_roots": True}
     ingest([tmp_path / "a.conllu"], tmp_path / "t.parquet", named=entry["paths"], **settings)

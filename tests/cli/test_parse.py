@@ -18,8 +18,9 @@ from hypothesis import strategies as st
 
 import udshape
 from udshape.cli.inputs import Reader
-from udshape.sources import parser_pool
+from udshape.sources import parsed, parser_pool
 from udshape.sources.paragraphs import LONGEST_PIECE, pieces
+from udshape.sources.parsers import Parse, Token
 
 RECORDS = [
     {"id": "a 1", "model": "x", "text": 'The dog, "Rex", slept.\n\nStir well.'},
@@ -231,6 +232,48 @@ def test_all_cores_write_what_one_does(parse, cli, udpipe_model, monkeypatch):
     monkeypatch.setattr(parser_pool, "load_parser", None)  # only the workers can parse now
     cli("parse", STORIES, "--cores", 2, "--parser-model", udpipe_model, "-o", "two.conllu.gz")
     assert gzip.decompress(Path("two.conllu.gz").read_bytes()) == Path("out.conllu").read_bytes()
+
+
+def test_multiword_tokens_and_spaces_are_written_across_the_pieces_of_a_stream(cli, monkeypatch):
+    class Spanish:
+        def tokenize(self, *_, **__):
+            return [
+                [
+                    Token("¡", ("¡",), False),
+                    Token("Dame", ("Da", "me"), False),
+                    Token("!", ("!",), False),
+                ]
+            ] * 2
+
+        def parse(self, words):
+            tags, relations = ["PUNCT", "VERB", "PRON", "PUNCT"], ["punct", "root", "obj", "punct"]
+            return Parse(
+                words,
+                [2, 0, 2, 2],
+                tags,
+                relations,
+                ["¡", "dar", "yo", "!"],
+                (),
+                ["", "Mood=Imp", "", ""],
+            )
+
+    monkeypatch.setattr(parser_pool, "load_parser", lambda *_: Spanish())
+    monkeypatch.setattr(parsed, "_SENTENCES_AT_A_TIME", 1)
+    notices = cli("parse", write("a.txt", "¡Dame!¡Dame!"), "--parser", "udpipe", "-o", "a.conllu")[
+        2
+    ]
+    rows = [
+        "1 ¡ ¡ PUNCT _ _ 2 punct _ SpaceAfter=No",
+        "2-3 Dame _ _ _ _ _ _ _ SpaceAfter=No",
+        "2 Da dar VERB _ Mood=Imp 0 root _ _",
+        "3 me yo PRON _ _ 2 obj _ _",
+        "4 ! ! PUNCT _ _ 2 punct _ _",
+    ]
+    body = "# text = ¡Dame!\n" + "\n".join(rows).replace(" ", "\t") + "\n\n"
+    assert Path("a.conllu").read_text(encoding="utf-8") == (
+        f"# newdoc id = a\n# file = a.txt\n# sent_id = a-1\n{body}# sent_id = a-2\n{body}"
+    )
+    assert "2 sentences in 1 document" in notices
 
 
 def test_the_parser_option_gives_the_trees_that_parse_keeps(parse, udpipe_model):

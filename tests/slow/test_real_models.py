@@ -18,7 +18,11 @@ needs_spacy = pytest.mark.skipif(
 @needs_spacy
 def test_spacy_keeps_the_words_and_gives_one_tree():
     parser = Spacy(os.environ["UDSHAPE_SPACY_MODEL"])
-    assert parser.split("It rained.  We left.") == [["It", "rained", "."], ["We", "left", "."]]
+    sentences = parser.tokenize("It rained.  We left.")
+    assert [[token.text for token in tokens] for tokens in sentences] == [
+        ["It", "rained", "."],
+        ["We", "left", "."],
+    ]
     assert parser.parse(["She", "slept", "in", "the", "barn"]).heads == [2, 0, 2, 5, 3]
     words = "\t".join(read_trees(STORIES).words[:3]).split("\t")
     assert why_no_tree(parser.parse(words).heads) is None

@@ -9,17 +9,17 @@ from helpers import STORIES
 from udshape import UdshapeError, read_trees
 from udshape.formats.conllu.writer import write_conllu
 from udshape.formats.parquet import read_ranks
-from udshape.sources.answers import recorded_answers, squad_questions
+from udshape.sources.answers import AnswerParser, recorded_answers, squad_questions
 from udshape.sources.markdown import prose_of
-from udshape.sources.parsers import Parse, UDPipe
-from udshape.sources.parsing import parse_answers, parse_text
+from udshape.sources.parser_pool import ParserPool
+from udshape.sources.parsers import Parse, Token, UDPipe
 from udshape.sources.replies import Reply
 from udshape.sources.source_settings import TransformersModel
 from udshape.study import shards
 from udshape.study.config import Config
 from udshape.study.corpus import Corpus, store_corpus
-from udshape.study.parser_corpora import reparse_by_api
-from udshape.study.scoring import parser_scores
+from udshape.study.parser_corpora import make_text, reparse_by_api
+from udshape.study.parser_tables import parser_scores
 from udshape.study.spending import estimate
 
 MARKDOWN = """\
@@ -45,18 +45,30 @@ x = 1
 
 def test_prose_is_taken_and_the_rest_counted():
     paragraphs, left_out, comes_last = prose_of(MARKDOWN)
-    assert paragraphs == ["A fine day with ls, wrapped.", "First item.", "Inner item.", "Quoted."]
+    assert paragraphs == [
+        (2, "A fine day with ls, wrapped."),
+        (7, "First item."),
+        (8, "Inner item."),
+        (17, "Quoted."),
+    ]
     assert (left_out, comes_last) == ({"headings": 2, "code_blocks": 1, "tables": 1}, True)
 
 
 class FullStops:
     """A parser whose sentences the test can predict."""
 
-    def split(self, paragraph):
-        return [text.split() for text in paragraph.replace(".", " .|").split("|") if text.strip()]
+    def tokenize(self, paragraph, **_):
+        texts = filter(str.strip, paragraph.replace(".", " .|").split("|"))
+        return [[Token(word, (word,), True) for word in text.split()] for text in texts]
 
     def parse(self, words):
         return Parse(words, list(range(len(words))))
+
+
+def answer_parser(wanted):
+    pool = ParserPool(None, None, cores=1)
+    pool.parser = FullStops()
+    return AnswerParser(pool, "x", wanted, markdown=True)
 
 
 def test_a_cut_off_sentence_is_dropped_and_a_shortfall_reported():
@@ -68,8 +80,9 @@ def test_a_cut_off_sentence_is_dropped_and_a_shortfall_reported():
         Reply(" "),
         Reply("Four"),
     ]
-    options = {"markdown": True, "name": "x"}
-    forest, counts = parse_answers(enumerate(replies), FullStops(), n_sentences=9, **options)
+    parser = answer_parser(9)
+    parser.take(enumerate(replies))
+    forest, counts = parser.result()
     assert list(forest.words) == ["One\t.", "Two", "Three\t.", "Four"]
     assert list(forest.documents) == ["x-0", "x-1", "x-2", "x-5"]
     assert counts == {
@@ -81,9 +94,20 @@ def test_a_cut_off_sentence_is_dropped_and_a_shortfall_reported():
         "code_blocks": 1,
         "shortfall": 5,
     }
-    assert (
-        parse_answers(enumerate(replies), FullStops(), n_sentences=2, **options)[1]["answers"] == 2
-    )
+    answers = enumerate(replies)
+    answer_parser(2).take(answers)
+    assert next(answers)[0] == 2
+
+
+def test_answers_that_share_an_id_are_documents_of_their_own():
+    parser = answer_parser(9)
+    parser.take([("a", Reply("One. Two.")), ("a", Reply("One."))])
+    assert list(parser.result()[0].ids) == ["x-a-1", "x-a-2", "x-a_2-1"]
+
+
+def test_a_bad_parser_model_fails_before_any_answer_is_asked_for(tmp_path):
+    with pytest.raises(UdshapeError, match="not a UDPipe"):
+        AnswerParser(ParserPool("udpipe", str(tmp_path / "none")), "x", 9, markdown=True)
 
 
 def test_recorded_answers_and_questions_as_they_are_saved(tmp_path):
@@ -105,7 +129,12 @@ def test_udpipe_parses_plain_text_however_it_is_wrapped(tmp_path, udpipe_model):
     (tmp_path / "b.txt").write_bytes(
         "\ufeffThe dog slept\r\nin the barn.\r\n \r\n\x1b[32mStir\x1b[0m well.\r\n".encode()
     )
-    a, b = (parse_text([tmp_path / name], UDPipe(udpipe_model)) for name in ("a.txt", "b.txt"))
+    corpora = [{"name": "T", "kind": "text", "paths": "unused"}]
+    config = Config(corpora=corpora, reference="T", models=[{"name": "common", "train_on": ["T"]}])
+    for name in "ab":
+        files = [tmp_path / f"{name}.txt"], udpipe_model, tmp_path / f"{name}.parquet"
+        make_text(config.entries["T"], *files, config)
+    a, b = (read_trees(tmp_path / f"{name}.parquet") for name in "ab")
     assert "".join(a.words).replace("\t", "") == "Thedogsleptinthebarn.Stirwell."
     assert (a.to_lists(), list(a.words)) == (b.to_lists(), list(b.words))
     with pytest.raises(UdshapeError, match="not a UDPipe"):
@@ -170,7 +199,8 @@ def test_a_shard_asks_for_little_more_than_it_needs(n_questions, batches, shortf
 
     questions = [(str(n), "Why?") for n in range(n_questions)]
     settings = TransformersModel(kind="transformers", model="m", batch_size=8)
-    forest, counts = shards.sentences_from(answer, questions, 40, FullStops(), settings, "x")
+    shards.answer_in_batches(answer, questions, parser := answer_parser(40), settings)
+    forest, counts = parser.result()
     assert (sizes, counts["shortfall"]) == (batches, shortfall)
     assert list(forest.words) == ["One\t.", "Two\t."] * counts["answers"]
     assert len(set(forest.documents)) == counts["answers"] == (40 - shortfall) // 2

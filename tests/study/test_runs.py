@@ -39,7 +39,7 @@ def test_all_parses_of_a_sentence_are_on_one_side_of_the_split(trained_on, halve
 def test_a_reparse_changes_the_parameter_of_its_own_jobs_only():
     before, after = plan_of(["gold"], {}).runs, plan_of(["gold"]).runs
     unchanged = before.settings("common")
-    assert list(unchanged) == ["train_on", "halves", "K", "holdout", "recipe"]
+    assert unchanged["same_sentences"] == []
     assert after.settings("common") == unchanged
     assert after.settings("common", ["gold", "other", "grammar", "of_other"]) == unchanged
     assert after.settings("common", ["first"]) == unchanged | {"same_sentences": ["first"]}

@@ -11,7 +11,7 @@ from udshape import Forest, UdshapeError, read_trees
 from udshape.formats.conllu.writer import write_conllu
 from udshape.formats.parquet import write_trees
 from udshape.sources.parsers import Parse
-from udshape.sources.parsing import reparsed
+from udshape.sources.treebank_words import reparsed
 from udshape.trees.punctuation import without_punctuation
 
 ONE = conllu([0, 1])
@@ -97,7 +97,7 @@ def test_everything_stays_with_its_tree(read, tmp_path):
 
     bare = contents(without_punctuation(forest, "x"))
     assert bare["tags"] == ["X\tX", "PUNCT", "X\tX\tX", "X\tX"]
-    parses = [Parse(["w"], [0]), "failed", Parse(["w"], [1]), Parse(["w"], [0])]
+    parses = [Parse([], forest.to_lists()[0]), "failed", "a cycle", Parse([], forest.to_lists()[3])]
     again, is_tree = reparsed(forest, parses)
     assert is_tree.tolist() == [True, False, False, True]
     for key in ("ids", "documents", "# who", "# meta::genre"):

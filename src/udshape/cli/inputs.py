@@ -93,14 +93,14 @@ class Reader:
 
     def hashes(self, paths: Sequence[str], model: str | None) -> dict[str, str]:
         """Each file's SHA-256. A pipe cannot be read again, so its trees are hashed."""
-        from udshape.formats.conllu.writer import conllu_lines
+        from udshape.formats.conllu.writer import conllu_sentences
         from udshape.sources.text_files import input_files
 
         files = [file for path in paths for file in input_files(path)]
         files += [Path(name) for name in (model, self.parser_model) if name]
         found = {str(file): sha256(file) for file in files if file.is_file() or file.is_dir()}
         for path, forest in self._piped.items():
-            found[path] = digest("".join(conllu_lines(forest)).encode()).hexdigest()
+            found[path] = digest("".join(conllu_sentences(forest)).encode()).hexdigest()
         return found
 
 

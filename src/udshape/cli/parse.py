@@ -1,6 +1,7 @@
+from collections import Counter
 from contextlib import closing
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -10,6 +11,9 @@ from udshape.cli.outputs import check_output
 from udshape.errors import UdshapeError
 from udshape.progress import console
 from udshape.wording import counted
+
+if TYPE_CHECKING:
+    from udshape.trees.forest import Forest
 
 # Files with these endings would be read back as something other than CoNLL-U.
 _OTHER_FORMATS = (".parquet", ".csv", ".json", ".jsonl", ".zip", ".tar", ".tgz")
@@ -54,7 +58,8 @@ def parse(
         raise UdshapeError(f"{output}: parse writes CoNLL-U, so end the name in .conllu")
     output = Path("/dev/stdout") if output == Path("-") else output
     check_output(output, files, parser_model)
-    from udshape.sources.parsed import parsed_sentences, write_parsed
+    from udshape.formats.conllu.writer import write_conllu
+    from udshape.sources.parsed import parse_in_pieces
     from udshape.sources.parser_pool import ParserPool
     from udshape.sources.text_files import on_disk
     from udshape.sources.texts import Texts
@@ -66,10 +71,15 @@ def parse(
     if field and not texts.has_records:
         raise UdshapeError(f"--field needs records, and no input is JSON or a table with {field!r}")
     pool = ParserPool(parser, parser_model, cores)
-    with closing(parsed_sentences(texts, pool, strict=strict)) as parsed:
-        n_trees, n_documents = write_parsed(output, parsed)
+    documents = Counter[str]()
+
+    def counting(forest: "Forest") -> "Forest":
+        documents.update(forest.documents)
+        return forest
+
+    with closing(parse_in_pieces(texts, pool, strict=strict)) as pieces:
+        write_conllu(output, map(counting, pieces))
     for sentence in texts.rejected:
         console.print(f"Skipped {sentence}")
-    console.print(
-        f"Wrote {counted(n_trees, 'sentence')} in {counted(n_documents, 'document')} to {output}"
-    )
+    written = f"{counted(documents.total(), 'sentence')} in {counted(len(documents), 'document')}"
+    console.print(f"Wrote {written} to {output}")

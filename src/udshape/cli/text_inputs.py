@@ -35,7 +35,7 @@ class TextReader:
         strict: bool,
     ) -> Iterator[Forest]:
         """Parse a text as `udshape parse` does. What holds trees already goes to `read_trees`."""
-        from udshape.sources.parsed import forest_of, parsed_sentences
+        from udshape.sources.parsed import parse_texts
         from udshape.sources.text_files import is_treebank, on_disk
         from udshape.sources.texts import Texts
 
@@ -50,8 +50,7 @@ class TextReader:
                 )
                 return
             texts.add(file, path, encoding)
-        forest = forest_of(parsed_sentences(texts, self._pool, strict=strict))
-        yield replace(forest, rejected=texts.rejected)
+        yield parse_texts(texts, self._pool, strict=strict)
 
 
 def _as_from(path: str, copy: str, forest: Forest) -> Forest:

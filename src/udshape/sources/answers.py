@@ -1,14 +1,24 @@
-"""Questions for language models, and answers that come from an API or are recorded."""
+"""Questions for language models, their answers from an API or a file, and those answers' trees."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from udshape.errors import UdshapeError
 from udshape.formats.files import PathLike, open_text
+from udshape.progress import track
 from udshape.seeds import generator
 from udshape.sources.api import Api, request_for
+from udshape.sources.paragraphs import text_lines
+from udshape.sources.parsed import Collector, ParsedSentence, forest_of
+from udshape.sources.parser_pool import ParserPool
+from udshape.sources.passages import text_passages
+from udshape.sources.records import json_records
 from udshape.sources.replies import Reply
+from udshape.sources.texts import Document
+from udshape.trees.forest import Forest
 
 # The answer's id, and the answer. Answers are made as they are taken, and no sooner.
 Answers = Iterator[tuple[str, Reply]]
@@ -31,22 +41,14 @@ def squad_questions(path: PathLike, seed: int) -> Questions:
 def recorded_answers(path: PathLike, seed: int) -> Answers:
     """JSON Lines with `answer`, and perhaps `id` and `finish_reason`; shuffled."""
     answers = []
-    with open_text(path) as file:
-        for number, line in enumerate(file, 1):
-            if not (line := line.lstrip("\ufeff").strip()):
-                continue
-            try:
-                record = json.loads(line)
-                text = record["answer"] or ""
-                if not isinstance(text, str):
-                    raise TypeError
-            except (ValueError, KeyError, TypeError):
-                raise UdshapeError(
-                    f'{path}, line {number}: expected one JSON object with the text "answer"'
-                ) from None
-            reason = record.get("finish_reason") or "stop"
-            reply = Reply(text, reason, refused=reason == "content_filter")
-            answers.append((str(record.get("id", number)), reply))
+    for line, fields in json_records("".join(text_lines(path, "utf-8")), str(path)):
+        if "answer" not in fields or not isinstance(text := fields["answer"] or "", str):
+            raise UdshapeError(
+                f'{path}, line {line}: expected a JSON object with the text "answer"'
+            )
+        reason = fields.get("finish_reason") or "stop"
+        reply = Reply(text, reason, refused=reason == "content_filter")
+        answers.append((str(fields.get("id", line)), reply))
     return (answers[i] for i in generator(seed, "answers").permutation(len(answers)))
 
 
@@ -57,3 +59,40 @@ def api_answers(api: Api, questions: Questions) -> Answers:
         ids, prompts = zip(*questions[start : start + size], strict=True)
         requests = list(map(partial(request_for, api.endpoint), prompts))
         yield from zip(ids, api.map(api.ask, requests), strict=True)
+
+
+class AnswerParser:
+    """Parses answers, each as a document, until the corpus `name` has `wanted` sentences."""
+
+    def __init__(self, pool: ParserPool, name: str, wanted: int, *, markdown: bool) -> None:
+        self.name, self.wanted = name, wanted
+        _ = pool.parser  # a bad model must fail before any answer is paid for
+        self._pool, self._markdown = pool, markdown
+        self._collector, self._sentences = Collector(), list[ParsedSentence]()
+        self._counts = Counter(dict.fromkeys(("answers", "refused", "empty", "cut_off"), 0))
+
+    @property
+    def n_missing(self) -> int:
+        return self.wanted - len(self._sentences)
+
+    def take(self, answers: Iterable[tuple[str, Reply]]) -> None:
+        """Takes no answer more than it needs, as the next may have to be paid for."""
+        for id_, reply in track(answers, f"{self.name}: answers parsed"):
+            self._counts.update(filter(None, ["answers", reply.flaw]))
+            if reply.refused:
+                continue
+            passages, left_out = text_passages(
+                reply.answer, markdown=self._markdown, lines=False, cut_off=reply.cut_off
+            )
+            self._counts.update(left_out)
+            document = Document(f"{self.name}-{id_}", f"answer {id_}", {}, passages)
+            found = list(self._collector.sentences(document, self._pool.analyses(passages)))
+            self._sentences += found[: self.n_missing]
+            if not self.n_missing:
+                return
+
+    def result(self) -> tuple[Forest, dict[str, int]]:
+        """The trees, and counts of the answers, of what was left out, and of any shortfall."""
+        lost = {"cut_off_sentences": self._collector.n_cut_off, "shortfall": self.n_missing}
+        forest = replace(forest_of(self._sentences), rejected=self._collector.rejected)
+        return forest, {**self._counts, **lost}

@@ -20,24 +20,19 @@ _FORMULA = re.compile(r"(\\\[|\$\$).*(\\\]|\$\$)", re.DOTALL)
 
 
 class Prose(NamedTuple):
-    paragraphs: list[str]
+    paragraphs: list[tuple[int, str]]  # each with the line at which it starts
     left_out: Counter[str]
     comes_last: bool  # whether the answer ends in its last paragraph, and not in code, say
 
 
-def prose_of(markdown: str) -> Prose:
+def prose_of(markdown: str, *, keep_lines: bool = False) -> Prose:
     """Paragraphs, list items and quotations, without their markup."""
-    return placed_prose(markdown)[0]
-
-
-def placed_prose(markdown: str, *, keep_lines: bool = False) -> tuple[Prose, list[int]]:
-    """The prose, and the line at which each paragraph starts."""
     require("markdown_it", "Reading Markdown")
     from markdown_it import MarkdownIt
 
     tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown)
     paragraphs, left_out, comes_last = [], Counter[str](), False
-    lines, line_break = [], "\n" if keep_lines else " "
+    line_break = "\n" if keep_lines else " "
     for index, token in enumerate(tokens):
         is_paragraph = token.type == "paragraph_open"
         kind = _kind_left_out(tokens[index + 1]) if is_paragraph else _LEFT_OUT.get(token.type)
@@ -45,10 +40,9 @@ def placed_prose(markdown: str, *, keep_lines: bool = False) -> tuple[Prose, lis
             left_out[kind] += 1
             comes_last = False
         elif is_paragraph and (text := _without_markup(tokens[index + 1], line_break)):
-            paragraphs.append(text)
-            lines.append(token.map[0] + 1 if token.map else 1)
+            paragraphs.append((token.map[0] + 1 if token.map else 1, text))
             comes_last = True
-    return Prose(paragraphs, left_out, comes_last), lines
+    return Prose(paragraphs, left_out, comes_last)
 
 
 def _kind_left_out(inline: "Token") -> str | None:

@@ -1,29 +1,28 @@
-"""A parser's trees for documents: named, and then kept as CoNLL-U or used as a forest."""
+"""A parser's trees for documents: named, and packed into forests."""
 
 import re
-import unicodedata
-from collections import Counter
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Generator, Iterator, Mapping, Sequence
 from contextlib import closing
-from itertools import repeat
+from dataclasses import dataclass, field, replace
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
-from xopen import xopen
+import pyarrow as pa
 
 from udshape.errors import UdshapeError
-from udshape.formats.files import PathLike
-from udshape.formats.word_rows import Sentence, pack_sentences
-from udshape.formats.writing import atomic
+from udshape.formats.word_rows import Sentence, labels_of, pack_sentences
 from udshape.progress import console, track
 from udshape.sources.markdown import is_finished
 from udshape.sources.paragraphs import fit_for_conllu
-from udshape.sources.parser_pool import ParserPool
+from udshape.sources.parser_pool import Analysis, ParserPool
 from udshape.sources.parsers import Parse, Token
-from udshape.sources.texts import Texts
+from udshape.sources.texts import Document, Texts
 from udshape.trees.forest import Forest, Rejected
 from udshape.wording import counted
 
+_SENTENCES_AT_A_TIME = 200
 LONGEST_COMMENT = 10_000  # characters
 _KEYS_OF_CONLLU = re.compile(r"text$|sent_id|newdoc|newpar|global\.")
 
@@ -53,43 +52,68 @@ class _Ids:
         return id_
 
 
-def parsed_sentences(
+@dataclass
+class Collector:
+    """Names the trees of one corpus, and keeps count of what gave none."""
+
+    rejected: list[Rejected] = field(default_factory=list)
+    strict: bool = False
+    n_cut_off: int = 0
+    _document_ids: _Ids = field(default_factory=_Ids)
+    _sentence_ids: _Ids = field(default_factory=_Ids)
+
+    def sentences(
+        self, document: Document, results: Iterator[list[Analysis]]
+    ) -> Iterator[ParsedSentence]:
+        """Takes one of `results` for each of the document's passages."""
+        name, opening, number = self._document_ids.like(document.id), document.comments, 0
+        for passage, analyses in zip(document.passages, results, strict=False):
+            if passage.may_be_cut_off and analyses and not is_finished(passage.text):
+                self.n_cut_off += 1
+                analyses = analyses[:-1]
+            for tokens, parse in analyses:
+                number += 1
+                if isinstance(parse, str):
+                    self.rejected.append(Rejected(document.path, passage.line, parse))
+                    if self.strict:
+                        raise UdshapeError(str(self.rejected[-1]))
+                    continue
+                id_ = self._sentence_ids.like(passage.id or f"{name}-{number}")
+                text = "".join(token.text + " " * token.space_after for token in tokens).strip()
+                comments = _comments(opening) | _comments(passage.comments) | {"text": text}
+                yield ParsedSentence(
+                    id_, name, document.path, passage.line, comments, tokens, parse
+                )
+                opening = {}
+
+
+def parse_in_pieces(
     texts: Texts, pool: ParserPool, *, strict: bool
-) -> Generator[ParsedSentence, None, None]:
-    """The trees in order. A sentence without one is added to `texts.rejected`."""
-    passages = [passage for document in texts.documents for passage in document.passages]
-    document_ids, sentence_ids, n_trees, n_cut_off = _Ids(), _Ids(), 0, 0
+) -> Generator[Forest, None, None]:
+    """The trees in order, a few at a time. A sentence without one is added to `texts.rejected`."""
     if strict and texts.rejected:
         raise UdshapeError(str(texts.rejected[0]))
+    passages = [passage for document in texts.documents for passage in document.passages]
+    collector, n_trees = Collector(texts.rejected, strict), 0
     with (
         closing(pool.analyses(passages)) as analysed,
         closing(track(analysed, "Passages parsed", len(passages))) as results,
     ):
-        for document in texts.documents:
-            name, opening, number = document_ids.like(document.id), document.comments, 0
-            for passage, analyses in zip(document.passages, results, strict=False):
-                if passage.may_be_cut_off and analyses and not is_finished(passage.text):
-                    n_cut_off += 1
-                    analyses = analyses[:-1]
-                for tokens, parse in analyses:
-                    number += 1
-                    if isinstance(parse, str):
-                        texts.rejected.append(Rejected(document.path, passage.line, parse))
-                        if strict:
-                            raise UdshapeError(str(texts.rejected[-1]))
-                        continue
-                    id_ = sentence_ids.like(passage.id or f"{name}-{number}")
-                    comments = _comments(opening) | _comments(passage.comments)
-                    yield ParsedSentence(
-                        id_, name, document.path, passage.line, comments, tokens, parse
-                    )
-                    n_trees, opening = n_trees + 1, {}
+        sentences = (s for each in texts.documents for s in collector.sentences(each, results))
+        while piece := list(islice(sentences, _SENTENCES_AT_A_TIME)):
+            n_trees += len(piece)
+            yield forest_of(piece)
         next(results, None)  # lets the workers finish in good order
-    if n_cut_off:
+    if n_cut_off := collector.n_cut_off:
         console.print(f"Left out {counted(n_cut_off, 'sentence')} that a token limit cut off")
     if not n_trees:
         cause = f": {texts.rejected[0]}" if texts.rejected else ""
         raise UdshapeError(f"No sentences are trees{cause}")
+
+
+def parse_texts(texts: Texts, pool: ParserPool, *, strict: bool = False) -> Forest:
+    forest = Forest.concatenate(list(parse_in_pieces(texts, pool, strict=strict)))
+    return replace(forest, rejected=texts.rejected)
 
 
 def _comments(fields: Mapping[str, str]) -> dict[str, str]:
@@ -102,62 +126,26 @@ def _comments(fields: Mapping[str, str]) -> dict[str, str]:
     return comments
 
 
-def forest_of(parsed: Iterable[ParsedSentence]) -> Forest:
-    sentences, comments = [], []
-    for id_, document, path, line, its_comments, _, parse in parsed:
-        labels = parse.words, parse.tags, _relations(parse)
+def forest_of(parsed: Sequence[ParsedSentence]) -> Forest:
+    sentences, cells = [], defaultdict[str, list[str]](list)
+    for id_, document, path, line, _, tokens, parse in parsed:
+        labels = parse.words, parse.tags, parse.relations
         sentences.append(Sentence(parse.heads, id_, *labels, path, line, document))
-        comments.append(its_comments)
-    keys = dict.fromkeys(key for each in comments for key in each)
-    columns = {key: np.array([each.get(key, "") for each in comments], object) for key in keys}
-    return pack_sentences(sentences, columns)
+        of_words = {"lemma": parse.lemmas, "xpos": parse.xpos, "feats": parse.features}
+        for name, values in (of_words | _token_columns(tokens)).items():
+            cells[name] += values or [""] * len(parse.words)
+    keys = dict.fromkeys(key for each in parsed for key in each.comments)
+    comments = {k: np.array([each.comments.get(k, "") for each in parsed], object) for k in keys}
+    columns = {name: labels_of(pa.array(values)) for name, values in cells.items()}
+    return pack_sentences(sentences, comments).with_columns(**columns)
 
 
-def write_parsed(path: PathLike, parsed: Iterable[ParsedSentence]) -> tuple[int, int]:
-    """Write CoNLL-U, compressed if `path` ends so. Returns the numbers of trees and documents."""
-    n_trees, n_documents, document = 0, 0, None
-    with atomic(path) as scratch, xopen(scratch, "wb", threads=0) as file:
-        for sentence in parsed:
-            lines = list(_conllu_lines(sentence))
-            if sentence.document != document:
-                document, n_documents = sentence.document, n_documents + 1
-                lines.insert(0, f"# newdoc id = {document}")
-            file.write(unicodedata.normalize("NFC", "\n".join(lines) + "\n\n").encode())
-            n_trees += 1
-    return n_trees, n_documents
-
-
-def _relations(parse: Parse) -> list[str]:
-    """spaCy's ROOT is UD's root."""
-    return ["root" if relation == "ROOT" else relation for relation in parse.relations]
-
-
-def _conllu_lines(sentence: ParsedSentence) -> Iterator[str]:
-    parse = sentence.parse
-    tokens = [*sentence.tokens[:-1], sentence.tokens[-1]._replace(space_after=True)]
-    yield from (f"# {key} = {value}" for key, value in sentence.comments.items())
-    yield f"# sent_id = {sentence.id}"
-    yield "# text = " + "".join(token.text + " " * token.space_after for token in tokens).strip()
-
-    heads = [str(head) for head in parse.heads]
-    columns = (
-        parse.words,
-        parse.lemmas,
-        parse.tags,
-        parse.xpos,
-        parse.features,
-        heads,
-        _relations(parse),
-    )
-    rows = enumerate(zip(*(column or repeat("") for column in columns), strict=False), 1)
-    n_words = 0
-    for token in tokens:
-        misc = "_" if token.space_after else "SpaceAfter=No"
-        if len(token.words) > 1:
-            yield "\t".join(
-                [f"{n_words + 1}-{n_words + len(token.words)}", token.text, *"_" * 7, misc]
-            )
-            misc = "_"
-        for _ in token.words:
-            n_words, cells = next(rows)
-            yield "\t".join([str(n_words), *(cell.strip() or "_" for cell in cells), "_", misc])
+def _token_columns(tokens: Sequence[Token]) -> dict[str, Sequence[str]]:
+    """What spells a sentence's text, one cell a word. Its last token counts as spaced."""
+    rows = []
+    for number, (text, words, space_after) in enumerate(tokens, 1):
+        misc = "" if space_after or number == len(tokens) else "SpaceAfter=No"
+        rows.append((misc, "", "", "") if len(words) == 1 else ("", str(len(words)), text, misc))
+        rows += [("", "", "", "")] * (len(words) - 1)
+    names = "misc", "multiword_length", "multiword_form", "multiword_misc"
+    return dict(zip(names, zip(*rows, strict=True), strict=True))

@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 
 from udshape.errors import UdshapeError
 from udshape.parallel import usable_cores
-from udshape.sources.parsers import Parse, TextParser, Token, load_parser
+from udshape.sources.parsers import Parse, Parser, Token, load_parser
 from udshape.sources.passages import Passage
 from udshape.trees.heads import MAX_SENTENCE_WORDS, TOO_LONG, why_no_tree
 
@@ -48,7 +48,7 @@ class ParserPool:
             self.kind = self.kind or ("udpipe" if is_file else "spacy")
 
     @cached_property
-    def _parser(self) -> TextParser:
+    def parser(self) -> Parser:
         return load_parser(self.kind or "", self.model)
 
     def analyses(self, passages: Sequence[Passage]) -> Generator[list[Analysis], None, None]:
@@ -56,7 +56,7 @@ class ParserPool:
         batches = _batches(passages)
         n_workers = min(self.cores or usable_cores(), len(batches) // _BATCHES_A_WORKER)
         if n_workers < 2:
-            yield from (_analysed(self._parser, passage) for passage in passages)
+            yield from (_analysed(self.parser, passage) for passage in passages)
             return
         with _workers(n_workers) as pool:
             under_way: deque[Future[list[list[Analysis]]]] = deque()
@@ -122,7 +122,7 @@ def _end_with_parent() -> None:
 
 
 @cache
-def _parser_of_worker(kind: str, model: str | None) -> TextParser:
+def _parser_of_worker(kind: str, model: str | None) -> Parser:
     parser = load_parser(kind, model)
     threadpool_limits(1)
     return parser
@@ -132,7 +132,7 @@ def _work(kind: str, model: str | None, batch: list[Passage]) -> list[list[Analy
     return [_analysed(_parser_of_worker(kind, model), passage) for passage in batch]
 
 
-def _analysed(parser: TextParser, passage: Passage) -> list[Analysis]:
+def _analysed(parser: Parser, passage: Passage) -> list[Analysis]:
     if passage.words:
         sentences = [_spaced(passage.words, passage.text)]
     elif len(passage.text) > LONGEST_SENTENCE:
@@ -142,7 +142,7 @@ def _analysed(parser: TextParser, passage: Passage) -> list[Analysis]:
     return [Analysis(tokens, _tree(parser, tokens)) for tokens in sentences]
 
 
-def _tree(parser: TextParser, tokens: list[Token]) -> Parse | str:
+def _tree(parser: Parser, tokens: list[Token]) -> Parse | str:
     words = [word for token in tokens for word in token.words]
     if len(words) > MAX_SENTENCE_WORDS:
         return TOO_LONG

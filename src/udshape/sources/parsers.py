@@ -30,23 +30,14 @@ class Token(NamedTuple):
 
 
 class Parser(Protocol):
-    def split(self, paragraph: str) -> list[list[str]]:
-        """The words of each sentence."""
+    def tokenize(self, paragraph: str, *, one_sentence: bool = False) -> list[list[Token]]:
+        """The tokens of each sentence."""
 
     def parse(self, words: Sequence[str]) -> Parse:
         """Parse exactly these words as one sentence."""
 
 
-class TextParser(Parser, Protocol):
-    def tokenize(self, paragraph: str, *, one_sentence: bool = False) -> list[list[Token]]:
-        """The tokens of each sentence."""
-
-    def split(self, paragraph: str) -> list[list[str]]:
-        sentences = self.tokenize(paragraph)
-        return [[word for token in tokens for word in token.words] for tokens in sentences]
-
-
-class UDPipe(TextParser):
+class UDPipe:
     def __init__(self, model: PathLike | None) -> None:
         require("ufal", "UDPipe")
         from ufal import udpipe
@@ -104,7 +95,7 @@ class UDPipe(TextParser):
             raise UdshapeError(f"UDPipe failed: {error.message}")
 
 
-class Spacy(TextParser):
+class Spacy:
     def __init__(self, model: PathLike | None) -> None:
         require("spacy", "spaCy")
         import spacy
@@ -137,12 +128,15 @@ class Spacy(TextParser):
         starts = [True] + [False] * (len(words) - 1)
         doc = self._nlp(Doc(self._nlp.vocab, words=[w or "_" for w in words], sent_starts=starts))
         heads = [0 if token.head.i == token.i else token.head.i + 1 for token in doc]
-        rows = [(t.pos_, t.dep_, t.lemma_, t.tag_, str(t.morph)) for t in doc]
+        # spaCy's ROOT is UD's root.
+        rows = [
+            (t.pos_, t.dep_.replace("ROOT", "root"), t.lemma_, t.tag_, str(t.morph)) for t in doc
+        ]
         return Parse(words, heads, *map(list, zip(*rows, strict=True)))
 
 
-def load_parser(kind: str, model: PathLike | None) -> TextParser:
-    parsers: dict[str, Callable[[PathLike | None], TextParser]] = {"udpipe": UDPipe, "spacy": Spacy}
+def load_parser(kind: str, model: PathLike | None) -> Parser:
+    parsers: dict[str, Callable[[PathLike | None], Parser]] = {"udpipe": UDPipe, "spacy": Spacy}
     if kind not in parsers:
         raise UdshapeError(unknown("parser", kind, parsers))
     return parsers[kind](model)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from udshape.sources.markdown import placed_prose
+from udshape.sources.markdown import prose_of
 from udshape.sources.paragraphs import fit_for_conllu, paragraphs, pieces
 from udshape.sources.replies import without_reasoning
 from udshape.trees.forest import Forest
@@ -28,10 +28,10 @@ def text_passages(
     """With `lines`, each line is a sentence. Also counts what Markdown holds besides prose."""
     if markdown:
         answer = without_reasoning(text)
-        prose, starts = placed_prose(answer, keep_lines=lines)
+        prose = prose_of(answer, keep_lines=lines)
         if answer != text:
             prose.left_out["reasoning_blocks"] += 1
-        blocks = list(zip(starts, (each.split("\n") for each in prose.paragraphs), strict=True))
+        blocks = [(first, paragraph.split("\n")) for first, paragraph in prose.paragraphs]
         left_out, cut_off = prose.left_out, cut_off and prose.comes_last
     else:
         blocks, left_out = list(paragraphs(re.split(r"\r\n?|\n", text))), Counter()

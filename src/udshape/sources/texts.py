@@ -19,8 +19,8 @@ from udshape.sources.markdown import is_finished
 from udshape.sources.paragraphs import paragraphs, text_lines
 from udshape.sources.passages import Passage, text_passages, tree_passage
 from udshape.sources.text_files import ending_of, stem_of
-from udshape.sources.treebank_words import treebank_words
-from udshape.trees.forest import Rejected, has_words
+from udshape.sources.treebank_words import require_words, treebank_words
+from udshape.trees.forest import Rejected
 from udshape.wording import counted, listed
 
 _LIKE_MARKDOWN = re.compile(r"^(```|#{1,6} |\|.*\|$)|\*\*\w[^*\n]*\*\*|</think>", re.MULTILINE)
@@ -109,9 +109,7 @@ class Texts:
             console.print(f"{documents[0].path}: left out {listed(counts, most=len(counts))}")
 
     def _add_treebank(self, file: Path, path: str, encoding: str) -> None:
-        forest = treebank_words(file, encoding)
-        if not any(map(has_words, forest.words)):
-            raise UdshapeError(f"{path} has no words to parse")
+        forest = require_words(treebank_words(file, encoding), path)
         self.rejected += forest.rejected
         places = list(zip(forest.paths, forest.documents, strict=True))
         for (source, id_), trees in groupby(range(len(forest)), places.__getitem__):

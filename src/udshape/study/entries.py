@@ -50,35 +50,24 @@ class Entry(Settings):
         return self.model_dump(mode="json", exclude=shown | {"parser": pace, "generator": pace})
 
 
-class Parsed(Entry):
-    """A corpus whose files hold its trees."""
-
-    join_roots: bool = False
-
-    def recipe(self) -> dict[str, Any]:
-        """Studies that were run without this setting are still up to date."""
-        recipe = super().recipe()
-        if not self.join_roots:
-            del recipe["join_roots"]
-        return recipe
-
-
-class Treebank(Parsed):
+class Treebank(Entry):
     kind: Literal["treebank"]
     treebank: Name | None = None
     release: Release | None = None
     sha256: Sha256 | None = None
     splits: list[Literal["train", "dev", "test"]] | None = Field(None, min_length=1)
+    join_roots: bool = False
 
     @property
     def folder(self) -> str:
         return f"UD_{self.treebank or self.name}"
 
 
-class Files(Parsed):
+class Files(Entry):
     kind: Literal["files"]
     paths: Paths
     encoding: str = "utf-8"
+    join_roots: bool = False
 
 
 class Text(Entry):

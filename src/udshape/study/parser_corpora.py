@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from pathlib import Path
 from typing import Any
 
 from udshape.errors import UdshapeError
@@ -12,10 +12,12 @@ from udshape.progress import console
 from udshape.sources import answers
 from udshape.sources.api import Api, ModelNotServed
 from udshape.sources.chat_parser import chat_parse
-from udshape.sources.parsers import load_parser
-from udshape.sources.parsing import gold_words, parse_answers, parse_text, reparsed
+from udshape.sources.parsed import parse_texts
+from udshape.sources.parser_pool import ParserPool
 from udshape.sources.replies import ReplyStore
 from udshape.sources.source_settings import ChatParser
+from udshape.sources.texts import Texts
+from udshape.sources.treebank_words import reparsed, require_words
 from udshape.study.config import Config
 from udshape.study.corpus import Corpus, store_corpus
 from udshape.study.entries import Generated, Reparsed, Text
@@ -45,7 +47,10 @@ def _store(output: PathLike, forest: Forest, config: Config, **more: Any) -> Non
 def make_text(
     entry: Text, files: Sequence[PathLike], model: PathLike, output: PathLike, config: Config
 ) -> None:
-    forest = parse_text(files, load_parser(entry.parser.kind, model), entry.encoding)
+    texts = Texts()
+    for file in files:
+        texts.add(Path(file), str(file), entry.encoding)
+    forest = parse_texts(texts, ParserPool(entry.parser.kind, str(model), cores=1))
     _store(output, forest, config, inputs=[*files, model])
 
 
@@ -53,7 +58,7 @@ def reparse_by_api(entry: Reparsed, gold_path: PathLike, output: PathLike, confi
     """A sentence keeps its gold id, document and side of the split."""
     assert isinstance(entry.parser, ChatParser)
     gold, retries = Corpus.load(gold_path), entry.parser.retries
-    sentences = gold_words(gold.forest, gold.name)
+    sentences = [words.split("\t") for words in require_words(gold.forest, gold.name).words]
     flaws: list[str] = []
     with _api(entry, config) as api:
         parses = api.map(
@@ -67,19 +72,16 @@ def make_from_answers(
     entry: Generated, prompts: PathLike, model: PathLike, output: PathLike, config: Config
 ) -> None:
     """`prompts` holds recorded answers, or the questions for an API."""
-    parse = partial(
-        parse_answers,
-        parser=load_parser(entry.parser.kind, model),  # fail on a bad model before paying
-        n_sentences=entry.sentences or config.generated_sentences,
-        name=entry.name,
-    )
+    markdown = not entry.endpoint or entry.endpoint.api == "chat"
+    pool = ParserPool(entry.parser.kind, str(model), cores=1)
+    wanted = entry.sentences or config.generated_sentences
+    parser = answers.AnswerParser(pool, entry.name, wanted, markdown=markdown)
     if entry.endpoint:
         with _api(entry, config) as api:
-            replies = answers.api_answers(api, answers.squad_questions(prompts, config.seed))
-            forest, counts = parse(replies, markdown=entry.endpoint.api == "chat")
+            parser.take(answers.api_answers(api, answers.squad_questions(prompts, config.seed)))
     else:
-        forest, counts = parse(answers.recorded_answers(prompts, config.seed), markdown=True)
-    store_generated(entry, forest, counts, [prompts, model], output, config)
+        parser.take(answers.recorded_answers(prompts, config.seed))
+    store_generated(entry, *parser.result(), [prompts, model], output, config)
 
 
 def store_generated(

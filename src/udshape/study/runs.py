@@ -57,7 +57,7 @@ class Runs:
         """A run as the parameter of a rule that applies its model to some corpora.
 
         Snakemake runs a job again when a parameter changes. So `same_sentences` names only
-        the job's own corpora, and is left out where it would be empty.
+        the job's own corpora.
         """
         run, gold_of = self[name], self._config.gold_of
         trained_golds = set(map(gold_of, run.train_on))
@@ -66,10 +66,7 @@ class Runs:
             for corpus in applied_to
             if corpus not in run.train_on and gold_of(corpus) in trained_golds
         ]
-        settings = run.model_dump(exclude={"same_sentences"})
-        if same_sentences:
-            settings["same_sentences"] = same_sentences
-        return settings
+        return run.model_dump() | {"same_sentences": same_sentences}
 
     def threads(self, name: str) -> int:
         """How many threads a run trains on. Their number changes no weight.

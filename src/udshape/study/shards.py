@@ -14,11 +14,12 @@ from udshape.formats.files import PathLike
 from udshape.formats.parquet import read_notes, read_ranks, write_trees
 from udshape.formats.reading import chunks_of
 from udshape.progress import console, track
-from udshape.sources.answers import Questions, squad_questions
-from udshape.sources.parsers import Parser, load_parser
-from udshape.sources.parsing import gold_words, parse_answers, reparsed
+from udshape.sources.answers import AnswerParser, Questions, squad_questions
+from udshape.sources.parser_pool import ParserPool
+from udshape.sources.passages import tree_passage
 from udshape.sources.replies import Reply
 from udshape.sources.source_settings import TransformersModel
+from udshape.sources.treebank_words import reparsed, require_words
 from udshape.study.config import Config
 from udshape.study.corpus import Corpus, store_corpus
 from udshape.study.entries import Generated, Reparsed
@@ -43,12 +44,11 @@ def reparse_shard(
     gold = Corpus.load(gold_path)
     size = max(math.ceil(len(gold.forest) / n_shards), _FEWEST_TO_REPARSE)
     part = slice(shard * size, (shard + 1) * size)
-    parses = []
-    if sentences := gold_words(gold.forest, gold.name)[part]:
-        parser = load_parser(entry.parser.kind, model)
-        title = f"{entry.name}, shard {shard}"
-        parses = [parser.parse(words) for words in track(sentences, title, len(sentences))]
-    forest, is_tree = reparsed(gold.forest[part], parses)
+    trees = require_words(gold.forest, gold.name)[part]
+    passages = [tree_passage(trees, tree) for tree in range(len(trees))]
+    results = ParserPool(entry.parser.kind, str(model), cores=1).analyses(passages)
+    parses = [only.parse for [only] in track(results, f"{entry.name}, shard {shard}", len(trees))]
+    forest, is_tree = reparsed(trees, parses)
     write_trees(output, forest, ranks=gold.ranks[part][is_tree])
 
 
@@ -72,38 +72,29 @@ def generate_shard(
     n_shards = config.n_shards(entry.name)
     questions = squad_questions(squad, config.seed)[shard::n_shards]
     wanted = len(range(shard, entry.sentences or config.generated_sentences, n_shards))
-    parser = load_parser(entry.parser.kind, model)
+    pool = ParserPool(entry.parser.kind, str(model), cores=1)
+    parser = AnswerParser(pool, entry.name, wanted, markdown=settings.markdown)
     with own_device(config.device) as device:
         local = LocalModel(settings, seed=config.seed, where=where, device=device)
-        forest, counts = sentences_from(
-            local.answer, questions, wanted, parser, settings, entry.name
-        )
+        answer_in_batches(local.answer, questions, parser, settings)
+    forest, counts = parser.result()
     write_trees(output, forest, notes={"replies": counts})
 
 
-def sentences_from(
+def answer_in_batches(
     answer: Callable[[Questions], list[tuple[str, Reply]]],
     questions: Questions,
-    wanted: int,
-    parser: Parser,
+    parser: AnswerParser,
     settings: TransformersModel,
-    name: str,
-) -> tuple[Forest, dict[str, int]]:
-    """Answer in batches until there are `wanted` sentences. The last batch is cut to the need."""
-    forests, counts = [Forest.from_heads([])], Counter[str]()
+) -> None:
+    """Answer until the parser has its sentences. The last batch is cut to the need."""
     n_asked = n_made = 0
-    while n_made < wanted and n_asked < len(questions):
+    while parser.n_missing and n_asked < len(questions):
         per_answer = n_made / n_asked if n_made else settings.max_new_tokens / _TOKENS_PER_SENTENCE
-        size = min(settings.batch_size, math.ceil(_SPARE_ANSWERS * (wanted - n_made) / per_answer))
-        answers = iter(answer(questions[n_asked : n_asked + size]))
-        forest, found = parse_answers(
-            answers, parser, n_sentences=wanted - n_made, markdown=settings.markdown, name=name
-        )
-        forests.append(forest)
-        counts.update(found)
-        n_asked, n_made = n_asked + size, n_made + len(forest)
-        console.print(f"{name}: {n_made:,} of this shard's {wanted:,} sentences")
-    return Forest.concatenate(forests), {**counts, "shortfall": wanted - n_made}
+        size = min(settings.batch_size, math.ceil(_SPARE_ANSWERS * parser.n_missing / per_answer))
+        parser.take(answer(questions[n_asked : n_asked + size]))
+        n_asked, n_made = n_asked + size, parser.wanted - parser.n_missing
+        console.print(f"{parser.name}: {n_made:,} of this shard's {parser.wanted:,} sentences")
 
 
 def join_shards(

@@ -12,9 +12,9 @@ from udshape.formats.reading import read_trees
 from udshape.sources.answers import squad_questions
 from udshape.sources.api import request_for
 from udshape.sources.chat_parser import parse_request
-from udshape.sources.parsing import gold_words
 from udshape.sources.replies import ReplyStore
 from udshape.sources.source_settings import ChatParser
+from udshape.sources.treebank_words import require_words
 from udshape.study.config import Config
 from udshape.study.entries import Generated
 from udshape.study.outside_inputs import Inputs
@@ -41,10 +41,10 @@ def estimate(config: Config, sources: Mapping[str, PathLike]) -> pd.DataFrame:
         assert endpoint
         asks: list[tuple[dict[str, Any], int]]  # each request, and the tokens expected back
         if isinstance(endpoint, ChatParser):
-            distinct = dict.fromkeys(map(tuple, gold_words(read_trees(source), name)))
+            distinct = dict.fromkeys(require_words(read_trees(source), name).words)
             asks = [
                 (parse_request(endpoint, words), _TOKENS_PER_HEAD * len(words))
-                for words in distinct
+                for words in (sentence.split("\t") for sentence in distinct)
             ]
             most = len(asks) * (endpoint.retries + 1)
         else:

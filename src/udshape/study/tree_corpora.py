@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.resources import files
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from udshape.sources.treebanks import treebank_files
 from udshape.study.corpus import store_corpus
 from udshape.study.entries import ContextFree, Random, Synthetic
 from udshape.trees.grammar import Grammar
-from udshape.trees.groups import numbered
+from udshape.trees.groups import blanks, numbered
 from udshape.trees.labels import Labels
 from udshape.trees.random import random_forest
 
@@ -82,6 +83,8 @@ def make_synthetic(entry: Synthetic, output: PathLike, *, seed: int, max_words: 
     forest, _ = shipped_grammar(entry.grammar).sample(
         entry.trees, rng, name=entry.name, max_words=max_words
     )
-    comment = f"Synthetic trees from a part-of-speech grammar of {entry.grammar}; not real text."
     tags, names = numbered("\t".join(forest.words).split("\t"))
-    write_conllu(output, forest.with_columns(upos=Labels.of(tags, names)), comment)
+    notes = blanks(len(forest))
+    notes[0] = f"Synthetic trees from a part-of-speech grammar of {entry.grammar}; not real text."
+    forest = replace(forest, comments={"note": notes})
+    write_conllu(output, forest.with_columns(upos=Labels.of(tags, names)))

@@ -58,16 +58,16 @@ def attachment(sides: Sides) -> Attachment:
     _, units = shared_units(first, second, shared.first, shared.second)
     forests = first.whole[shared.first], second.whole[shared.second]
     gold, parsed = forests[::-1] if sides.swapped else forests
-    unit_of_word, right_head = units[gold.tree_of_word()], gold.heads == parsed.heads
-
-    uas = _percent(right_head, unit_of_word)
+    uas = _with_interval(words_right(gold, parsed), gold.lengths, units)
     las: tuple[float | None, ...] = (None, None, None)
     confusions = []
     if gold.relation_labels.known and parsed.relation_labels.known:
         ours, theirs = Labels.aligned(
             [f.relation_labels.without_subtypes() for f in (gold, parsed)]
         )
-        las = _percent(right_head & (ours.codes == theirs.codes), unit_of_word)
+        las = _with_interval(
+            words_right(gold, parsed, ours.codes == theirs.codes), gold.lengths, units
+        )
         confusions = _confusions(ours, theirs)
     return Attachment(
         uas=uas[0],
@@ -77,17 +77,34 @@ def attachment(sides: Sides) -> Attachment:
         las_low=las[1],
         las_high=las[2],
         confusions=confusions,
-        farthest=_farthest(parsed, ~right_head),
+        farthest=_farthest(parsed, gold.heads != parsed.heads),
     )
 
 
-def _percent(is_right: np.ndarray, unit_of_word: np.ndarray) -> tuple[float, float, float]:
-    words, right = np.bincount(unit_of_word), np.bincount(unit_of_word, is_right)
-    share, freedom = right.sum() / words.sum(), degrees_of_freedom(words)
-    error = np.sqrt(((right - share * words) ** 2).sum() * (freedom + 1) / freedom) / words.sum()
-    margin = margin_of(error, freedom)
-    value, low, high = (100 * np.clip([share, share - margin, share + margin], 0, 1)).tolist()
-    return value, low, high
+def words_right(
+    gold: Forest, parsed: Forest, relation_right: np.ndarray | bool = True
+) -> np.ndarray:
+    """For each sentence of two aligned forests, how many words have the gold head."""
+    is_right = (gold.heads == parsed.heads) & relation_right
+    return np.add.reduceat(is_right, gold.offsets[:-1], dtype=np.int64)
+
+
+def attachment_score(n_right: np.ndarray, lengths: np.ndarray) -> float:
+    """In percent of all words, punctuation included."""
+    return float(100 * (n_right.sum() / lengths.sum()))
+
+
+def _with_interval(
+    n_right: np.ndarray, lengths: np.ndarray, units: np.ndarray
+) -> tuple[float, float, float]:
+    words, right = np.bincount(units, lengths), np.bincount(units, n_right)
+    score, freedom = attachment_score(right, words), degrees_of_freedom(words)
+    residuals = 100 * right - score * words
+    margin = margin_of(
+        np.sqrt((residuals**2).sum() * (freedom + 1) / freedom) / words.sum(), freedom
+    )
+    low, high = np.clip([score - margin, score + margin], 0, 100).tolist()
+    return score, low, high
 
 
 def _confusions(gold: Labels, parsed: Labels) -> list[Confusion]:
