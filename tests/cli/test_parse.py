@@ -185,7 +185,9 @@ def test_each_file_of_a_folder_is_a_document(parse):
     [
         ("a.txt", '{"prompt": "a", "answer": "b"}', [], "fields are 'prompt' and 'answer'"),
         ("a.csv", "prompt;answer\na;b", ["--field", "anser"], "fields are 'prompt' and 'answer'"),
-        ("a.txt", JSON_LINES + '{"text": "cut', [], "line 3: damaged JSON"),
+        ("a.txt", JSON_LINES + '{"text": "cut', [], "line 3: not JSON"),
+        ("a.json", " \n", [], "has no sentences"),
+        pytest.param("a.json", '[{"text": ' + "[" * 100_000, [], "nested too deeply", id="deep"),
         ("a.json", "[1, 2]", [], "holds no texts"),
         ("a.jsonl", '{"text": ["a", "b"]}', [], "no single text"),
         ("a.csv", "id,text\n1,Fine.\n2,No, stir.", [], "line 3: 3 cells under 2 headings"),

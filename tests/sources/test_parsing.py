@@ -4,9 +4,10 @@ import json
 import numpy as np
 import pytest
 from chat_server import chain_or_prose, chat_server, reply
-from helpers import STORIES
+from helpers import STORIES, contents
 
 from udshape import UdshapeError, read_trees
+from udshape.cli.parse import parse
 from udshape.formats.conllu.writer import write_conllu
 from udshape.formats.parquet import read_ranks
 from udshape.sources.answers import AnswerParser, recorded_answers, squad_questions
@@ -18,6 +19,7 @@ from udshape.sources.source_settings import TransformersModel
 from udshape.study import shards
 from udshape.study.config import Config
 from udshape.study.corpus import Corpus, store_corpus
+from udshape.study.outside_inputs import Inputs
 from udshape.study.parser_corpora import make_text, reparse_by_api
 from udshape.study.parser_tables import parser_scores
 from udshape.study.spending import estimate
@@ -139,6 +141,21 @@ def test_udpipe_parses_plain_text_however_it_is_wrapped(tmp_path, udpipe_model):
     assert (a.to_lists(), list(a.words)) == (b.to_lists(), list(b.words))
     with pytest.raises(UdshapeError, match="not a UDPipe"):
         UDPipe(tmp_path / "a.txt")
+
+
+def test_a_studys_folder_of_texts_gives_the_trees_that_parse_writes(tmp_path, udpipe_model):
+    (folder := tmp_path / "texts").mkdir()
+    (folder / "a.md").write_text("# Soup\n\nStir **well**. Add salt.")
+    (folder / "b.jsonl").write_text('{"text": "The dog slept."}\n{"text": "We ate."}')
+    corpora = [{"name": "T", "kind": "text", "paths": str(folder)}]
+    config = Config(corpora=corpora, reference="T", models=[{"name": "common", "train_on": ["T"]}])
+    files = Inputs(config).trees("T")
+    make_text(config.entries["T"], files, udpipe_model, tmp_path / "T.parquet", config)
+    parse([str(folder)], tmp_path / "T.conllu", parser_model=str(udpipe_model))
+    ours, kept = (contents(read_trees(tmp_path / name)) for name in ("T.parquet", "T.conllu"))
+    assert set(ours["documents"]) == {"a", "b-1", "b-2"}
+    for key in ("heads", "ids", "words", "tags", "relations", "documents", "# text"):
+        assert ours[key] == kept[key]
 
 
 @pytest.fixture

@@ -11,7 +11,6 @@ from udshape.formats.files import PathLike, open_text
 from udshape.progress import track
 from udshape.seeds import generator
 from udshape.sources.api import Api, request_for
-from udshape.sources.paragraphs import text_lines
 from udshape.sources.parsed import Collector, ParsedSentence, forest_of
 from udshape.sources.parser_pool import ParserPool
 from udshape.sources.passages import text_passages
@@ -41,7 +40,7 @@ def squad_questions(path: PathLike, seed: int) -> Questions:
 def recorded_answers(path: PathLike, seed: int) -> Answers:
     """JSON Lines with `answer`, and perhaps `id` and `finish_reason`; shuffled."""
     answers = []
-    for line, fields in json_records("".join(text_lines(path, "utf-8")), str(path)):
+    for line, fields in json_records(path, str(path)):
         if "answer" not in fields or not isinstance(text := fields["answer"] or "", str):
             raise UdshapeError(
                 f'{path}, line {line}: expected a JSON object with the text "answer"'

@@ -14,19 +14,21 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from udshape.errors import UdshapeError
+from udshape.formats.files import PathLike
+from udshape.formats.json_records.values import FILLER, Broken, values_in
+from udshape.formats.opening import open_source
 from udshape.wording import listed
 
 DEFAULT_FIELD = "text"
 
 _LIKE_JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*"([^"\\\n]|\\.)*"\s*(,\s*"|\]\s*$)')
-_BETWEEN_VALUES = re.compile(r"[\s\ufeff\x1a]*")
 _DELIMITERS = ",;\t|"
 _NO_DELIMITER = "\0"  # text with this character has been refused
 _ROWS_ABOVE_HEADER = 20
 
 
 class Record(NamedTuple):
-    line: int  # or the row, in a Parquet file
+    line: int  # or, where lines say nothing, the record's number
     fields: dict[str, Any]
 
 
@@ -64,32 +66,27 @@ def is_like_json(text: str) -> bool:
     return bool(_LIKE_JSON.match(text[:100_000]))
 
 
-def json_records(text: str, path: str) -> Iterator[Record]:
+def json_records(file: PathLike, path: str, encoding: str = "utf-8") -> list[Record]:
     """Objects one after another or in a list. A bare string is a record with that text."""
-    decoder, start, line = json.JSONDecoder(strict=False), 0, 1
-    while (following := _BETWEEN_VALUES.match(text, start)) and following.end() < len(text):
-        line += following[0].count("\n")
+    with open_source(file, encoding) as source:
         try:
-            value, start = decoder.raw_decode(text, following.end())
-            items = [
-                {DEFAULT_FIELD: item} if isinstance(item, str) else item for item in _list(value)
-            ]
-            if not all(isinstance(item, dict) for item in items):
-                raise ValueError("expected objects with a text in each")
-            yield from (Record(line, dict(_flat(item))) for item in items)
-        except json.JSONDecodeError as error:
-            found = text[error.pos : error.pos + 20]
-            line += text.count("\n", following.end(), error.pos)
-            raise UdshapeError(
-                f"{path}, line {line}: damaged JSON ({error.msg}, found {found!r})"
-            ) from None
-        except (ValueError, RecursionError) as error:
-            raise UdshapeError(f"{path}, line {line}: this JSON holds no texts: {error}") from None
-        line += text.count("\n", following.end(), start)
+            is_empty = FILLER.fullmatch(source.start_text)
+            return [] if is_empty else _records_in(values_in(source), path)
+        except RecursionError:
+            raise UdshapeError(f"{path}: this JSON is nested too deeply") from None
 
 
-def _list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else [value]
+def _records_in(values: Iterable[tuple[int, Any]], path: str) -> list[Record]:
+    records: list[Record] = []
+    for line, value in values:
+        for item in value if isinstance(value, list) else [value]:
+            place = line or len(records) + 1
+            if not isinstance(item, dict | str):
+                fault = item.reason if isinstance(item, Broken) else "this JSON holds no texts"
+                raise UdshapeError(f"{path}, line {place}: {fault}")
+            fields = {DEFAULT_FIELD: item} if isinstance(item, str) else dict(_flat(item))
+            records.append(Record(place, fields))
+    return records
 
 
 def _flat(fields: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:

@@ -68,7 +68,7 @@ class Texts:
             return self._add_records(records.parquet_records(file), wanted, path)
         text = "".join(text_lines(file, encoding)).lstrip("\ufeff")
         if ending in text_files.JSON or records.is_like_json(text):
-            return self._add_records(list(records.json_records(text, path)), wanted, path)
+            return self._add_records(records.json_records(file, path, encoding), wanted, path)
         if ending in text_files.TABLES or (self.text_field and records.find_header(text, wanted)):
             return self._add_records(records.table_records(text, path, wanted), wanted, path)
         return self._add_text(text, path, markdown=self.markdown or ending in text_files.MARKDOWN)

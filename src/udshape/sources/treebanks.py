@@ -6,7 +6,6 @@ from pathlib import Path
 
 from udshape.errors import UdshapeError
 from udshape.formats.files import PathLike
-from udshape.formats.reading import tree_files
 
 
 def split_of(path: PathLike) -> str | None:
@@ -17,6 +16,8 @@ def split_of(path: PathLike) -> str | None:
 
 def treebank_files(folder: PathLike, splits: Sequence[str] | None) -> list[Path]:
     """The files of the `splits`, or all of them."""
+    from udshape.formats.reading import tree_files  # loads pandas, which planning can do without
+
     files = tree_files(folder)
     if splits is None:
         return files

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from udshape.errors import UdshapeError, unknown
 from udshape.formats.files import sha256
-from udshape.formats.reading import tree_files
 from udshape.sources.source_settings import (
     Download,
     LocalParser,
@@ -43,12 +42,17 @@ class Inputs:
         if isinstance(entry, Synthetic):
             return [f"{self._results}/synthetic/{name}.conllu"]
         assert isinstance(entry, Files | Text)
+        # These load pandas, which planning can do without.
+        from udshape.formats.reading import tree_files
+        from udshape.sources.text_files import input_files
+
+        files_in = input_files if isinstance(entry, Text) else tree_files
         paths = []
         for pattern in entry.paths:
             path = Path(pattern).expanduser()
             matches = [] if path.exists() else sorted(glob(str(path)))  # noqa: PTH207 (absolute)
             paths += matches or [_existing(path, f"corpora[{name}].paths")]
-        return [str(file) for path in paths for file in tree_files(path)]
+        return [str(file) for path in paths for file in files_in(path)]
 
     def refuse_overwriting(self, name: str) -> None:
         """Snakemake deletes a job's old output and log first, even if they are its inputs too."""
