@@ -14,30 +14,24 @@ N_SENTENCES = 1000  # one shard
 # As `snakemake fetch` leaves them. Without them the row is left out.
 FETCHED = [Path("resources/downloads", name) for name in ("squad.json", "model.udpipe")]
 
-_SETUP = f"""
+_JOB = f"""
 import sys
 from udshape.study.config import Config
+from udshape.study.shards import generate_shard
 
-generator = dict(kind="transformers", model="openai-community/gpt2", batch_size=int(sys.argv.pop()))
+generator = dict(kind="transformers", model="openai-community/gpt2", batch_size=64)
 config = Config(
     corpora=[dict(name="G", kind="generated", generator=generator, sentences={N_SENTENCES})],
     models=[dict(name="common", train_on=["G"])],
     reference="G",
 )
-"""
-_OURS = """
-from udshape.study.shards import generate_shard
 generate_shard(config.entries["G"], 0, *sys.argv[1:], config)
 """
-_RELEASE = """
-from udshape.study.parsed import make_generated
-make_generated(config.entries["G"], *sys.argv[1:], config)
-"""
 
 
-def _rate(code: str, environment: dict[str, str], output: Path, batch_size: int) -> float:
+def _rate(environment: dict[str, str], output: Path) -> float:
     before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    command = [sys.executable, "-c", _SETUP + code, *FETCHED, output, str(batch_size)]
+    command = [sys.executable, "-c", _JOB, *FETCHED, output]
     subprocess.run(command, env=environment | {"OMP_NUM_THREADS": "1"}, check=True)
     after = resource.getrusage(resource.RUSAGE_CHILDREN)
     seconds = after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
@@ -46,9 +40,8 @@ def _rate(code: str, environment: dict[str, str], output: Path, batch_size: int)
 
 def rows(_: Path, scratch: Path) -> Iterator[Row]:
     if all(path.exists() for path in FETCHED):
-        # Each with the batch size of its own config.yaml.
-        ours = _rate(_OURS, dict(os.environ), scratch / "ours.parquet", 64)
-        theirs = _rate(_RELEASE, with_release(scratch), scratch / "release.parquet", 32)
+        ours = _rate(dict(os.environ), scratch / "ours.parquet")
+        theirs = _rate(with_release(scratch), scratch / "release.parquet")
         yield Row(
             "GPT-2, sentences a CPU second", f"{ours:.2f}", f"release {theirs:.2f}", ours / theirs
         )
