@@ -12,7 +12,7 @@ from xopen import xopen
 from benchmarks.halvings import halvings
 from benchmarks.tools import REPARSED, Row, best_seconds, process
 from udshape import Forest, constructions, read_trees
-from udshape.formats.reading import tree_files
+from udshape.formats.folders import tree_files
 from udshape.trees.labels import Labels
 
 _STARK = "import sys, stark; stark.run(stark.read_settings(sys.argv[1], stark.parse_args([])))"

@@ -13,7 +13,7 @@ from xopen import xopen
 
 from benchmarks.tools import Row, best_seconds, process_with_output
 from udshape import load_model, read_trees
-from udshape.formats.reading import tree_files
+from udshape.formats.folders import tree_files
 from udshape.models import torch_inference
 
 _EXAMPLES = Path(__file__).parents[1] / "examples"

@@ -11,7 +11,7 @@ from xopen import xopen
 
 from benchmarks.tools import Row, best_seconds, process
 from udshape import read_trees
-from udshape.formats.reading import tree_files
+from udshape.formats.folders import tree_files
 
 COPIES = 4  # of EWT
 _FIELDS = ["id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from udshape import load_model, read_trees
 from udshape.analysis.comparing.training_overlap import sketch
-from udshape.formats.reading import tree_files
+from udshape.formats.folders import tree_files
 from udshape.formats.writing import write_text
 from udshape.models.model import SHIPPED
 

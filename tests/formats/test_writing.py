@@ -52,12 +52,13 @@ def test_racing_writers_all_succeed_and_publish_whole_outputs(tmp_path):
     assert names(tmp_path) == ["file", "folder"]
 
 
-def test_the_next_writer_clears_what_a_killed_one_left(tmp_path):
+def test_a_later_writer_clears_what_a_killed_one_left(tmp_path):
     path = tmp_path / "out"
     python("with atomic(sys.argv[1]) as s: s.write_text('ha'); os.kill(os.getpid(), 9)", path)
     (left,) = names(tmp_path)
     assert left.startswith(".partial.")
-    (tmp_path / ".partial.out").touch()
+    for part in (tmp_path / left, *(tmp_path / left).rglob("*")):
+        os.utime(part, (0, 0))
     write_text(path, "whole")
     assert names(tmp_path) == ["out"]
 

@@ -90,7 +90,6 @@ def test_the_table_equals_an_unbroken_runs(tmp_path, udpipe_model):
     broken, unbroken = ((folder / "results/table2.csv").read_text() for folder in folders)
     assert broken == unbroken
     assert "Resuming after epoch 1" in (folders[0] / "log").read_text()
-    assert not list(folders[0].rglob(".partial.*"))
 
 
 def test_generation_loses_one_shard_and_does_not_depend_on_the_cores(tmp_path, udpipe_model, gpt2):

@@ -9,8 +9,8 @@ import numpy as np
 
 from udshape.errors import UdshapeError
 from udshape.formats import reading
-from udshape.formats.files import PathLike
-from udshape.formats.reading import as_forest
+from udshape.formats.files import PathLike, name_of
+from udshape.formats.rejected import report_advice
 from udshape.progress import report_skipped
 from udshape.trees.forest import Forest
 
@@ -20,8 +20,13 @@ _WHOLE = (Forest, str, os.PathLike)
 
 def given_trees(source: Any) -> Forest:
     """A forest, a path, a list of either, a table, lists of heads, or the heads of one tree."""
-    if isinstance(source, _WHOLE):
-        return as_forest(source)
+    if isinstance(source, Forest):
+        return source
+    if isinstance(source, str | os.PathLike):
+        forest = reading.read_trees(source)
+        report_skipped(name_of(source), forest.rejected)
+        report_advice(name_of(source), forest.rejected, len(forest))
+        return forest
     if hasattr(source, "columns"):  # a table of pandas or Arrow
         forest = reading.Forest.from_frame(source)
         report_skipped("The table", forest.rejected)
@@ -32,6 +37,6 @@ def given_trees(source: Any) -> Forest:
         )
     items = list(source)
     if items and all(isinstance(item, _WHOLE) for item in items):
-        return Forest.concatenate([as_forest(item) for item in items])
+        return Forest.concatenate([given_trees(item) for item in items])
     is_one_tree = items and all(isinstance(item, Integral) for item in items)
     return Forest.from_heads([items] if is_one_tree else items)

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from udshape.errors import NoTreebank
+from udshape.formats.files import PathLike, given_path, name_of, reading_errors
+from udshape.progress import console
 from udshape.wording import listed
 
 _COMPRESSED = r"(\.(?:gz|bz2|xz|zst))?"
@@ -30,6 +33,31 @@ class Choice(NamedTuple):
             for why, names in ((", as the same corpus again", copies), ("", self.others))
             if names
         ]
+
+
+def tree_files(path: PathLike, encoding: str = "utf-8", *, report: bool = False) -> list[Path]:
+    """The path itself or, for a folder, the treebanks at its top level.
+
+    With `report`, a notice names what is passed over there.
+    """
+    folder = given_path(path)
+    with reading_errors(name_of(folder), encoding):
+        if not folder.is_dir():
+            return [folder]
+        files = {name_of(file.name) + "/" * file.is_dir(): file for file in folder.iterdir()}
+
+    def holds_trees(name: str) -> bool:
+        # Planning a study lists folders, and most need no reader. These are slow to load.
+        from udshape.formats.opening import open_source
+        from udshape.formats.recognition import is_treebank
+
+        with open_source(files[name], encoding) as source:
+            return is_treebank(source)
+
+    choice = choose(list(files), holds_trees, f"The top level of the folder {name_of(folder)}")
+    for notice in choice.notices() if report else ():
+        console.print(f"{name_of(folder)}: {notice}")
+    return [files[name] for name in choice.chosen]
 
 
 def without_ending(name: str) -> str:

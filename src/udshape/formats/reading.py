@@ -2,19 +2,17 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import fields
-from pathlib import Path
 from typing import Any, Self
 
 from udshape.errors import NoTreebank
 from udshape.formats.archives import is_archive, read_archive
-from udshape.formats.files import PathLike, given_path, name_of, reading_errors
-from udshape.formats.folders import choose, is_conll_name
+from udshape.formats.files import PathLike, given_path
+from udshape.formats.folders import is_conll_name, tree_files
 from udshape.formats.opening import open_source
 from udshape.formats.recognition import forests_in, is_treebank
-from udshape.formats.rejected import report_advice, requiring_trees
+from udshape.formats.rejected import requiring_trees
 from udshape.formats.word_rows import pack
 from udshape.formats.word_tables.frames import frame_rows
-from udshape.progress import console, report_skipped
 from udshape.trees import forest as trees
 from udshape.trees.documents import gather
 
@@ -58,27 +56,6 @@ def read_trees(
     return Forest.of(gather(chunks, documents))
 
 
-def tree_files(path: PathLike, encoding: str = "utf-8", *, report: bool = False) -> list[Path]:
-    """The path itself or, for a folder, the treebanks at its top level.
-
-    With `report`, a notice names what is passed over there.
-    """
-    folder = given_path(path)
-    with reading_errors(name_of(folder), encoding):
-        if not folder.is_dir():
-            return [folder]
-        files = {name_of(file.name) + "/" * file.is_dir(): file for file in folder.iterdir()}
-
-    def is_one(name: str) -> bool:
-        with open_source(files[name], encoding) as source:
-            return is_treebank(source)
-
-    choice = choose(list(files), is_one, f"The top level of the folder {name_of(folder)}")
-    for notice in choice.notices() if report else ():
-        console.print(f"{name_of(folder)}: {notice}")
-    return [files[name] for name in choice.chosen]
-
-
 def holds_trees(path: PathLike, encoding: str = "utf-8") -> bool:
     """Whether a path is a treebank, in any format that we read. A pipe is judged by its name."""
     path = given_path(path)
@@ -93,16 +70,6 @@ def holds_trees(path: PathLike, encoding: str = "utf-8") -> bool:
         return path.suffix.lower() == ".parquet"
     with open_source(path, encoding) as source:
         return is_archive(source) or is_treebank(source)
-
-
-def as_forest(source: trees.Forest | PathLike) -> trees.Forest:
-    """A forest itself, or the one at a path, with a notice of what was rejected there."""
-    if isinstance(source, trees.Forest):
-        return source
-    forest = read_trees(source)
-    report_skipped(name_of(source), forest.rejected)
-    report_advice(name_of(source), forest.rejected, len(forest))
-    return forest
 
 
 def stream(

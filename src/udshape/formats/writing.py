@@ -1,27 +1,23 @@
-"""Writing files and folders whole or not at all.
-
-Each writer works in a hidden folder of its own beside the output, and holds a lock in it.
-The system frees the lock of a killed writer, which tells the next one what it may clear.
-"""
+"""Writing files and folders whole or not at all."""
 
 import errno
 import hashlib
 import json
 import os
-import secrets
 import shutil
 import stat
-import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 from udshape.errors import UdshapeError
 from udshape.formats.files import PathLike
 
 _MAX_LINKS = 40  # as in Linux
+_ABANDONED_AFTER_SECONDS = 24 * 60 * 60
 _REMEDIES = {
     errno.ENOSPC: "Free some disk space, then run the same command again.",
     errno.EDQUOT: "Free some of your disk quota, then run the same command again.",
@@ -98,61 +94,17 @@ def _copy_to_stream(scratch: Path, destination: Path | int) -> None:
 
 @contextmanager
 def _workspace(target: Path) -> Iterator[Path]:
-    """A folder beside `target` that no other writer uses or clears."""
+    """A hidden folder beside `target`. One that a killed writer left goes after a day's quiet."""
     target.parent.mkdir(parents=True, exist_ok=True)
     # A hash, as the name itself may be too long to add to.
-    prefix = ".partial." + hashlib.sha256(os.fsencode(target.name)).hexdigest()[:16]
-    _clear_abandoned(target, prefix)
-    while True:
-        workspace = target.with_name(f"{prefix}.{secrets.token_hex(8)}")
-        workspace.mkdir()
-        try:
-            try:
-                lock = (workspace / "lock").open("ab")
-            except FileNotFoundError:
-                continue  # another writer cleared the folder before it was locked
-            with lock:
-                with suppress(OSError):  # without locks, nothing is ever cleared
-                    _lock(lock, wait=True)
-                if not _is_still_in_place(lock.fileno(), workspace / "lock"):
-                    continue
-                yield workspace
-                return
-        finally:
-            shutil.rmtree(workspace, ignore_errors=True)
-
-
-def _lock(file: BinaryIO, *, wait: bool) -> None:
-    if sys.platform == "win32":
-        raise OSError("Windows has no such locks")
-    import fcntl
-
-    fcntl.flock(file, fcntl.LOCK_EX if wait else fcntl.LOCK_EX | fcntl.LOCK_NB)
-
-
-def _is_still_in_place(descriptor: int, path: Path) -> bool:
-    try:
-        return os.path.samestat(os.fstat(descriptor), path.stat())
-    except FileNotFoundError:
-        return False
-
-
-def _clear_abandoned(target: Path, prefix: str) -> None:
-    for workspace in target.parent.glob(f"{prefix}.*"):
-        with suppress(OSError):  # most often, its writer is alive and holds the lock
-            with (workspace / "lock").open("ab") as lock:
-                _lock(lock, wait=False)
-                if not _is_still_in_place(lock.fileno(), workspace / "lock"):
-                    continue
-                for name in ("new", "old"):
-                    shutil.rmtree(workspace / name, ignore_errors=True)
-                (workspace / "lock").unlink()  # last, as a new lock can then take its name
-            workspace.rmdir()
-    # The scratch name of udshape 0.1.
-    unlocked = target.parent / f".partial.{target.name}"
-    shutil.rmtree(unlocked, ignore_errors=True)
-    with suppress(OSError):
-        unlocked.unlink()
+    prefix = f".partial.{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:16]}."
+    for other in target.parent.glob(f"{prefix}*"):
+        with suppress(OSError):  # its writer may just have finished
+            written = max(path.lstat().st_mtime for path in (other, *other.rglob("*")))
+            if time.time() - written > _ABANDONED_AFTER_SECONDS:
+                shutil.rmtree(other)
+    with tempfile.TemporaryDirectory("", prefix, target.parent, ignore_cleanup_errors=True) as name:
+        yield Path(name)
 
 
 def _flush_to_disk(scratch: Path) -> None:

@@ -10,7 +10,8 @@ from pathlib import Path
 
 from udshape.errors import NoTreebank, UdshapeError
 from udshape.formats.files import given_path, name_of
-from udshape.formats.reading import holds_trees, tree_files
+from udshape.formats.folders import tree_files
+from udshape.formats.reading import holds_trees
 
 JSON = (".json", ".jsonl", ".ndjson")
 TABLES = (".csv", ".tsv", ".tab")

@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 
 from udshape.errors import UdshapeError
 from udshape.formats.archives import is_archive
+from udshape.formats.folders import tree_files
 from udshape.formats.opening import open_source
-from udshape.formats.reading import chunks_of, tree_files
+from udshape.formats.reading import chunks_of
 from udshape.formats.recognition import rows_in
 from udshape.formats.rejected import requiring_trees
 from udshape.formats.word_rows import (

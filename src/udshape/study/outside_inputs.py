@@ -43,7 +43,7 @@ class Inputs:
             return [f"{self._results}/synthetic/{name}.conllu"]
         assert isinstance(entry, Files | Text)
         # These load pandas, which planning can do without.
-        from udshape.formats.reading import tree_files
+        from udshape.formats.folders import tree_files
         from udshape.sources.text_files import input_files
 
         files_in = input_files if isinstance(entry, Text) else tree_files

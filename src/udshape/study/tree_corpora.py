@@ -10,7 +10,8 @@ import numpy as np
 
 from udshape.formats.conllu.writer import write_conllu
 from udshape.formats.files import PathLike
-from udshape.formats.reading import read_trees, tree_files
+from udshape.formats.folders import tree_files
+from udshape.formats.reading import read_trees
 from udshape.formats.rejected import report_advice
 from udshape.seeds import generator
 from udshape.sources.treebanks import treebank_files
