@@ -93,7 +93,7 @@ def test_every_such_kernel_is_interruptible():
         and re.match(r"tuple.*ndarray", ast.unparse(node.returns))
     }
     kernels = {
-        name: found for name, found in decorators.items() if re.search("compiled|kernel", found)
+        name: found for name, found in decorators.items() if re.search("compiled|_kernel", found)
     }
     assert "_last_roots" in kernels
     assert [name for name, found in kernels.items() if "interruptible" not in found] == []

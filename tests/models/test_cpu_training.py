@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from threadpoolctl import threadpool_info
 
 from udshape import UdshapeError
-from udshape.models.cpu_training.learner import CpuLearner
+from udshape.models.cpu.training_step import CpuLearner
 from udshape.models.learner import TorchLearner
 from udshape.models.objectives import new_network
 from udshape.models.recipe import Layers, Recipe, Training

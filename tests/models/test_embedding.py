@@ -109,12 +109,29 @@ def test_threads_keep_to_the_usable_cores_and_omp_num_threads(monkeypatch, limit
     assert devices.default_threads() == expected
 
 
-def test_embedding_on_a_cpu_loads_no_torch():
+def test_embedding_and_searching_on_a_cpu_load_no_torch():
     code = (
         "import sys, udshape; forest = udshape.Forest.from_heads([[2, 0]]);"
-        "udshape.load_model('ted', device='cpu').embed(forest); print('torch' in sys.modules)"
+        "udshape.load_model('common', device='cpu').embed(forest);"
+        "udshape.neighbors(forest, forest, device='cpu'); print('torch' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+def test_without_torch_a_cpu_embeds_and_the_rest_says_what_to_install(tmp_path, monkeypatch):
+    random_model(TINY.model_copy(update={"encoder": "tree-lstm"})).save(tmp_path / "lstm")
+    monkeypatch.setitem(sys.modules, "torch", None)
+    monkeypatch.setattr(devices, "_has_gpu_driver", lambda: True)
+    model = load_model("common")
+    assert model.embed([[2, 0]]).shape == (1, 128)
+    for needs_torch in (
+        lambda: load_model(tmp_path / "lstm"),
+        lambda: load_model("common", device="gpu"),
+        lambda: load_model("common", device="cuda:1"),
+        lambda: model.network,
+    ):
+        with pytest.raises(UdshapeError, match=r"^The .* needs the 'workflow' extra"):
+            needs_torch()
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")

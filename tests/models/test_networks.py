@@ -22,8 +22,8 @@ def network(encoder="transformer", objective="paper"):
     )
 
 
-def padded(forest):
-    store = FeatureStore(forest, torch.device("cpu"))
+def padded(forest, objective="paper"):
+    store = FeatureStore(forest, torch.device("cpu"), objective)
     return store.batch(store.select([np.arange(len(forest))])[0])
 
 
@@ -34,7 +34,8 @@ def test_a_vector_depends_on_neither_batch_nor_padding(kind, forest):
     model = Model.from_network(network(*kind), {"a": 1, "b": 1}, [])
     alone = np.concatenate([model.embed(forest[i]) for i in range(len(forest))])
     np.testing.assert_allclose(model.embed(forest), alone, atol=1e-5)
-    np.testing.assert_allclose(model.network(padded(forest)).detach(), alone, atol=1e-5)
+    batch = padded(forest, model.recipe.objective)
+    np.testing.assert_allclose(model.network(batch).detach(), alone, atol=1e-5)
 
 
 def test_the_transformer_equals_torchs_own():
@@ -81,6 +82,27 @@ def test_path_lengths_equal_shortest_paths(heads):
     np.testing.assert_array_equal(
         path_lengths(features[..., DEPTH])[0], shortest_path(edges, directed=False)
     )
+
+
+@given(forests(14, 3))
+def test_the_ted_features_equal_a_walk_through_each_tree(forest):
+    expected = []
+
+    def walk(heads, word, later_siblings, entered, left):
+        row, order = [], len(entered)
+        expected.append(row)
+        entered.append(word)
+        children = [child for child, head in enumerate(heads, 1) if head == word]
+        for rank, child in enumerate(children, 1):
+            walk(heads, child, len(children) - rank, entered, left)
+        size, after = len(entered) - order, len(heads) - len(entered)
+        left.append(word)
+        row += [size, len(heads) - order, after, later_siblings, len(left)]
+
+    for heads in forest.to_lists():
+        walk(heads, heads.index(0) + 1, 0, [], [])
+    batch = padded(forest, "ted")
+    assert batch.features[batch.is_word][:, -5:].tolist() == expected
 
 
 def test_hidden_targets_cannot_be_copied():

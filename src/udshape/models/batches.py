@@ -7,6 +7,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from udshape.models.recipe import Objective
+from udshape.models.ted_features import with_ted_features
 from udshape.trees.features import node_features
 from udshape.trees.forest import Forest
 
@@ -27,9 +29,14 @@ class Selection(NamedTuple):
 class FeatureStore:
     """The node features of a whole forest, copied to the device once."""
 
-    def __init__(self, forest: Forest, device: torch.device) -> None:
+    def __init__(
+        self, forest: Forest, device: torch.device, objective: Objective = "paper"
+    ) -> None:
         self.lengths, self.device = forest.lengths, device
-        self._features = torch.from_numpy(node_features(forest)).to(device)
+        features = node_features(forest)
+        if objective == "ted":
+            features = with_ted_features(features)
+        self._features = torch.from_numpy(features).to(device)
         self._starts = torch.tensor(forest.offsets[:-1], device=device)
         self._lengths = torch.tensor(forest.lengths, device=device)
 

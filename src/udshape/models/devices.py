@@ -3,13 +3,14 @@
 import ctypes
 import os
 import re
+from importlib.util import find_spec
 from numbers import Integral
 from pathlib import Path
 from typing import Annotated
 
 from pydantic import AfterValidator
 
-from udshape.errors import UdshapeError
+from udshape.errors import UdshapeError, require
 from udshape.parallel import usable_cores
 from udshape.progress import console
 
@@ -26,8 +27,8 @@ DeviceName = Annotated[str, AfterValidator(_known_device)]
 def choose_device(setting: str | None = None) -> str:
     """Turn a user's setting into the name of a torch device that works.
 
-    "auto" or None is a usable GPU if there is one, and else the CPU. "gpu" is any usable GPU.
-    "cpu", "cuda" and one such as "cuda:1" are torch's own names.
+    "auto" or None is a GPU if torch is installed and can use one, and else the CPU.
+    "gpu" is any usable GPU. "cpu", "cuda" and one such as "cuda:1" are torch's own names.
     """
     try:
         setting = "auto" if setting is None else _known_device(str(setting))  # or a torch.device
@@ -47,6 +48,8 @@ def gpus_for(setting: str) -> list[int]:
     """The numbers of the GPUs that a setting allows."""
     if setting == "cpu":
         return []
+    if setting != "auto":
+        require("torch", f"The device {setting!r}")
     n_gpus, number = count_gpus(), setting.partition(":")[2]
     if setting != "auto" and int(number or 0) >= n_gpus:
         raise UdshapeError(f"The GPU {setting!r} was asked for, but torch finds {n_gpus or 'none'}")
@@ -74,7 +77,7 @@ def without_gpu(setting: str, reason: str) -> str:
 
 
 def count_gpus() -> int:
-    if not _has_gpu_driver():
+    if not _has_gpu_driver() or not find_spec("torch"):
         return 0
     import torch
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from udshape.errors import UdshapeError
+from udshape.errors import UdshapeError, require
 from udshape.formats.arguments import Trees, given_trees
 from udshape.formats.files import PathLike, damaged, given_path
 from udshape.models.checkpoints import (
@@ -17,9 +17,8 @@ from udshape.models.checkpoints import (
     read_checkpoint,
     write_checkpoint,
 )
-from udshape.models.cpu import embedding as cpu_embedding
-from udshape.models.cpu.network import CpuNetwork
-from udshape.models.cpu.shapes import check_weights
+from udshape.models.cpu.embedding import CpuEmbedder
+from udshape.models.cpu.weights import check_weights
 from udshape.models.devices import choose_device, choose_threads
 from udshape.models.recipe import Recipe
 
@@ -64,13 +63,14 @@ class Model:
     @cached_property
     def network(self) -> "Network":
         """A torch module with a copy of the weights, on the model's device."""
+        require("torch", f"The {self.recipe.encoder} network")
         from udshape.models.torch_inference import build_network
 
         return build_network(self.recipe, len(self.classes), self.weights, self.device)
 
     @cached_property
-    def _cpu_network(self) -> CpuNetwork:
-        return CpuNetwork(self.recipe, self.weights)
+    def _cpu_embedder(self) -> CpuEmbedder:
+        return CpuEmbedder(self.recipe, self.weights)
 
     def embed(self, forest: Trees, threads: int | None = None) -> np.ndarray:
         """One float32 vector for each tree, in order. They do not depend on `threads`.
@@ -87,10 +87,11 @@ class Model:
             return np.empty((0, self.width), np.float32)
         first, inverse = forest.distinct_shapes()
         if self.device == "cpu" and self.recipe.encoder == "transformer":
-            return cpu_embedding.embed(self._cpu_network, forest[first], threads)[inverse]
+            return self._cpu_embedder.embed(forest[first], threads)[inverse]
+        network = self.network  # first, since it says what to install if torch is missing
         from udshape.models import torch_inference
 
-        return torch_inference.embed(self.network, forest[first], threads)[inverse]
+        return torch_inference.embed(network, forest[first], threads)[inverse]
 
     def save(self, path: PathLike) -> None:
         notes = {"recipe": self.recipe.model_dump(), "classes": self.classes}

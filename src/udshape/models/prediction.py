@@ -1,6 +1,6 @@
 """The paper's objective: predict hidden positions and parents, and each tree's corpus.
 
-`cpu_training/loss.py` computes the same without torch, and must follow any change here.
+`cpu/loss.py` computes the same without torch, and must follow any change here.
 """
 
 import math

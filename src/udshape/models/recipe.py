@@ -57,7 +57,7 @@ class Recipe(Settings):
 
     @property
     def trains_in_parts(self) -> bool:
-        """Whether `cpu_training/` can train it. Other models train in torch."""
+        """Whether `cpu/` can train it. Other models train in torch."""
         return self.objective == "paper" and self.encoder == "transformer"
 
     @model_validator(mode="after")

@@ -9,11 +9,10 @@ from torch.optim import Optimizer
 
 from udshape.distances.ted import ted_matrix
 from udshape.models.batches import Batch, FeatureStore, Selection, similar_lengths
-from udshape.models.cpu.shapes import N_TED_FEATURES
 from udshape.models.network import Network
 from udshape.models.prediction import Measures
 from udshape.models.recipe import Recipe
-from udshape.trees.features import DEPTH, LENGTH, N_SIBLINGS, ORDER, SIBLING_RANK
+from udshape.models.ted_features import N_TED_FEATURES
 from udshape.trees.forest import Forest
 from udshape.trees.phrases import phrases
 
@@ -39,26 +38,9 @@ class TedNetwork(Network):
         )
 
     def forward(self, batch: Batch) -> Tensor:
-        values = torch.cat([batch.features, _features_from_the_end(batch)], dim=2)
         # A sum and not a mean, because edit distance grows with length.
-        total = self.sum_over_words(self.encode(values, batch), batch)
+        total = self.sum_over_words(self.encode(batch.features, batch), batch)
         return self.projection(total) / self.recipe.H**0.5 + self.correction(total)
-
-
-def _features_from_the_end(batch: Batch) -> Tensor:
-    """Five more features, which help to align two trees from their ends as from their starts.
-
-    They are the size of a word's subtree, the words from it on and those after its subtree (in
-    depth-first order), its later siblings, and its place in post-order.
-    """
-    features = batch.features
-    depth, length, order = features[..., DEPTH], features[..., LENGTH], features[..., ORDER]
-    steps = torch.arange(depth.shape[1], device=depth.device)
-    is_outside = (steps > steps[:, None]) & (depth[:, None, :] <= depth[:, :, None])
-    end = torch.where(is_outside, steps, len(steps)).amin(dim=2)  # just past each subtree
-    later_siblings = features[..., N_SIBLINGS] - features[..., SIBLING_RANK]
-    columns = [end - order, length - order, length - end, later_siblings, end - depth]
-    return torch.stack(columns, dim=2) * batch.is_word[..., None]
 
 
 class TedRegression:
@@ -67,7 +49,7 @@ class TedRegression:
     def __init__(self, network: Network, classes: Sequence[Forest], device: torch.device) -> None:
         parts = [*classes, *(phrases(forest, _SHORTEST_PHRASE) for forest in classes)]
         self.network, self.forest = network, Forest.concatenate(parts)
-        self.store = FeatureStore(self.forest, device)
+        self.store = FeatureStore(self.forest, device, "ted")
         # For each tree, the number of the part that it comes from.
         self._source = np.repeat(np.arange(len(parts)), list(map(len, parts)))
         share = np.where(self._source < len(classes), 1, _PHRASE_SHARE)
@@ -89,11 +71,11 @@ class TedRegression:
         size, lengths = self.network.recipe.training.batch_size, self.forest.lengths
         drawn = np.flatnonzero(rng.random(len(lengths)) < self._draw_probability)
         # Half of the trees are grouped within their own source, where close pairs are most
-        # common. The others share one pool, numbered -1.
-        pool = np.where(rng.random(len(drawn)) < 0.5, self._source[drawn], -1)
+        # common. The others count as one source, numbered -1.
+        sources = np.where(rng.random(len(drawn)) < 0.5, self._source[drawn], -1)
         groups = [
             trees[group]
-            for trees in (drawn[pool == number] for number in np.unique(pool))
+            for trees in (drawn[sources == number] for number in np.unique(sources))
             for group in similar_lengths(lengths[trees], size, rng, spread=0.08)
         ]
         chosen = self.store.select([groups[i] for i in rng.permutation(len(groups))])

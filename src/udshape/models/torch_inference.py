@@ -44,7 +44,7 @@ def embed(network: Network, forest: Forest, threads: int) -> np.ndarray:
     # One thread for each batch is faster than all threads within each small product, and gives
     # the same vectors for any number of threads.
     with _workers(threads if device.type == "cpu" else 1) as pool:
-        store = pool.submit(FeatureStore, forest, device).result()
+        store = pool.submit(FeatureStore, forest, device, network.recipe.objective).result()
 
         @torch.inference_mode()
         def fill(chosen: Selection) -> None:

@@ -9,8 +9,8 @@ from pathlib import Path
 import torch
 
 from udshape.errors import UdshapeError
-from udshape.models.cpu_training.learner import CpuLearner
-from udshape.models.cpu_training.threads import spread_over
+from udshape.models.cpu.threads import spread_over
+from udshape.models.cpu.training_step import CpuLearner
 from udshape.models.devices import choose_device, choose_threads
 from udshape.models.learner import Learner, TorchLearner
 from udshape.models.model import Model

@@ -1,7 +1,6 @@
 """The paper's encoder: a pre-norm Transformer over nodes in depth-first order.
 
-`cpu/network.py` and `cpu_training/layers.py` compute the same without torch, and must
-follow any change here.
+`cpu/encoder.py` computes the same without torch, and must follow any change here.
 """
 
 from collections.abc import Callable

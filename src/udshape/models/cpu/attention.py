@@ -29,10 +29,10 @@ def exp_of_negative(x: np.float32) -> np.float32:
     return power * two_to_the_whole
 
 
-kernel = compiled(fastmath={"contract", "nnan", "nsz"}, error_model="numpy")
+_kernel = compiled(fastmath={"contract", "nnan", "nsz"}, error_model="numpy")
 
 
-@kernel
+@_kernel
 def attend(projected: np.ndarray, offsets: np.ndarray, n_heads: int) -> np.ndarray:
     """softmax(Q K^T / sqrt(width of a head)) V for each tree and head, as words x H.
 
@@ -45,29 +45,29 @@ def attend(projected: np.ndarray, offsets: np.ndarray, n_heads: int) -> np.ndarr
     for tree in range(len(offsets) - 1):
         words = projected[offsets[tree] : offsets[tree + 1]]
         out = attended[offsets[tree] : offsets[tree + 1]]
-        weights, scratch = new_scores(len(words)), new_scratch(len(words), head_width)
+        weights, scratch = _new_scores(len(words)), _new_scratch(len(words), head_width)
         for query in range(0, width, head_width):  # the first of a head's columns
             key, value = width + query, 2 * width + query
-            dot_products(weights, words[:, key : key + head_width], words, query, scratch)
-            softmax(weights, np.float32(head_width**-0.5))
-            mix(out, query, weights.T[: len(words)], words, value, head_width, scratch)
+            _dot_products(weights, words[:, key : key + head_width], words, query, scratch)
+            _softmax(weights, np.float32(head_width**-0.5))
+            _mix(out, query, weights.T[: len(words)], words, value, head_width, scratch)
     return attended
 
 
-@kernel
-def new_scores(n_words: int) -> np.ndarray:
+@_kernel
+def _new_scores(n_words: int) -> np.ndarray:
     """Keys x queries, so that softmax runs across lanes. The columns fill whole tiles."""
     return np.empty((n_words, -(-n_words // TILE_COLUMNS) * TILE_COLUMNS), np.float32)
 
 
-@kernel
-def new_scratch(n_words: int, head_width: int) -> np.ndarray:
+@_kernel
+def _new_scratch(n_words: int, head_width: int) -> np.ndarray:
     """Room for a panel, and for a tile's width of results."""
     return np.zeros((2, max(n_words, head_width) + 1, TILE_COLUMNS), np.float32)
 
 
-@kernel
-def dot_products(
+@_kernel
+def _dot_products(
     out: np.ndarray, left: np.ndarray, words: np.ndarray, column: int, scratch: np.ndarray
 ) -> None:
     """Set `out` to left @ words[:, column : column + left.shape[1]].T."""
@@ -81,8 +81,8 @@ def dot_products(
         fill_columns(out, left, panel, first)
 
 
-@kernel
-def mix(
+@_kernel
+def _mix(
     out: np.ndarray,
     out_column: int,
     weights: np.ndarray,
@@ -113,8 +113,8 @@ def _from(column: int) -> int:
     return max(column, 0)
 
 
-@kernel
-def softmax(scores: np.ndarray, scale: np.float32) -> None:
+@_kernel
+def _softmax(scores: np.ndarray, scale: np.float32) -> None:
     """Turn each column into the softmax of `scale` times it."""
     n_keys, n_queries = scores.shape
     highest, totals = scores[0].copy(), np.zeros(n_queries, np.float32)
@@ -130,3 +130,46 @@ def softmax(scores: np.ndarray, scale: np.float32) -> None:
     for key in range(n_keys):
         for query in range(n_queries):
             scores[key, query] *= totals[query]
+
+
+@_kernel
+def attend_backward(
+    d_attended: np.ndarray, projected: np.ndarray, offsets: np.ndarray, n_heads: int
+) -> np.ndarray:
+    """The gradient of `projected`. The attention weights are computed again, and not stored."""
+    width = projected.shape[1] // 3
+    head_width = width // n_heads
+    scale = np.float32(head_width**-0.5)
+    d_projected = np.empty(projected.shape, np.float32)
+    for tree in range(len(offsets) - 1):
+        start, stop = offsets[tree], offsets[tree + 1]
+        words, d_words = projected[start:stop], d_projected[start:stop]
+        d_out, n_words = d_attended[start:stop], stop - start
+        weights, d_scores = _new_scores(n_words), _new_scores(n_words)
+        scratch, means = _new_scratch(n_words, head_width), np.empty_like(weights[0])
+        for query in range(0, width, head_width):
+            key, value = width + query, 2 * width + query
+            _dot_products(weights, words[:, key : key + head_width], words, query, scratch)
+            _softmax(weights, scale)
+            _dot_products(d_scores, words[:, value : value + head_width], d_out, query, scratch)
+            _softmax_backward(d_scores, weights, scale, means)
+            _mix(d_words, value, weights[:, :n_words], d_out, query, head_width, scratch)
+            _mix(d_words, key, d_scores[:, :n_words], words, query, head_width, scratch)
+            _mix(d_words, query, d_scores.T[:n_words], words, key, head_width, scratch)
+    return d_projected
+
+
+@_kernel
+def _softmax_backward(
+    d_weights: np.ndarray, weights: np.ndarray, scale: np.float32, means: np.ndarray
+) -> None:
+    """Turn the gradient of softmax's result into that of its scores."""
+    for query in range(len(means)):
+        means[query] = 0
+    for key in range(len(weights)):
+        for query in range(len(means)):
+            means[query] += d_weights[key, query] * weights[key, query]
+    for key in range(len(weights)):
+        for query in range(len(means)):
+            centred = d_weights[key, query] - means[query]
+            d_weights[key, query] = centred * weights[key, query] * scale

@@ -5,29 +5,69 @@ import math
 import numpy as np
 
 from udshape.compiling import compiled
-from udshape.interrupts import interruptible
-from udshape.trees.features import DEPTH, LENGTH, N_SIBLINGS, ORDER, SIBLING_RANK
+from udshape.models.cpu.attention import exp_of_negative
 
 _EPSILON = np.float32(1e-5)  # as in torch's LayerNorm
 
+_kernel = compiled(fastmath={"reassoc", "contract"}, error_model="numpy")
 
-@interruptible
-@compiled(fastmath={"reassoc", "contract"}, error_model="numpy")
-def normalize(states: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """LayerNorm without its weight and bias, and the factor that scaled each centred row."""
-    n_rows, width = states.shape
-    normal, scales = np.empty((n_rows, width), np.float32), np.empty(n_rows, np.float32)
-    for row in range(n_rows):
-        total = squares = np.float32(0)
+
+@_kernel
+def _mean_and_scale(states: np.ndarray, row: int) -> tuple[np.float32, np.float32]:
+    """LayerNorm turns x into (x - mean) * scale, before its gain and shift."""
+    width, total, squares = states.shape[1], np.float32(0), np.float32(0)
+    for i in range(width):
+        total += states[row, i]
+    mean = total / np.float32(width)
+    for i in range(width):
+        squares += (states[row, i] - mean) * (states[row, i] - mean)
+    return mean, np.float32(1) / np.sqrt(squares / np.float32(width) + _EPSILON)
+
+
+@_kernel
+def normalize(states: np.ndarray, gain: np.ndarray, shift: np.ndarray) -> np.ndarray:
+    out = np.empty(states.shape, np.float32)
+    for row in range(len(states)):
+        mean, scale = _mean_and_scale(states, row)
+        for i in range(len(gain)):
+            out[row, i] = (states[row, i] - mean) * scale * gain[i] + shift[i]
+    return out
+
+
+@_kernel
+def normalize_backward(
+    d_out: np.ndarray,
+    states: np.ndarray,
+    gain: np.ndarray,
+    d_gain: np.ndarray,
+    d_shift: np.ndarray,
+    d_states: np.ndarray,
+) -> None:
+    """Set the gradients of the gain and shift, and add that of the input to `d_states`."""
+    width, normal = len(gain), np.empty_like(gain)
+    d_gain[:] = d_shift[:] = 0
+    for row in range(len(states)):
+        mean, scale = _mean_and_scale(states, row)
+        level = slope = np.float32(0)
         for i in range(width):
-            total += states[row, i]
-        mean = total / np.float32(width)
+            normal[i] = (states[row, i] - mean) * scale
+            level += d_out[row, i] * gain[i]
+            slope += d_out[row, i] * gain[i] * normal[i]
+        level, slope = level / np.float32(width), slope / np.float32(width)
         for i in range(width):
-            squares += (states[row, i] - mean) * (states[row, i] - mean)
-        scales[row] = scale = np.float32(1) / np.sqrt(squares / np.float32(width) + _EPSILON)
+            d_states[row, i] += scale * (d_out[row, i] * gain[i] - level - normal[i] * slope)
         for i in range(width):
-            normal[row, i] = (states[row, i] - mean) * scale
-    return normal, scales
+            d_gain[i] += d_out[row, i] * normal[i]
+            d_shift[i] += d_out[row, i]
+
+
+@_kernel
+def scale_like(rows: np.ndarray, states: np.ndarray, bias: np.ndarray) -> None:
+    """Scale each row as LayerNorm scales that row of `states`, and add `bias`."""
+    for row in range(len(rows)):
+        _, scale = _mean_and_scale(states, row)
+        for i in range(len(bias)):
+            rows[row, i] = rows[row, i] * scale + bias[i]
 
 
 @compiled()
@@ -47,13 +87,16 @@ def look_up(tables: np.ndarray, features: np.ndarray) -> np.ndarray:
     return sums
 
 
-@compiled(fastmath={"contract"})
-def scale_rows(rows: np.ndarray, scales: np.ndarray, bias: np.ndarray) -> None:
-    """Multiply each row by its scale, and add `bias`."""
-    for row in range(len(rows)):
-        scale = scales[row]
-        for i in range(len(bias)):
-            rows[row, i] = rows[row, i] * scale + bias[i]
+@_kernel
+def add_to_tables(
+    d_tables: np.ndarray, first: int, stop: int, values: np.ndarray, d_states: np.ndarray
+) -> None:
+    """The backward pass of `look_up`, for the features from `first` to `stop`."""
+    for word in range(len(values)):
+        for feature in range(first, stop):
+            row = d_tables[feature, values[word, feature]]
+            for i in range(len(row)):
+                row[i] += d_states[word, i]
 
 
 @compiled()
@@ -61,6 +104,22 @@ def relu(x: np.ndarray) -> None:
     flat = x.ravel()
     for i in range(len(flat)):
         flat[i] = max(flat[i], np.float32(0))
+
+
+@_kernel
+def relu_backward(d_out: np.ndarray, out: np.ndarray) -> None:
+    d_flat, flat = d_out.ravel(), out.ravel()
+    for i in range(len(flat)):
+        d_flat[i] *= np.float32(flat[i] > 0)
+
+
+@_kernel
+def sum_rows(rows: np.ndarray, out: np.ndarray) -> None:
+    for i in range(len(out)):
+        out[i] = 0
+    for row in range(len(rows)):
+        for i in range(len(out)):
+            out[i] += rows[row, i]
 
 
 @compiled()
@@ -82,23 +141,28 @@ def gelu(x: np.ndarray) -> np.ndarray:
     return out
 
 
-def with_ted_features(features: np.ndarray) -> np.ndarray:
-    """The node features, followed by the five that `TedNetwork` adds."""
-    depth, length, order = features[:, DEPTH], features[:, LENGTH], features[:, ORDER]
-    size = _subtree_sizes(depth)
-    end = order + size
-    later_siblings = features[:, N_SIBLINGS] - features[:, SIBLING_RANK]
-    more = [size, length - order, length - end, later_siblings, end - depth]
-    return np.column_stack([features, *more])
+@_kernel
+def cross_entropy(
+    logits: np.ndarray, n_choices: np.ndarray, targets: np.ndarray, weight: float
+) -> tuple[float, int]:
+    """`weight` times the rows' summed loss, and how many are right. `logits` become its gradient.
 
-
-@compiled()
-def _subtree_sizes(depths: np.ndarray) -> np.ndarray:
-    """In depth-first order, a subtree ends before the next word that is no deeper than its top."""
-    sizes = np.empty(len(depths), np.int16)
-    for word in range(len(depths) - 1, -1, -1):
-        end = word + 1
-        while end < len(depths) and depths[end] > depths[word]:
-            end += sizes[end]
-        sizes[word] = end - word
-    return sizes
+    Row i chooses among its first n_choices[i] columns.
+    """
+    loss, n_right = 0.0, 0
+    for row in range(len(logits)):
+        scores, best = logits[row], 0
+        for i in range(n_choices[row]):
+            if scores[i] > scores[best]:
+                best = i
+        n_right += best == targets[row]
+        highest, wanted, total = scores[best], scores[targets[row]], np.float32(0)
+        for i in range(n_choices[row]):
+            scores[i] = exp_of_negative(scores[i] - highest)
+            total += scores[i]
+        loss += np.log(total) + (highest - wanted)
+        share = np.float32(weight / total)
+        for i in range(len(scores)):
+            scores[i] = scores[i] * share if i < n_choices[row] else np.float32(0)
+        scores[targets[row]] -= weight
+    return weight * loss, n_right

@@ -11,11 +11,11 @@ import torch
 
 from udshape.models.batches import similar_lengths
 from udshape.models.checkpoints import Arrays
-from udshape.models.cpu_training.layers import Layers, Products
-from udshape.models.cpu_training.loss import Part, Result, backpropagate
-from udshape.models.cpu_training.optimizer import adamw, sum_parts
-from udshape.models.cpu_training.rows import add_to_tables
-from udshape.models.cpu_training.threads import Spread
+from udshape.models.cpu.encoder import Encoder
+from udshape.models.cpu.loss import Part, Result, backpropagate
+from udshape.models.cpu.optimizer import adamw, sum_parts
+from udshape.models.cpu.rows import add_to_tables
+from udshape.models.cpu.threads import Spread
 from udshape.models.learner import OptimizerState
 from udshape.models.network import Network
 from udshape.models.prediction import Measures
@@ -43,13 +43,10 @@ class CpuLearner:
         weights = self._by_name(self._weights)
         for name, parameter in network.named_parameters():
             parameter.data = torch.from_numpy(weights[name])  # so the network sees each step
-        self._products = Products(weights)
-        self._layers = [
-            Layers(weights, self._products, self._by_name(row)) for row in self._part_gradients
-        ]
-        self._d_tables = self._by_name(self._gradient)["features.weight"].reshape(
-            N_FEATURES, -1, self._recipe.H
-        )
+        self._encoder = Encoder(self._recipe, weights, trainable=True)
+        self._named_gradients = [self._by_name(row) for row in self._part_gradients]
+        d_table = self._by_name(self._gradient)["features.weight"]
+        self._d_tables = d_table.reshape(self._encoder.tables.shape)
 
     def _by_name(self, flat: np.ndarray) -> Arrays:
         views, start = {}, 0
@@ -72,17 +69,17 @@ class CpuLearner:
         offsets = np.append(0, np.cumsum(lengths))
         n_trees, n_hidden = len(trees), int(hide.sum())
 
-        def learn_from(layers: Layers, first: int, stop: int) -> Result:
+        def learn_from(gradients: Arrays, first: int, stop: int) -> Result:
             words = slice(offsets[first], offsets[stop])
             part_offsets = offsets[first : stop + 1] - words.start
             part = Part(features[words], hide[words], part_offsets, self._labels[trees[first:stop]])
             with np.errstate(all="ignore"):  # `train` reports a loss that is not finite
-                return backpropagate(layers, self._recipe, part, n_trees, n_hidden)
+                return backpropagate(self._encoder, gradients, part, n_trees, n_hidden)
 
         n_parts = min(N_PARTS if len(hide) >= N_PARTS * _LEAST_WORDS_PER_PART else 2, n_trees)
         cuts = np.arange(n_parts + 1) * n_trees // n_parts
         list(self._spread(self._refresh_products, range(N_PARTS)))
-        results = list(self._spread(learn_from, self._layers, cuts[:-1], cuts[1:]))
+        results = list(self._spread(learn_from, self._named_gradients, cuts[:-1], cuts[1:]))
 
         norm = sum(self._spread(partial(self._sum_gradients, results), range(N_PARTS))) ** 0.5
         clipping = min(settings.clip_norm / (norm + 1e-6), 1.0)
@@ -96,7 +93,7 @@ class CpuLearner:
         }
 
     def _refresh_products(self, task: int) -> None:
-        for product in self._products.all()[task::N_PARTS]:
+        for product in self._encoder.products()[task::N_PARTS]:
             product.refresh()
 
     def _sum_gradients(self, results: list[Result], task: int) -> float:

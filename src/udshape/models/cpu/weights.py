@@ -2,9 +2,8 @@
 
 from udshape.models.checkpoints import Arrays
 from udshape.models.recipe import Recipe
+from udshape.models.ted_features import N_TED_FEATURES
 from udshape.trees.features import N_FEATURES
-
-N_TED_FEATURES = N_FEATURES + 5
 
 
 def check_weights(weights: Arrays, recipe: Recipe, n_classes: int) -> None:
