@@ -113,8 +113,8 @@ def test_table_5_correlates_each_metric_with_ted_over_single_pairs(folder):
     trees = [trees_path(folder, name) for name in NAMES]
     found = pair_correlations(trees, [folder / f"{name}.parquet" for name in NAMES], seed=0)
 
-    # The same draws as the table's: each corpus is shuffled, and then all are dealt to two sides.
-    pool = [
+    # The same draws as the table's: each corpus is shuffled, and then all are split into two sides.
+    sentences = [
         held_out(folder, name)[i]
         for name in NAMES
         for i in generator(0, "table5", name).permutation(12)
@@ -123,9 +123,9 @@ def test_table_5_correlates_each_metric_with_ted_over_single_pairs(folder):
         ("pairs_all_lengths", "all", range(1, 257)),
         ("pairs_10_to_20_words", "10-20", range(10, 21)),
     ):
-        eligible = [i for i, heads in enumerate(pool) if len(heads) in window]
+        eligible = [i for i, heads in enumerate(sentences) if len(heads) in window]
         sides = np.array_split(generator(0, "pairs", lengths).permutation(eligible), 2)
-        left, right = ([pool[i] for i in side] for side in sides)
+        left, right = ([sentences[i] for i in side] for side in sides)
         pairs = ground_distances(folder, left, right)
         pairs["length difference"] = [abs(len(a) - len(b)) for a in left for b in right]
         expected = {metric: pearsonr(pairs.ted, pairs[metric])[0] for metric in pairs}
