@@ -9,6 +9,7 @@ import tempfile
 import numba
 import numpy as np
 import pytest
+from helpers import ROOT
 from numba.core.codegen import JITCPUCodegen
 
 from udshape import compiling
@@ -80,3 +81,8 @@ def test_a_kernel_runs_where_it_cannot_be_stored(start, tmp_path, monkeypatch, m
     monkeypatch.setattr(module, call, refuse)  # permissions would not stop root
     assert start()(np.ones(1)) == 2
     assert not list(tmp_path.rglob("*.nb?"))
+
+
+def test_every_kernel_is_compiled_this_way():
+    sources = (ROOT / "src").rglob("*.py")
+    assert [path.name for path in sources if "njit" in path.read_text()] == ["compiling.py"]

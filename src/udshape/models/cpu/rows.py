@@ -1,4 +1,4 @@
-"""The steps of a network that go through a batch row by row."""
+"""The steps of a network that go through a batch row by row. NumPy has some, but is slower."""
 
 import math
 
