@@ -73,7 +73,6 @@ def test_a_table_in_another_encoding_must_name_it(read, encoding):
     [
         ("a,blog,3,.,PUNCT,2\n", "columns"),
         ("a,blog,3,,,PUNCT,2,punct\n", "columns"),
-        ('a,blog,3,".,PUNCT,2,punct\n', "quote"),
         ("a,blog,3\n", "HEAD is not a number"),
         ("a,blog,3,.,PUNCT,NA,punct\n", "HEAD is not a number: 'NA'"),
         ("a,blog,3,.,PUNCT,3,punct\n", "cycle"),
@@ -198,6 +197,7 @@ def test_what_holds_no_trees_is_refused_by_name(read, tmp_path, cause):
     [
         (TABLE.replace("genre", "HEAD"), "two columns named"),
         (TABLE.replace("b,", "# newdoc id = b\nb,", 1), "line 5: .* comments"),
+        (TABLE.replace(",.,", ',".,'), "line 6: a quote here or above is not closed"),
         (HEADER + ROWS[1] * 101_000, "no sentence ends"),
         (sample("stanza.json")[:-30], "cut off"),
         ("[" * 10**4 + "{}" + "]" * 10**4, "nested too deeply"),

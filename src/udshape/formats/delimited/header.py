@@ -22,6 +22,7 @@ class Header(NamedTuple):
     names: list[str]
     delimiter: str
     is_spaced: bool  # a space follows each delimiter
+    is_quoted: bool  # as then is all text in the table
 
 
 def find_header(source: Source) -> Header | None:
@@ -44,7 +45,8 @@ def find_header(source: Source) -> Header | None:
                 if is_conllu and delimiter == "\t":
                     return None
                 is_spaced = delimiter in ",;|" and f"{delimiter} " in line
-                header = Header(number, names, delimiter, is_spaced)
+                is_quoted = f'"{names[roles["head"]]}"' in line
+                header = Header(number, names, delimiter, is_spaced, is_quoted)
                 return _fitted(header, lines[number : number + _ROWS_LOOKED_AT], source.name)
             is_table = source.name.lower().removesuffix(".gz").endswith((".csv", ".tsv"))
             if len(roles) > (not is_table) and not any(name.isdigit() for name in names):

@@ -1,9 +1,9 @@
 """The rows under a header, a bounded block at a time."""
 
 import codecs
-import csv
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import numpy as np
@@ -13,7 +13,11 @@ from pyarrow import csv as arrow_csv
 from udshape.errors import UdshapeError
 from udshape.formats.conllu.lines import MAX_LINE_CHARACTERS
 from udshape.formats.delimited.header import Header
-from udshape.formats.delimited.quoting import Quoting
+from udshape.formats.delimited.quoting import (
+    has_bare_marks,
+    line_of_unclosed_quote,
+    with_doubled_marks,
+)
 from udshape.formats.opening import Source
 from udshape.formats.word_rows import WordRows, are_words, for_each_cell
 from udshape.formats.word_tables.by_word import word_rows
@@ -75,86 +79,101 @@ class _Table:
         self._path, self._header = path, header
         self._roles = roles_of(header.names)
         self._kept = sorted({*self._roles.values(), *key_columns(header.names).values()})
-        self._quoting = Quoting(header.delimiter, len(header.names))
+        self._is_bare: bool | None = False if header.is_quoted else None  # until a mark shows it
 
     def pieces(self, blocks: Iterator[bytes]) -> Iterator[Piece]:
-        n_lines = 0
+        """Rows are numbered as a spreadsheet shows them: a line break in a cell starts none."""
+        n_rows = 0
         for block in blocks:
-            while n_lines < self._header.line and block:
-                block, n_lines = block.partition(b"\n")[2], n_lines + 1
-            if block:
-                block, n_new = self._quoting.standard(block), _count(block, b"\n")
-                table, lines, faults = self._regular(block, n_new) or self._irregular(block)
-                yield self._words_alone(Piece(table, lines + n_lines + 1, faults))
-                n_lines += n_new
-
-    def _regular(self, block: bytes, n_lines: int) -> Piece | None:
-        """Arrow reads a block fast, provided that each line is a row with all its cells."""
-        if self._header.is_spaced:
-            return None
-        names = [str(place) for place in range(len(self._header.names))]
-        try:
-            table = arrow_csv.read_csv(
-                pa.py_buffer(block),
-                arrow_csv.ReadOptions(column_names=names),
-                arrow_csv.ParseOptions(
-                    delimiter=self._header.delimiter,
-                    quote_char=self._quoting.is_used and '"',
-                    ignore_empty_lines=False,
-                ),
-                arrow_csv.ConvertOptions(
-                    column_types=dict.fromkeys(names, pa.string()),
-                    include_columns=[names[place] for place in self._kept],
-                ),
-            )
-        except pa.ArrowInvalid:
-            return None
-        return Piece(table, np.arange(n_lines)) if len(table) == n_lines else None
-
-    def _irregular(self, block: bytes) -> Piece:
-        rows: list[list[str]] = []
-        width, lines, faults = len(self._header.names), [], {}
-        for line, cells, fault in self._rows([f"{text}\n" for text in block.decode().split("\n")]):
-            if fault := fault or (self._misfit(cells) if len(cells) != width else ""):
-                faults[len(rows)] = fault
-            rows.append(cells + [""] * (width - len(cells)))
-            lines.append(line)
-        columns = {
-            str(place): pa.array([row[place] for row in rows], pa.string()) for place in self._kept
-        }
-        return Piece(pa.table(columns), np.array(lines, np.int64), faults)
-
-    def _rows(self, lines: list[str]) -> Iterator[tuple[int, list[str], str]]:
-        """A quote that is never closed costs its own line, and not those after it."""
-        start = 0
-        while start < len(lines):
-            reader = csv.reader(
-                map(lines.__getitem__, range(start, len(lines))),
-                delimiter=self._header.delimiter,
-                quoting=csv.QUOTE_MINIMAL if self._quoting.is_used else csv.QUOTE_NONE,
-                skipinitialspace=self._header.is_spaced,
-                strict=True,
-            )
-            line = start
+            while n_rows < self._header.line and block:
+                block, n_rows = block.partition(b"\n")[2], n_rows + 1
+            if not block:
+                continue
+            block = self._standard(block)
             try:
-                for cells in reader:
-                    yield line, cells, ""
-                    line = start + reader.line_num
-            except csv.Error:
-                cells = lines[line].strip("\n").split(self._header.delimiter)
-                yield line, [cell.strip('"') for cell in cells], "a quote is not closed"
-            start = line + 1
+                table, faults = self._rows(block)
+            except pa.ArrowInvalid as error:
+                self._refuse_unclosed_quote(block, n_rows)
+                raise UdshapeError(f"{self._path} is damaged ({error})") from None
+            if not self._is_bare and (faults or len(table) != _count(block, b"\n")):
+                self._refuse_unclosed_quote(block, n_rows)
+            yield self._words_alone(Piece(table, n_rows + 1 + np.arange(len(table)), faults))
+            n_rows += len(table)
 
-    def _misfit(self, cells: list[str]) -> str:
+    def _standard(self, block: bytes) -> bytes:
+        delimiter = self._header.delimiter
+        if self._is_bare is None and b'"' in block:
+            self._is_bare = has_bare_marks(block, delimiter, len(self._header.names))
+        if self._header.is_quoted and b"\\" in block:
+            block = with_doubled_marks(block, delimiter)
+        if self._header.is_spaced:
+            block = re.sub(rf'("[^"\n]*")|(?<=[{delimiter}]) +'.encode(), rb"\1", block)
+        return block
+
+    def _read(self, block: bytes, width: int, on_misfit: Callable | None = None) -> pa.Table:
+        kept = [str(place) for place in self._kept]
+        return arrow_csv.read_csv(
+            pa.py_buffer(block),
+            arrow_csv.ReadOptions(
+                column_names=[str(place) for place in range(width)],
+                block_size=len(block) + 1,
+                use_threads=False,  # or a misfit has no number
+            ),
+            arrow_csv.ParseOptions(
+                delimiter=self._header.delimiter,
+                quote_char=not self._is_bare and '"',
+                ignore_empty_lines=False,
+                invalid_row_handler=on_misfit,
+            ),
+            arrow_csv.ConvertOptions(
+                column_types=dict.fromkeys(kept, pa.string()), include_columns=kept
+            ),
+        )
+
+    def _rows(self, block: bytes) -> tuple[pa.Table, dict[int, str]]:
+        """All the rows, and what is wrong with some. Arrow reads one width at a time."""
+        width = len(self._header.names)
+        try:
+            return self._read(block, width), {}
+        except pa.ArrowInvalid:
+            block.decode()  # says so if the encoding is at fault
+        misfits: dict[int, dict[int, str]] = defaultdict(dict)
+
+        def set_aside(row: arrow_csv.InvalidRow) -> str:
+            misfits[row.actual_columns][row.number - 1] = row.text
+            return "skip"
+
+        tables, faults = [self._read(block, width, set_aside)], {}
+        for n_cells, rows in misfits.items():
+            end = self._header.delimiter * (width - n_cells) + "\n"
+            text = "".join(row + end for row in rows.values())
+            tables.append(self._read(text.encode(), max(width, n_cells)))
+            heads = tables[-1][str(self._roles["head"])].to_pylist()
+            for (place, row), head in zip(rows.items(), heads, strict=True):
+                if not self._fits(row, n_cells, head):
+                    faults[place] = (
+                        f"wrong number of columns: {n_cells}, where {width} are expected"
+                    )
+        table = pa.concat_tables(tables)
+        aside = np.array([place for rows in misfits.values() for place in rows], np.int64)
+        places = np.concatenate([np.delete(np.arange(len(table)), aside), aside])
+        return table.take(np.argsort(places)), faults
+
+    def _fits(self, row: str, n_cells: int, head: str) -> bool:
         """Rows may lose their empty last cells or gain some, and tabs may set off notes."""
-        width, head = len(self._header.names), self._roles["head"]
-        if len(cells) < width:
-            is_cut = head < len(cells) <= max(self._roles.values()) and cells[head].strip()
-            fits = not is_cut
-        else:
-            has_notes = self._header.delimiter == "\t" and len(cells) < 2 * width - 1
-            fits = has_notes or not "".join(cells[width:]).strip()
-        return "" if fits else f"wrong number of columns: {len(cells)}, where {width} are expected"
+        width, delimiter = len(self._header.names), self._header.delimiter
+        if n_cells < width:
+            return n_cells > max(self._roles.values()) or not head.strip()
+        has_notes = delimiter == "\t" and n_cells < 2 * width - 1
+        extra = row.rsplit(delimiter, n_cells - width)[1:]
+        return has_notes or all(cell.strip() in ("", '""') for cell in extra)
+
+    def _refuse_unclosed_quote(self, block: bytes, n_before: int) -> None:
+        if (line := line_of_unclosed_quote(block, self._header.delimiter)) is not None:
+            raise UdshapeError(
+                f"{self._path}, line {n_before + line + 1}: a quote here or above is not closed, "
+                'so it is unclear where rows end. As a word, the mark is written """".'
+            )
 
     def _words_alone(self, piece: Piece) -> Piece:
         """Without empty rows, remarks, and the header again where files were joined."""
