@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from itertools import chain
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
@@ -38,12 +38,9 @@ class WordRows:
     """Sentences as an input gives them, unchecked. Sentence `i` has the rows from `offsets[i]`."""
 
     offsets: np.ndarray
-    # Text, one cell a row; "" where the input has none.
-    word_ids: pa.Array
-    forms: pa.Array
-    tags: pa.Array
-    heads: pa.Array
-    relations: pa.Array
+    # Text, one cell a row, under CoNLL-U's names in lower case; "" where the input has none.
+    # It has id, head and form, and each further column becomes one of the forest's.
+    word_columns: Mapping[str, pa.Array]
     # One value a sentence, as in `Forest`.
     ids: np.ndarray
     documents: np.ndarray
@@ -53,25 +50,35 @@ class WordRows:
     # For the sentences that the format's own reader found broken, the reason.
     faults: Mapping[int, str] = field(default_factory=dict)
 
+    def __getitem__(self, name: str) -> pa.Array:
+        return self.word_columns[name]
+
+    def with_columns(self, **columns: pa.Array) -> Self:
+        return replace(self, word_columns={**self.word_columns, **columns})
+
 
 def pack(rows: WordRows, *, join_roots: bool = False) -> Forest:
     """The sentences that are trees, with the others in `rejected`."""
     rows = words_only(rows)
     lengths = np.diff(rows.offsets)
     sentence = np.repeat(np.arange(len(lengths)), lengths)
-    word_ids, heads = whole_numbers(rows.word_ids), whole_numbers(rows.heads)
+    word_ids, heads = whole_numbers(rows["id"]), whole_numbers(rows["head"])
     if join_roots:
         heads = with_one_root(heads, rows.offsets)
     is_tree = are_trees(heads, rows.offsets)
     is_tree[sentence[word_ids != np.arange(len(heads)) - rows.offsets[sentence] + 1]] = False
     is_tree[list(rows.faults)] = False
 
-    forms = pa.ListArray.from_arrays(rows.offsets.astype(np.int32), rows.forms)
+    forms = pa.ListArray.from_arrays(rows.offsets.astype(np.int32), rows["form"])
     words = pc.binary_join(forms, "\t")
     everything = Forest(
         heads=heads.astype(np.int16),
         offsets=rows.offsets,
-        word_columns={"upos": labels_of(rows.tags), "deprel": labels_of(rows.relations)},
+        word_columns={
+            name: labels_of(cells)
+            for name, cells in rows.word_columns.items()
+            if name not in ("id", "head", "form")
+        },
         sentence_columns={
             "ids": rows.ids,
             "words": texts(pc.if_else(pc.equal(pc.utf8_trim(words, "\t"), ""), "", words)),
@@ -111,18 +118,17 @@ def are_words(word_ids: pa.Array, heads: pa.Array) -> np.ndarray:
 
 
 def words_only(rows: WordRows) -> WordRows:
-    return with_rows(rows, are_words(rows.word_ids, rows.heads))
+    return with_rows(rows, are_words(rows["id"], rows["head"]))
 
 
 def with_rows(rows: WordRows, is_kept: np.ndarray) -> WordRows:
     if is_kept.all():
         return rows
     kept = pa.array(is_kept)
-    columns = ("word_ids", "forms", "tags", "heads", "relations")
     return replace(
         rows,
         offsets=offsets_of(is_kept)[rows.offsets],
-        **{name: getattr(rows, name).filter(kept) for name in columns},
+        word_columns={name: cells.filter(kept) for name, cells in rows.word_columns.items()},
     )
 
 
@@ -137,11 +143,11 @@ def _fault(rows: WordRows, number: int, word_ids: np.ndarray, heads: np.ndarray)
     if end - start > MAX_SENTENCE_WORDS:
         restarts = np.count_nonzero(word_ids[start:end] == 1) > 1
         return f"{TOO_LONG} (are the blank lines missing?)" if restarts else TOO_LONG
-    if reason := unreadable("ID", rows.word_ids, word_ids):
+    if reason := unreadable("ID", rows["id"], word_ids):
         return reason
     if word_ids[start:end].tolist() != list(range(1, end - start + 1)):
         return "word IDs out of sequence (is a word or a blank line missing?)"
-    return unreadable("HEAD", rows.heads, heads) or str(why_no_tree(heads[start:end].tolist()))
+    return unreadable("HEAD", rows["head"], heads) or str(why_no_tree(heads[start:end].tolist()))
 
 
 def for_each_cell(cells: pa.Array, read: Callable[[str], object]) -> np.ndarray:
@@ -203,11 +209,13 @@ def pack_sentences(
 
     rows = WordRows(
         offsets=offsets_of([len(s.heads) for s in sentences]),
-        word_ids=by_word(range(1, len(s.heads) + 1) for s in sentences),
-        forms=by_word(s.words or blanks(len(s.heads)) for s in sentences),
-        tags=by_word(s.tags or blanks(len(s.heads)) for s in sentences),
-        heads=by_word(s.heads for s in sentences),
-        relations=by_word(s.relations or blanks(len(s.heads)) for s in sentences),
+        word_columns={
+            "id": by_word(range(1, len(s.heads) + 1) for s in sentences),
+            "form": by_word(s.words or blanks(len(s.heads)) for s in sentences),
+            "upos": by_word(s.tags or blanks(len(s.heads)) for s in sentences),
+            "head": by_word(s.heads for s in sentences),
+            "deprel": by_word(s.relations or blanks(len(s.heads)) for s in sentences),
+        },
         ids=by_sentence(s.id for s in sentences),
         documents=by_sentence(s.document for s in sentences),
         paths=by_sentence(s.path for s in sentences),

@@ -1,7 +1,6 @@
 """A treebank's words, to be parsed again. Its own heads do not matter, and may be missing."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -41,9 +40,9 @@ def treebank_words(path: Path, encoding: str) -> Forest:
 
 def _on_first_word(rows: WordRows) -> WordRows:
     """Heads that make a tree of any sentence. Ranges and empty nodes keep theirs."""
-    numbers = whole_numbers(rows.word_ids)
+    numbers = whole_numbers(rows["id"])
     heads = pc.if_else(pa.array(numbers == 1), "0", "1")
-    return replace(rows, heads=pc.if_else(pa.array(numbers == NO_NUMBER), rows.heads, heads))
+    return rows.with_columns(head=pc.if_else(pa.array(numbers == NO_NUMBER), rows["head"], heads))
 
 
 def require_words(gold: Forest, name: str) -> Forest:

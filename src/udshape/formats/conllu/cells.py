@@ -1,4 +1,4 @@
-"""The five cells that we need of each row, wherever its sentence keeps them."""
+"""The cells that we need of each row, wherever its sentence keeps them."""
 
 import re
 
@@ -18,8 +18,8 @@ _CONLL_2009 = Layout(12, upos=4, head=8, deprel=10)
 
 def word_columns(
     cells: pa.ListArray, offsets: np.ndarray, dialect: Dialect
-) -> tuple[list[pa.Array], dict[int, str]]:
-    """ID, FORM, UPOS, HEAD and DEPREL; and why some sentences fit no layout."""
+) -> tuple[dict[str, pa.Array], dict[int, str]]:
+    """The columns that a `Layout` names; and why some sentences fit no layout."""
     lengths, widths = np.diff(offsets), cells.value_lengths().to_numpy()
     sentence = np.repeat(np.arange(len(lengths)), lengths)
     usual = dialect.declared or _CONLLU
@@ -47,12 +47,12 @@ def word_columns(
                     f"wrong number of columns: {counts}, where {usual.width} are expected"
                 )
 
-    ids, forms, tags, heads, relations = (cells_at(cells, at[sentence]) for at in layouts.T[1:])
-    all_quoted = flags(pc.starts_with(relations, '"'))
-    forms, tags, relations = (
-        _unquoted(texts, all_quoted, dialect.is_quoted) for texts in (forms, tags, relations)
-    )
-    return [ids.dictionary_encode(), forms, tags, heads, relations], faults
+    places = dict(zip(Layout._fields[1:], layouts.T[1:], strict=True))
+    columns = {name: cells_at(cells, at[sentence]) for name, at in places.items()}
+    all_quoted = flags(pc.starts_with(columns["deprel"], '"'))
+    for name in columns.keys() - {"id", "head"}:
+        columns[name] = _unquoted(columns[name], all_quoted, dialect.is_quoted)
+    return columns | {"id": columns["id"].dictionary_encode()}, faults
 
 
 def _fitting(widths: set[int], filled: set[int], declared: Layout | None) -> Layout | None:

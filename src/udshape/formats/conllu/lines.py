@@ -106,6 +106,5 @@ def _layout(declaration: str, path: str, line: int) -> Layout:
     names = declaration.partition("=")[2].upper().split()
     if "ID" not in names or "HEAD" not in names:
         raise UdshapeError(f"{path}, line {line}: a tree needs the columns ID and HEAD")
-    roles = roles_of(names)
-    form, upos, deprel = (roles.get(role, -1) for role in ("form", "tag", "relation"))
-    return Layout(len(names), names.index("ID"), form, upos, names.index("HEAD"), deprel)
+    roles = roles_of(names) | {"id": names.index("ID"), "head": names.index("HEAD")}
+    return Layout(len(names), *(roles.get(name, -1) for name in Layout._fields[1:]))

@@ -65,9 +65,7 @@ class _Reader:
     def _take(self, found: Sentences, count: int) -> WordRows:
         """The first `count` sentences. The lines after them stay held."""
         offsets, lines = found.offsets[: count + 1], self._n_lines + found.first_lines[:count] + 1
-        (word_ids, forms, tags, heads, relations), faults = word_columns(
-            found.cells[: offsets[-1]], offsets, self.dialect
-        )
+        columns, faults = word_columns(found.cells[: offsets[-1]], offsets, self.dialect)
         for number in found.with_blank_line[found.with_blank_line < count].tolist():
             faults[number] = "blank line inside the sentence"
 
@@ -94,20 +92,7 @@ class _Reader:
         self.n_sentences += count
         paths = blanks(count)
         paths.fill(self.path)
-        return WordRows(
-            offsets,
-            word_ids,
-            forms,
-            tags,
-            heads,
-            relations,
-            ids,
-            documents,
-            paths,
-            lines,
-            comments,
-            faults,
-        )
+        return WordRows(offsets, columns, ids, documents, paths, lines, comments, faults)
 
     def _documents(self, newdocs: np.ndarray, lines: np.ndarray) -> np.ndarray:
         """Each sentence's document, from the id where one starts and None elsewhere."""

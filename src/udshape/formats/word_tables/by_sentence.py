@@ -1,7 +1,6 @@
 """Tables with one row a sentence and lists in the cells, as Hugging Face's datasets are."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -38,6 +37,7 @@ from udshape.trees.heads import offsets_of
 _HUGGING_FACE_TAGS = (
     "NOUN PUNCT ADP NUM SYM SCONJ ADJ PART DET CCONJ PROPN PRON X _ ADV INTJ VERB AUX"
 )
+_PLURALS = {"upos": "tags", "deprel": "relations"}
 _ROW_IDS = ("idx", "id")
 
 
@@ -46,7 +46,7 @@ def list_columns(schema: pa.Schema) -> dict[str, int]:
     names = [field.name if is_list(field.type) else "" for field in schema]
     roles = roles_of(names, WORD_ROLES)
     if "deps" in names:  # spaCy's name for relations; beside DEPREL it is CoNLL-U's enhanced graph
-        roles.setdefault("relation", names.index("deps"))
+        roles.setdefault("deprel", names.index("deps"))
     return roles if "head" in roles and len(roles) > 1 else {}
 
 
@@ -76,12 +76,17 @@ def _rows(
         found = pc.list_value_length(column).fill_null(0).to_numpy()
         if (found != lengths).any():
             for row in np.flatnonzero(found != lengths).tolist():
-                faults[row] = f"{lengths[row]} heads, but {found[row]} {role}s"
+                faults[row] = (
+                    f"{lengths[row]} heads, but {found[row]} {_PLURALS.get(role, role + 's')}"
+                )
             wanted = np.repeat(offsets_of(found)[:-1], lengths) + places
             is_lacking = places >= np.repeat(found, lengths)
             cells[role] = as_text(cells[role].take(pa.array(wanted, mask=is_lacking)))
         if name in classes:
             cells[role] = _named(cells[role], classes[name])
+
+    cells["form"], cells["head"] = on_one_line(cells["form"]), cells["head"].dictionary_encode()
+    cells["upos"] = _universal_tags(cells["upos"], cells["deprel"])
 
     fields = _fields(table, naming.n_sentences)
     names, nothing = list(fields), blanks(len(table))
@@ -91,11 +96,7 @@ def _rows(
     keys = [*key_columns(names), *(name for name in ("text", "id") if name in fields)]
     rows = WordRows(
         offsets=offsets,
-        word_ids=cells["id"],
-        forms=on_one_line(cells["form"]),
-        tags=_universal_tags(cells["tag"], cells["relation"]),
-        heads=cells["head"].dictionary_encode(),
-        relations=cells["relation"],
+        word_columns=cells,
         ids=naming.ids(given["sentence"] if has_own_ids else row_ids),
         documents=naming.documents(given.get("document", nothing)),
         paths=nothing + path,
@@ -139,15 +140,15 @@ def _universal_tags(tags: pa.Array, relations: pa.Array) -> pa.Array:
 
 def _numbered_by_place(rows: WordRows) -> WordRows:
     """Without IDs, multiword tokens and empty nodes show by having neither head nor relation."""
-    relations = labels_of(rows.relations)
-    is_extra = for_each_cell(rows.heads, MISSING.__contains__)
+    relations = labels_of(rows["deprel"])
+    is_extra = for_each_cell(rows["head"], MISSING.__contains__)
     is_extra &= relations.where(MISSING.__contains__)
     is_root = relations.where(lambda name: name.lower() == "root")[~is_extra]
     rows = with_rows(rows, ~is_extra)
 
     places = np.arange(rows.offsets[-1]) - np.repeat(rows.offsets[:-1], np.diff(rows.offsets))
-    of_roots = whole_numbers(rows.heads)[is_root]
+    of_roots = whole_numbers(rows["head"])[is_root]
     is_spacys = (of_roots == places[is_root]) | (of_roots == -1)
     first = 0 if is_spacys.sum() > (of_roots == 0).sum() else 1
     numbers = pa.array(np.arange(first, places.max(initial=0) + first + 1)).cast(pa.string())
-    return replace(rows, word_ids=pa.DictionaryArray.from_arrays(places.astype(np.int32), numbers))
+    return rows.with_columns(id=pa.DictionaryArray.from_arrays(places.astype(np.int32), numbers))

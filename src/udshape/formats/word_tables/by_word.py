@@ -106,14 +106,13 @@ class _Reader:
             for row in _filled(reasons)[::-1].tolist():
                 faults[int(sentence[row])] = reasons[row].as_py()
         keys = [name for name in table.column_names if name.startswith(_KEY)]
-        _, forms, tags, _, relations = (_column(table, role) for role in WORD_ROLES)
+        columns = {"id": ids, "head": heads, "form": on_one_line(_column(table, "form"))}
+        labels = {
+            role: without_na(_column(table, role)) for role in WORD_ROLES if role not in columns
+        }
         rows = WordRows(
             offsets=offsets,
-            word_ids=ids,
-            forms=on_one_line(forms),
-            tags=without_na(tags),
-            heads=heads,
-            relations=without_na(relations),
+            word_columns=columns | labels,
             ids=self._naming.ids(by_sentence("sentence")),
             documents=self._naming.documents(by_sentence("document")),
             paths=blanks(n_sentences) + self._path,
@@ -122,8 +121,8 @@ class _Reader:
             faults=faults,
         )
         rows, id_before = words_only(rows), self._last_id
-        if len(rows.word_ids):
-            self._last_id = int(whole_numbers(rows.word_ids[-1:])[0])
+        if len(rows["id"]):
+            self._last_id = int(whole_numbers(rows["id"][-1:])[0])
         return numbered_from_one(rows, id_before)
 
 

@@ -17,9 +17,9 @@ from udshape.wording import listed
 WORD_ROLES = {
     "id": "token_id word_id tok_id tid id ids token_index word_index i index",
     "form": "form token word forms tokens words orth text",
-    "tag": "upos upos_tag upos_tags cpos_tag pos pos_tag pos_tags tag tags xpos xpos_tag",
+    "upos": "upos upos_tag upos_tags cpos_tag pos pos_tag pos_tags tag tags xpos xpos_tag",
     "head": "head_token_id head_id head_index head_idx head_i tid_source head heads governor",
-    "relation": "dep_rel dep_rels relation relations dep rel dependency",
+    "deprel": "dep_rel dep_rels relation relations dep rel dependency",
 }
 SENTENCE_ROLES = {
     "sentence": "sent_id sentence_id sid sent_index sentence_index sent_idx sent sentence",

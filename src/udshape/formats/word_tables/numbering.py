@@ -1,7 +1,5 @@
 """spaCy's way to number words, turned into CoNLL's."""
 
-from dataclasses import replace
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -15,24 +13,22 @@ def numbered_from_one(rows: WordRows, id_before: int = NO_NUMBER) -> WordRows:
 
     `rows` hold words alone, and `id_before` is the ID of the word before the first.
     """
-    ids, heads = whole_numbers(rows.word_ids), whole_numbers(rows.heads)
+    ids, heads = whole_numbers(rows["id"]), whole_numbers(rows["head"])
     lengths = np.diff(rows.offsets)
     starts = np.repeat(rows.offsets[:-1], lengths)
     first, before = ids[starts], np.append(id_before, ids)[starts]
     shift = np.where((first == 0) | ((before >= 0) & (first == before + 1)), first - 1, 0)
     is_root = (heads == ids) | (heads == -1)
     if is_root.any():  # with another relation, such a head is a fault
-        relations = labels_of(rows.relations)
+        relations = labels_of(rows["deprel"])
         is_root &= relations.where(lambda name: name.lower() == "root" or name in BLANKS)
     if not is_root.any() and not shift.any():
         return rows
 
     is_root |= (heads == 0) & (first != 0)
     new_heads = np.where(is_root, 0, np.where(heads > shift, heads - shift, -1))
-    return replace(
-        rows,
-        word_ids=_written(ids - shift, rows.word_ids, ids),
-        heads=_written(new_heads, rows.heads, heads),
+    return rows.with_columns(
+        id=_written(ids - shift, rows["id"], ids), head=_written(new_heads, rows["head"], heads)
     )
 
 
