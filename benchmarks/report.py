@@ -1,4 +1,4 @@
-"""The report: building it beside release 114651e, and using it in Chromium."""
+"""The report: building it beside the last release, and using it in Chromium."""
 
 import shutil
 import time

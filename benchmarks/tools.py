@@ -15,7 +15,7 @@ from udshape import Forest
 
 # From the study of configs/small.yaml. Their rows are left out until it has run.
 REPARSED = [Path(f"results/small/trees/English-EWT-{name}.parquet") for name in ("UDPipe", "Spacy")]
-RELEASE = "114651e"
+RELEASE = "d50c295"
 
 
 class Row(NamedTuple):

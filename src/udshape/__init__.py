@@ -14,20 +14,6 @@ if TYPE_CHECKING:
     from udshape.models.model import load_model
 
 __version__ = "0.2.0"
-__all__ = [
-    "Forest",
-    "UdshapeError",
-    "compare",
-    "constructions",
-    "explain",
-    "load_model",
-    "matrix",
-    "neighbors",
-    "read_trees",
-    "ted_matrix",
-    "wasserstein",
-]
-
 # Imported on first use: torch, Numba and POT take seconds to load.
 _HOMES = {
     "Forest": "formats.reading",
@@ -41,6 +27,9 @@ _HOMES = {
     "ted_matrix": "distances.ted",
     "wasserstein": "distances.transport",
 }
+
+
+__all__ = ["UdshapeError", *_HOMES]
 
 
 def __getattr__(name: str) -> Any:

@@ -49,6 +49,16 @@ def processor() -> tuple[str, str, str]:
 class _Kernel(CPUDispatcher):
     sources: str
 
+    def __call__(self, *arguments: Any) -> Any:
+        try:
+            return super().__call__(*arguments)
+        except SystemError as error:
+            # So Numba reports a Ctrl-C that Python sees while a tuple of arrays is returned.
+            cause: BaseException = error
+            while cause.__cause__:
+                cause = cause.__cause__
+            raise cause if isinstance(cause, KeyboardInterrupt) else error from None
+
     def compile(self, sig: Any) -> Any:
         variant = repr((self.sources, numba.__version__, processor(), sig))
         with global_compiler_lock:

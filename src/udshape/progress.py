@@ -1,6 +1,7 @@
-"""Progress and notices, on standard error."""
+"""Results on standard output, and progress and notices on standard error."""
 
 import re
+import sys
 import time
 from collections.abc import Generator, Iterable, Sequence
 from typing import Any, TypeVar
@@ -8,6 +9,8 @@ from typing import Any, TypeVar
 from rich.console import Console
 from rich.markup import escape
 from rich.progress import track as bar
+
+from udshape.errors import UdshapeError
 
 T = TypeVar("T")
 
@@ -20,6 +23,21 @@ def printable(text: str) -> str:
     So are the bytes of a file name that are not UTF-8, which Python holds as U+DC80 and up.
     """
     return _CONTROLS.sub(lambda found: f"\\x{ord(found[0]) & 0xFF:02x}", text)
+
+
+def write_result(text: str, encoding: str | None = None) -> None:
+    """In the terminal's encoding unless one is given. Letters that it lacks are spelt out."""
+    stream: Any = sys.stdout
+    if stream is None:
+        raise UdshapeError("Cannot write to standard output: it is closed")
+    try:
+        stream.reconfigure(encoding=encoding, errors="backslashreplace")
+        print(printable(text), end="", flush=True)
+    except BrokenPipeError:  # the reader, such as `head`, has all that it wants
+        raise
+    except OSError as error:
+        sys.stdout = None  # or Python tries again as it exits
+        raise UdshapeError(f"Cannot write to standard output: {error.strerror}") from None
 
 
 class _Notices(Console):

@@ -7,7 +7,7 @@ from helpers import forests, nested
 from hypothesis import given
 
 from udshape import Forest
-from udshape.distances.kernel import kernel_distances, kernel_matrix
+from udshape.distances.kernel import kernel_distances
 from udshape.distances.pq_grams import pq_gram_distances
 
 
@@ -39,8 +39,7 @@ def grams(tree, above="*"):
 
 def test_worked_examples():
     chain, pair = Forest.from_heads([[0, 1, 2]]), Forest.from_heads([[0, 1]])
-    # The chain has two fragments of one production, and one of two.
-    assert kernel_matrix(chain, chain).item() == pytest.approx(0.4 + 0.4 + 0.16)
+    # The chain has two fragments of one production, and one of two: 0.4 + 0.4 + 0.16.
     assert kernel_distances(chain, pair).item() == pytest.approx((0.96 + 0.4 - 2 * 0.4) ** 0.5)
     # Seven grams and four, which share the root's three.
     assert pq_gram_distances(chain, pair).item() == pytest.approx(1 - 2 * 3 / 11)

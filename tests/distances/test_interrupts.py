@@ -1,19 +1,16 @@
 """Slow distances are announced, and Ctrl-C ends them on every thread."""
 
-import ast
 import ctypes
-import re
 import signal
 import threading
 
 import numpy as np
 import pytest
-from helpers import ROOT, synthetic
-from numba import njit
+from helpers import synthetic
 
 from udshape import Forest, ted_matrix
+from udshape.compiling import compiled
 from udshape.distances import kernel, scores, ted_notice
-from udshape.interrupts import interruptible
 from udshape.parallel import in_parallel
 
 # A spine whose leaves are on the left and the right in turn: the worst case of the recurrence.
@@ -32,10 +29,10 @@ def ctrl_c_is_heard():
 
 def test_pauses_in_the_kernels_change_nothing(monkeypatch):
     a, b = synthetic("English", 40), synthetic("Korean", 50)
-    whole = ted_matrix(a, b), kernel.kernel_matrix(a, b)
+    whole = ted_matrix(a, b), kernel.kernel_distances(a, b)
     monkeypatch.setattr(scores, "_CELLS_AT_A_TIME", 1)
     monkeypatch.setattr(kernel, "_PAIRS_AT_A_TIME", 1)
-    np.testing.assert_array_equal((ted_matrix(a, b), kernel.kernel_matrix(a, b)), whole)
+    np.testing.assert_array_equal((ted_matrix(a, b), kernel.kernel_distances(a, b)), whole)
 
 
 @pytest.mark.parametrize(
@@ -70,11 +67,12 @@ def test_sentences_are_not_announced(monkeypatch, capsys):
     assert not capsys.readouterr().err
 
 
-def test_ctrl_c_in_a_kernel_that_returns_several_arrays_is_ctrl_c():
-    send = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_int)(("raise", ctypes.CDLL(None)))
+send = ctypes.CFUNCTYPE(ctypes.c_int, ctypes.c_int)(("raise", ctypes.CDLL(None)))
 
-    @interruptible
-    @njit
+
+@pytest.mark.filterwarnings("ignore:.*Cannot cache")
+def test_ctrl_c_in_a_kernel_that_returns_several_arrays_is_ctrl_c():
+    @compiled()
     def two_arrays(signal_number):
         send(signal_number)
         return np.zeros(1), np.ones(1)
@@ -82,18 +80,3 @@ def test_ctrl_c_in_a_kernel_that_returns_several_arrays_is_ctrl_c():
     assert two_arrays(0) == ([0], [1])  # 0 is no signal
     with pytest.raises(KeyboardInterrupt):
         two_arrays(int(signal.SIGINT))
-
-
-def test_every_such_kernel_is_interruptible():
-    decorators = {
-        node.name: " ".join(map(ast.unparse, node.decorator_list))
-        for path in (ROOT / "src").rglob("*.py")
-        for node in ast.walk(ast.parse(path.read_text()))
-        if isinstance(node, ast.FunctionDef)
-        and re.match(r"tuple.*ndarray", ast.unparse(node.returns))
-    }
-    kernels = {
-        name: found for name, found in decorators.items() if re.search("compiled|_kernel", found)
-    }
-    assert "_last_roots" in kernels
-    assert [name for name, found in kernels.items() if "interruptible" not in found] == []

@@ -4,9 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from udshape.paper.claims import CLAIMS
+from udshape.paper.claims import CLAIMS, reproduction
 from udshape.paper.evidence import NotTestable, Results, published_table2
-from udshape.paper.reproduction import reproduction
 
 PRINTED = published_table2().reset_index().assign(stands_for=None)
 LANGUAGES = PRINTED.query("block == 'natural'").corpus.tolist()

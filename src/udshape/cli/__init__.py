@@ -19,9 +19,8 @@ from udshape.cli import (
     train,
 )
 from udshape.cli.flags import with_shared_options
-from udshape.cli.standard_output import guarded_output
 from udshape.errors import UdshapeError
-from udshape.progress import printable
+from udshape.progress import printable, write_result
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -41,15 +40,14 @@ app.command(context_settings={"allow_extra_args": True, "ignore_unknown_options"
 def _options(version: bool = typer.Option(False, "--version", help="Print the version.")) -> None:
     """Measure how dependency syntax differs between corpora."""
     if version:
-        print(__version__)
+        write_result(f"{__version__}\n")
         raise typer.Exit
 
 
 def main() -> None:
     gc.set_threshold(100_000)  # importing makes many objects, and next to no garbage
     try:
-        with guarded_output():
-            app(prog_name="udshape")
+        app(prog_name="udshape")
     except UdshapeError as error:
         sys.exit(f"Error: {printable(str(error))}")
     finally:

@@ -1,6 +1,7 @@
 from udshape.cli import flags
 from udshape.cli.inputs import Reader
 from udshape.cli.outputs import check_output
+from udshape.progress import write_result
 
 
 def embed(
@@ -16,4 +17,4 @@ def embed(
     from udshape.models.model import load_model
 
     n_trees = embed_to_file(reader.streams(files), load_model(model, device=device), output)
-    print(f"Wrote {n_trees:,} vectors to {output}")
+    write_result(f"Wrote {n_trees:,} vectors to {output}\n")

@@ -8,9 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from udshape.cli import flags
-from udshape.cli.encodings import encodings_by_path
 from udshape.cli.text_inputs import TextReader
-from udshape.errors import UdshapeError
+from udshape.errors import UdshapeError, unknown
 from udshape.formats.files import given_path, name_of, sha256
 from udshape.formats.folders import without_ending
 from udshape.progress import report_skipped, track
@@ -47,8 +46,20 @@ def _reported(path: str, chunks: Iterable["Forest"]) -> Iterator["Forest"]:
 
 
 def encodings_of(given: Sequence[str] | None, paths: Sequence[str]) -> dict[str, str]:
-    """The encoding of each path, from the values of --encoding."""
-    return encodings_by_path(given or (), dict(zip(corpus_names(paths), paths, strict=True)))
+    """The encoding of each path. CORPUS=NAME names a corpus by its name, its file's or its path."""
+    general = [option for option in given or () if "=" not in option]
+    found = dict.fromkeys(paths, general[-1] if general else "utf-8")
+    path_of = dict(zip(corpus_names(paths), paths, strict=True))
+    for option in (option for option in given or () if "=" in option):
+        corpus, _, encoding = option.rpartition("=")
+        place = Path(corpus).expanduser().absolute()
+        meant = [path for path in paths if Path(path).expanduser().absolute() == place] or [
+            path for name, path in path_of.items() if corpus in (name, Path(path).name)
+        ]
+        if not meant:
+            raise UdshapeError(f"--encoding {option}: {unknown('corpus', corpus, path_of)}")
+        found |= dict.fromkeys(meant, encoding)
+    return found
 
 
 @dataclass

@@ -2,16 +2,15 @@
 
 import json
 import os
-import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from io import TextIOWrapper
 from pathlib import Path
-from typing import Annotated, Any, cast
+from typing import Annotated, Any
 
 from typer import Option
 
 from udshape.errors import UdshapeError
+from udshape.progress import write_result
 from udshape.wording import listed
 
 FIGURE_ENDINGS = (".pdf", ".svg", ".png")
@@ -59,7 +58,7 @@ def _read_files(corpora: Iterable[str], models: Iterable[str | None]) -> list[os
 
 
 def print_json(rows: list[dict[str, Any]]) -> None:
-    print(json.dumps(rows, indent=2))
+    write_result(json.dumps(rows, indent=2) + "\n")
 
 
 def print_csv(rows: list[dict[str, Any]], columns: Sequence[str] | None = None) -> None:
@@ -69,5 +68,4 @@ def print_csv(rows: list[dict[str, Any]], columns: Sequence[str] | None = None) 
     from udshape.formats.tables import to_csv
 
     # A file of results must not depend on the locale.
-    cast(TextIOWrapper, sys.stdout).reconfigure(encoding="utf-8", errors="backslashreplace")
-    print(to_csv(pd.DataFrame(rows, columns=None if rows else columns)), end="")
+    write_result(to_csv(pd.DataFrame(rows, columns=None if rows else columns)), "utf-8")

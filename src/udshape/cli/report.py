@@ -6,6 +6,7 @@ import typer
 from udshape.cli import flags
 from udshape.cli.comparing import Measuring
 from udshape.cli.outputs import check_output
+from udshape.progress import write_result
 
 
 def report(
@@ -23,4 +24,4 @@ def report(
 
     corpora = options.for_comparing(files)
     write_report(corpora, output, points=points, skipped=on_reading(options.inputs, corpora))
-    print(f"Wrote {output}")
+    write_result(f"Wrote {output}\n")

@@ -6,6 +6,7 @@ from udshape.cli import flags
 from udshape.cli.inputs import Reader
 from udshape.cli.outputs import check_output
 from udshape.errors import require
+from udshape.progress import write_result
 
 
 def train(
@@ -32,5 +33,5 @@ def train(
         {"H": width, "alpha": alpha, "seed": seed, "training": {"epochs": epochs}}
     )
     model, held_out = train_individual(reader.corpora(files), recipe, train_size, output, device)
-    print(f"Wrote {output} (model {model.hash})")
-    print("Held out: " + ", ".join(f"{name} {value:.3f}" for name, value in held_out.items()))
+    accuracies = ", ".join(f"{name} {value:.3f}" for name, value in held_out.items())
+    write_result(f"Wrote {output} (model {model.hash})\nHeld out: {accuracies}\n")

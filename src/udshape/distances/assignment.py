@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from udshape.compiling import compiled
-from udshape.interrupts import interruptible
 
 
 class Assignment(NamedTuple):
@@ -30,7 +29,6 @@ def assignment(costs: np.ndarray) -> Assignment:
     return Assignment(float(matched.mean()), rows - rows.mean(), columns - columns.mean())
 
 
-@interruptible
 @compiled()
 def _solve(costs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each column's row and potential, by Jonker and Volgenant's shortest augmenting paths."""

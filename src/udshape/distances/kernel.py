@@ -22,11 +22,6 @@ _PAIRS_AT_A_TIME = 10**8  # of nodes; compiled code cannot be interrupted
 _PRODUCTION, _HEAD, _RANK = range(3)  # the columns of `_inner_nodes`
 
 
-def kernel_matrix(a: Forest, b: Forest) -> np.ndarray:
-    """len(a) x len(b): K(x, y) for each x in `a` and y in `b`."""
-    return _all_pairs(*_inner_nodes(a), *_inner_nodes(b))
-
-
 def kernel_distances(a: Forest, b: Forest) -> np.ndarray:
     """len(a) x len(b): sqrt(K(x, x) + K(y, y) - 2 K(x, y)) for each x in `a` and y in `b`."""
     a_nodes, b_nodes = _inner_nodes(a), _inner_nodes(b)

@@ -19,9 +19,7 @@ import numpy as np
 
 from udshape.compiling import compiled
 from udshape.distances.subforests import Subforests
-from udshape.interrupts import interruptible
 
-# Compiled into scores.py: clear __pycache__ after a change, as Numba watches one file at a time.
 LANES = 32
 NOT_A_LEAF = -1
 COLUMN, REST, CHILDREN, LABEL = range(4)  # the fields of `Columns.inner`
@@ -88,7 +86,6 @@ def places_in(vocabulary: np.ndarray, codes: np.ndarray) -> np.ndarray:
     return place_of[codes]
 
 
-@interruptible
 @compiled()
 def _last_roots(
     subforests: Subforests, labels: np.ndarray, in_column: np.ndarray, column_of: np.ndarray

@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 
 from udshape.compiling import compiled
-from udshape.interrupts import interruptible
 from udshape.trees.features import (
     DEPTH,
     N_SIBLINGS,
@@ -82,7 +81,6 @@ def subforests(trees: Postorder, chosen: slice) -> Subforests:
     return Subforests(*parts)
 
 
-@interruptible
 @compiled()
 def _number(
     labels: np.ndarray, sizes: np.ndarray, is_keyroot: np.ndarray, offsets: np.ndarray

@@ -1,11 +1,13 @@
-"""The paper's claims, each with the criterion that decides it."""
+"""`reproduction.csv`: each claim of the paper, with the criterion that decides it."""
 
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+import pandas as pd
+
 from udshape.paper import criteria
-from udshape.paper.evidence import Results
+from udshape.paper.evidence import NotTestable, Results
 
 
 class Claim(NamedTuple):
@@ -193,3 +195,22 @@ CLAIMS = [
         partial(criteria.is_near_best, setting="alpha", value=0.8),
     ),
 ]
+
+
+def reproduction(results: Results) -> pd.DataFrame:
+    return pd.DataFrame([_row(claim, results) for claim in CLAIMS])
+
+
+def _row(claim: Claim, results: Results) -> dict[str, str]:
+    try:
+        holds, measured = claim.test(results)
+        verdict = "reproduced" if holds else "not reproduced"
+    except NotTestable as reason:
+        verdict, measured = "not testable", str(reason)
+    return {
+        "source": claim.source,
+        "claim": claim.text,
+        "criterion": claim.criterion,
+        "measured": measured,
+        "verdict": verdict,
+    }

@@ -4,11 +4,10 @@ import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
 
 from udshape.errors import UdshapeError
-from udshape.seeds import generator
+from udshape.seeds import seed_for
 from udshape.sources.answers import Questions
 from udshape.sources.replies import Reply
 from udshape.sources.source_settings import TransformersModel
-from udshape.sources.token_sampling import Sampler
 
 
 class LocalModel:
@@ -33,15 +32,13 @@ class LocalModel:
         batch = self._tokens_of(list(prompts))
         n_prompt_tokens = batch["input_ids"].shape[1]
         ends = torch.tensor(model.generation_config.eos_token_id or tokenizer.eos_token_id)
-        streams = [generator(self._seed, "generation", prompt) for prompt in prompts]
-        top_p = model.generation_config.top_p or 1.0
-        sampler = Sampler(streams, settings.temperature, settings.top_k, top_p)
+        torch.manual_seed(seed_for(self._seed, "generation", *prompts))
         tokens = model.generate(
             **batch,
             max_new_tokens=settings.max_new_tokens,
-            do_sample=False,
-            num_beams=1,
-            logits_processor=[sampler],
+            do_sample=True,
+            temperature=settings.temperature,
+            top_k=settings.top_k,
             pad_token_id=tokenizer.pad_token_id,
         )[:, n_prompt_tokens:].cpu()
         texts = tokenizer.batch_decode(tokens, skip_special_tokens=True)

@@ -4,13 +4,12 @@ import multiprocessing
 import os
 import signal
 import threading
-from collections import deque
 from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,32 +52,16 @@ class ParserPool:
 
     def analyses(self, passages: Sequence[Passage]) -> Generator[list[Analysis], None, None]:
         """The sentences of each passage, in order."""
-        batches = _batches(passages)
-        n_workers = min(self.cores or usable_cores(), len(batches) // _BATCHES_A_WORKER)
+        n_batches = sum(len(p.text or " ".join(p.words)) for p in passages) // _BATCH_CHARACTERS
+        n_workers = min(self.cores or usable_cores(), n_batches // _BATCHES_A_WORKER)
         if n_workers < 2:
             yield from (_analysed(self.parser, passage) for passage in passages)
             return
+        work = partial(_work, self.kind or "", self.model)
         with _workers(n_workers) as pool:
-            under_way: deque[Future[list[list[Analysis]]]] = deque()
-            for batch in batches:
-                with _deaf_to_interrupts():  # submitting may start a worker
-                    under_way.append(pool.submit(_work, self.kind or "", self.model, batch))
-                if len(under_way) > 4 * n_workers:
-                    yield from under_way.popleft().result()
-            while under_way:
-                yield from under_way.popleft().result()
-
-
-def _batches(passages: Sequence[Passage]) -> list[list[Passage]]:
-    batches: list[list[Passage]] = []
-    size = _BATCH_CHARACTERS
-    for passage in passages:
-        if size >= _BATCH_CHARACTERS:
-            batches.append([])
-            size = 0
-        batches[-1].append(passage)
-        size += len(passage.text or " ".join(passage.words))
-    return batches
+            with _deaf_to_interrupts():  # submitting starts the workers
+                results = pool.map(work, passages, chunksize=max(len(passages) // n_batches, 1))
+            yield from results
 
 
 @contextmanager
@@ -128,8 +111,8 @@ def _parser_of_worker(kind: str, model: str | None) -> Parser:
     return parser
 
 
-def _work(kind: str, model: str | None, batch: list[Passage]) -> list[list[Analysis]]:
-    return [_analysed(_parser_of_worker(kind, model), passage) for passage in batch]
+def _work(kind: str, model: str | None, passage: Passage) -> list[Analysis]:
+    return _analysed(_parser_of_worker(kind, model), passage)
 
 
 def _analysed(parser: Parser, passage: Passage) -> list[Analysis]:

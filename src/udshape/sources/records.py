@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from udshape.errors import UdshapeError
+from udshape.formats.delimited.quoting import has_bare_marks
 from udshape.formats.files import PathLike
 from udshape.formats.json_records.values import FILLER, Broken, values_in
 from udshape.formats.opening import open_source
@@ -142,13 +143,8 @@ def table_records(text: str, path: str, field: str) -> list[Record]:
     if twice := [name for name in header.names if name and header.names.count(name) > 1]:
         raise UdshapeError(f"{path}, line {header.line}: two columns are named {twice[0]!r}")
     csv.field_size_limit(2**31 - 1)  # a cell may hold a book
-    try:
-        return list(_rows(text, path, header, csv.QUOTE_MINIMAL))
-    except UdshapeError:
-        if header.delimiter != "\t" or text.count('\t"') + text.count('\n"') == 0 or '""' in text:
-            raise
-    # Tab-separated files are often written without quoting, and a text may start with a quote.
-    return list(_rows(text, path, header, csv.QUOTE_NONE))
+    is_bare = header.delimiter == "\t" and has_bare_marks(text.encode(), "\t", len(header.names))
+    return list(_rows(text, path, header, csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL))
 
 
 def _rows(text: str, path: str, header: Header, quoting: Any) -> Iterator[Record]:

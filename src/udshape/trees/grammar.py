@@ -10,7 +10,6 @@ import numpy as np
 
 from udshape.compiling import compiled
 from udshape.errors import UdshapeError
-from udshape.interrupts import interruptible
 from udshape.trees.forest import Forest
 from udshape.trees.heads import offsets_of
 from udshape.trees.random import linearise
@@ -117,7 +116,6 @@ class Grammar:
         return Forest.from_arrays(heads, offsets, name).with_columns(words=texts), redrawn
 
 
-@interruptible
 @compiled()
 def _grow(
     outcomes: np.ndarray,

@@ -3,7 +3,6 @@
 import numpy as np
 
 from udshape.compiling import compiled
-from udshape.interrupts import interruptible
 from udshape.trees.forest import Forest
 from udshape.trees.heads import offsets_of
 
@@ -40,7 +39,6 @@ def random_forest(
     return Forest.from_arrays(linearise(parents, n_before, offsets)[0], offsets, name)
 
 
-@interruptible
 @compiled()
 def linearise(
     parents: np.ndarray, n_before: np.ndarray, offsets: np.ndarray

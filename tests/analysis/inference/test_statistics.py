@@ -62,8 +62,8 @@ def test_p_is_that_of_every_deal_tried_by_hand(seed):
         distance = 2 * cdist(x, y).mean() - cdist(x, x).mean() - cdist(y, y).mean()
         return distance / (1 / len(x) + 1 / len(y))
 
-    dealt = [energy(chosen) for chosen in combinations(range(9), 5)]
-    assert p_of(sides) == pytest.approx(np.mean(np.array(dealt) >= dealt[0]))
+    permuted = [energy(chosen) for chosen in combinations(range(9), 5)]
+    assert p_of(sides) == pytest.approx(np.mean(np.array(permuted) >= permuted[0]))
 
 
 def test_documents_that_resemble_themselves_raise_no_false_alarms():
@@ -97,10 +97,9 @@ def test_under_matched_length_neither_raises_alarms_nor_hides_a_difference():
 def test_distance_and_floor_are_pots_on_samples_that_keep_units_whole(lengths):
     sides, expected = clouds(0, lengths, shift=1), []
     for trial in range(3):
-        quarters = SplitHalves(sides, 3, seed=0).sample(trial, 20)
+        halves = SplitHalves(sides, 3, seed=0).sample(trial, 20)
         parts = [
-            side[q]
-            for side, q in zip([sides.first] * 2 + [sides.second] * 2, quarters, strict=True)
+            side[q] for side, q in zip([sides.first] * 2 + [sides.second] * 2, halves, strict=True)
         ]
         for one, other in (parts[:2], parts[2:]):
             documents = one.corpus.forest.documents

@@ -73,7 +73,6 @@ def neighbors(
     if exact or labels != "signed":
         return Neighbors(*nearest_trees(queries, corpus, k, labels, threads))
 
-    # Only this search needs torch.
     from udshape.analysis.search.candidate_search import CandidateSearch
 
     search = CandidateSearch(corpus, corpus_name, as_model(model, device), embeddings)

@@ -10,6 +10,8 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
+from udshape.progress import write_result
+
 _WIDEST_PARAGRAPH = 100
 
 
@@ -20,12 +22,12 @@ def shown(text: str, most: int = 300) -> str:
 
 
 def say(*lines: str) -> None:
-    print("\n".join(shown(line, 1000) for line in lines))
+    write_result("\n".join(shown(line, 1000) for line in lines) + "\n")
 
 
 def paragraph(text: str) -> None:
     """It is wrapped on a terminal, and one line in a file."""
-    if text and sys.stdout.isatty():
+    if text and sys.stdout and sys.stdout.isatty():
         width = min(shutil.get_terminal_size().columns, _WIDEST_PARAGRAPH)
         say(*textwrap.wrap(text, width, subsequent_indent="  ", break_on_hyphens=False))
     elif text:
@@ -43,4 +45,4 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], n_names: int =
         drawn.add_row(*map(shown, row))
     console = Console(color_system=None, markup=False, highlight=False, emoji=False)
     console.width = console.width if console.is_terminal else 200
-    console.print(drawn)
+    say(*"".join(part.text for part in console.render(drawn)).splitlines())

@@ -4,7 +4,7 @@ export const TERMS = {
   floor: "The distance that chance gives, between two even mixtures of both.",
   excess: "The distance less the floor. This is the figure to quote.",
   interval: "The range in which the excess lies, with 95% confidence.",
-  p: "How often corpora would differ so much if their documents or blocks were dealt at random.",
+  p: "How often corpora would differ so much if their documents or blocks were reassigned at random.",
   q: "p, corrected for testing many at once. Of all that fall under 0.05, about 5% may be chance.",
   uas: "The percentage of words with the same head in both.",
   las: "The percentage with the same head and relation, less subtypes.",
