@@ -22,6 +22,7 @@ dependencies:
   - scikit-learn>=1.5
   - scipy>=1.13
   - threadpoolctl>=3.5
+  - urllib3>=2
   - xopen>=2.1
   - pip
   - pip: # not on conda-forge

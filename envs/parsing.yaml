@@ -27,6 +27,7 @@ dependencies:
   - spacy>=3.8,<3.9
   - threadpoolctl>=3.5
   - transformers>=5
+  - urllib3>=2
   - xopen>=2.1
   - pip
   - pip: # not on conda-forge

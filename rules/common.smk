@@ -4,9 +4,11 @@ import os
 import re
 import sys
 from functools import wraps
+from pathlib import Path
 
 from udshape import UdshapeError
 from udshape.figures.captions import CAPTIONS
+from udshape.study.code import code_of, record_run, refuse_untraceable
 from udshape.study.config import Config
 from udshape.study.entries import NAME_PATTERN
 from udshape.study.plan import Plan
@@ -44,6 +46,22 @@ LOGS = f"{RESULTS}/logs"
 SCRIPTS = f"{workflow.basedir}/workflow_scripts"
 CORE_ENV = f"{workflow.basedir}/envs/core.yaml"
 PARSING_ENV = f"{workflow.basedir}/envs/parsing.yaml"
+
+
+# Each rule has a hash of its code among its parameters, and Snakemake's records notice a change.
+has_records = any(Path(".snakemake").glob("metadata*/*")) or Path(".snakemake/metadata.db").exists()
+if (
+    workflow.is_main_process
+    and not has_records
+    and not getattr(workflow.dag_settings, "forceall", True)
+):
+    without_traceback(lambda results: refuse_untraceable(results, study.model_dump(mode="json")))(
+        RESULTS
+    )
+
+
+onsuccess:
+    record_run(RESULTS, study.model_dump(mode="json"))
 
 
 wildcard_constraints:

@@ -44,6 +44,7 @@ rule ingest:
         entry=without_traceback(entry_settings),
         storing=SEED_AND_MAX_WORDS,
         fingerprint=without_traceback(fingerprint),
+        code=code_of(f"{SCRIPTS}/corpora/ingest.py"),
     script:
         f"{SCRIPTS}/corpora/ingest.py"
 
@@ -65,6 +66,7 @@ rule synthetic_conllu:
     params:
         entry=without_traceback(entry_settings),
         storing=SEED_AND_MAX_WORDS,
+        code=code_of(f"{SCRIPTS}/corpora/synthetic_conllu.py"),
     script:
         f"{SCRIPTS}/corpora/synthetic_conllu.py"
 
@@ -87,6 +89,7 @@ rule random_trees:
     params:
         entry=without_traceback(entry_settings),
         storing=SEED_AND_MAX_WORDS,
+        code=code_of(f"{SCRIPTS}/corpora/random_trees.py"),
     script:
         f"{SCRIPTS}/corpora/random_trees.py"
 
@@ -109,5 +112,6 @@ rule context_free_trees:
     params:
         entry=without_traceback(entry_settings),
         storing=SEED_AND_MAX_WORDS,
+        code=code_of(f"{SCRIPTS}/corpora/context_free_trees.py"),
     script:
         f"{SCRIPTS}/corpora/context_free_trees.py"

@@ -26,6 +26,7 @@ rule table2_row:
     params:
         ted=plan.protocol("ted", lengths=str(study.ted_words)),
         embedding=plan.protocol("embedding"),
+        code=code_of(f"{SCRIPTS}/distances/table2_row.py"),
     script:
         f"{SCRIPTS}/distances/table2_row.py"
 
@@ -48,6 +49,7 @@ rule table2:
     params:
         rows=plan.rows(plan.table2),
         caption=tuple(CAPTIONS["table2"]),
+        code=code_of(f"{SCRIPTS}/distances/table2.py"),
     script:
         f"{SCRIPTS}/distances/table2.py"
 
@@ -69,6 +71,7 @@ rule distance_rows:
     params:
         protocols={metric: plan.protocol(metric) for metric in study.distances.metrics},
         lengths=study.distances.lengths,
+        code=code_of(f"{SCRIPTS}/distances/distance_rows.py"),
     script:
         f"{SCRIPTS}/distances/distance_rows.py"
 
@@ -89,6 +92,7 @@ rule distances:
         runtime=minutes(5),
     params:
         caption=tuple(CAPTIONS["distances"]),
+        code=code_of(f"{SCRIPTS}/distances/distances.py"),
     script:
         f"{SCRIPTS}/distances/distances.py"
 
@@ -111,6 +115,7 @@ rule pairwise_row:
         runtime=minutes(30),
     params:
         protocol=plan.protocol("embedding", sample_size=plan.pairwise_size),
+        code=code_of(f"{SCRIPTS}/distances/pairwise_row.py"),
     script:
         f"{SCRIPTS}/distances/pairwise_row.py"
 
@@ -132,5 +137,6 @@ rule pairwise:
     params:
         corpora=plan.corpora,
         caption=tuple(CAPTIONS["pairwise"]),
+        code=code_of(f"{SCRIPTS}/distances/pairwise.py"),
     script:
         f"{SCRIPTS}/distances/pairwise.py"

@@ -28,6 +28,7 @@ rule accuracy:
     params:
         run=without_traceback(run_settings),
         protocol=plan.protocol("embedding"),
+        code=code_of(f"{SCRIPTS}/evaluation/accuracy.py"),
     script:
         f"{SCRIPTS}/evaluation/accuracy.py"
 
@@ -50,6 +51,7 @@ rule class_distances:
         run=without_traceback(run_settings),
         protocol=plan.protocol("embedding"),
         sizes=[study.S],
+        code=code_of(f"{SCRIPTS}/evaluation/class_distances.py"),
     script:
         f"{SCRIPTS}/evaluation/class_distances.py"
 
@@ -63,6 +65,7 @@ use rule class_distances as sample_sizes with:
         run=without_traceback(run_settings),
         protocol=plan.protocol("embedding"),
         sizes=study.sweeps.S,
+        code=code_of(f"{SCRIPTS}/evaluation/class_distances.py"),
 
 
 rule map_points:
@@ -83,6 +86,7 @@ rule map_points:
         run=lambda w: plan.runs.settings(w.model, corpora_in(targets.map_groups(w.subject))),
         groups=lambda w: targets.map_groups(w.subject),
         n_trees=lambda w: targets.map_size(w.subject),
+        code=code_of(f"{SCRIPTS}/evaluation/map_points.py"),
     script:
         f"{SCRIPTS}/evaluation/map_points.py"
 
@@ -105,5 +109,6 @@ rule diameters:
         run=lambda w: plan.runs.settings(COMMON, corpora_in(targets.diameter_groups)),
         groups=lambda w: targets.diameter_groups,
         protocol=plan.protocol("embedding"),
+        code=code_of(f"{SCRIPTS}/evaluation/diameters.py"),
     script:
         f"{SCRIPTS}/evaluation/diameters.py"

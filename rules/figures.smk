@@ -29,6 +29,7 @@ rule figure:
         styles=lambda w: {name: STYLES[name] for name in targets.coloured(w.figure)},
         synthetic=study.entries[study.reference].block == "synthetic",
         caption=lambda w: tuple(CAPTIONS[w.figure]),
+        code=code_of(f"{SCRIPTS}/figures/figure.py"),
     script:
         f"{SCRIPTS}/figures/figure.py"
 
@@ -51,6 +52,7 @@ rule joined_figure_data:
         runtime=minutes(5),
     params:
         labels=lambda w: part_labels(w.figure),
+        code=code_of(f"{SCRIPTS}/figures/joined_figure_data.py"),
     script:
         f"{SCRIPTS}/figures/joined_figure_data.py"
 
@@ -67,6 +69,8 @@ rule figure1_data:
     resources:
         mem_mb=memory(500),
         runtime=minutes(5),
+    params:
+        code=code_of(f"{SCRIPTS}/figures/figure1_data.py"),
     script:
         f"{SCRIPTS}/figures/figure1_data.py"
 
@@ -85,6 +89,8 @@ rule figure6_data:
     resources:
         mem_mb=memory(1000),
         runtime=minutes(5),
+    params:
+        code=code_of(f"{SCRIPTS}/figures/figure6_data.py"),
     script:
         f"{SCRIPTS}/figures/figure6_data.py"
 
@@ -107,6 +113,7 @@ rule pairwise_figure_data:
         runtime=minutes(5),
     params:
         corpora=lambda w: plan.corpora if w.figure == "heatmap" else LANGUAGES,
+        code=code_of(f"{SCRIPTS}/figures/pairwise_figure_data.py"),
     script:
         f"{SCRIPTS}/figures/pairwise_figure_data.py"
 
@@ -129,5 +136,6 @@ rule html_report:
         run=plan.runs.settings(COMMON, applied_to=REPORTED_CORPORA),
         options={"sample_size": study.S, "trials": study.I, "seed": study.seed},
         styles=STYLES,
+        code=code_of(f"{SCRIPTS}/figures/html_report.py"),
     script:
         f"{SCRIPTS}/figures/html_report.py"

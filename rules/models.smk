@@ -29,6 +29,7 @@ rule train:
         runtime=minutes(240),
     params:
         run=without_traceback(run_settings),
+        code=code_of(f"{SCRIPTS}/models/train.py"),
     script:
         f"{SCRIPTS}/models/train.py"
 
@@ -50,6 +51,7 @@ rule embed:
         runtime=minutes(15),
     params:
         run=lambda w: plan.runs.settings(COMMON, applied_to=[w.corpus]),
+        code=code_of(f"{SCRIPTS}/models/embed.py"),
     script:
         f"{SCRIPTS}/models/embed.py"
 
@@ -72,5 +74,6 @@ rule provenance:
         runtime=minutes(5),
     params:
         config=study.model_dump(mode="json"),
+        code=code_of(f"{SCRIPTS}/models/provenance.py"),
     script:
         f"{SCRIPTS}/models/provenance.py"

@@ -58,6 +58,7 @@ rule parse_text:
         entry=without_traceback(entry_settings),
         storing=SEED_AND_MAX_WORDS,
         fingerprint=without_traceback(fingerprint),
+        code=code_of(f"{SCRIPTS}/parsing/parse_text.py"),
     script:
         f"{SCRIPTS}/parsing/parse_text.py"
 
@@ -82,6 +83,7 @@ rule reparse:
         entry=without_traceback(entry_settings),
         n_shards=lambda w: study.n_shards(w.corpus),
         fingerprint=without_traceback(fingerprint),
+        code=code_of(f"{SCRIPTS}/parsing/reparse.py"),
     script:
         f"{SCRIPTS}/parsing/reparse.py"
 
@@ -109,6 +111,7 @@ rule generate:
         n_shards=lambda w: study.n_shards(w.corpus),
         seed=study.seed,
         fingerprint=without_traceback(fingerprint),
+        code=code_of(f"{SCRIPTS}/parsing/generate.py"),
     script:
         f"{SCRIPTS}/parsing/generate.py"
 
@@ -133,6 +136,7 @@ rule join_shards:
         runtime=minutes(5),
     params:
         storing=SEED_AND_MAX_WORDS,
+        code=code_of(f"{SCRIPTS}/parsing/join_shards.py"),
     script:
         f"{SCRIPTS}/parsing/join_shards.py"
 
@@ -157,6 +161,7 @@ rule reparse_by_api:
         entry=without_traceback(entry_settings),
         storing=SEED_AND_MAX_WORDS,
         fingerprint=without_traceback(fingerprint),
+        code=code_of(f"{SCRIPTS}/parsing/reparse_by_api.py"),
     script:
         f"{SCRIPTS}/parsing/reparse_by_api.py"
 
@@ -181,6 +186,7 @@ rule parse_answers:
         entry=without_traceback(entry_settings),
         storing=SEED_AND_MAX_WORDS,
         fingerprint=without_traceback(fingerprint),
+        code=code_of(f"{SCRIPTS}/parsing/parse_answers.py"),
     script:
         f"{SCRIPTS}/parsing/parse_answers.py"
 
@@ -215,6 +221,7 @@ rule parsers:
     params:
         rows=plan.rows(REPARSED),
         caption=tuple(CAPTIONS["parsers"]),
+        code=code_of(f"{SCRIPTS}/parsing/parsers.py"),
     script:
         f"{SCRIPTS}/parsing/parsers.py"
 
@@ -236,6 +243,7 @@ rule generation:
     params:
         rows=plan.rows(GENERATED),
         caption=tuple(CAPTIONS["generation"]),
+        code=code_of(f"{SCRIPTS}/parsing/generation.py"),
     script:
         f"{SCRIPTS}/parsing/generation.py"
 
@@ -255,5 +263,6 @@ rule estimate:
         runtime=minutes(5),
     params:
         corpora=plan.paid,
+        code=code_of(f"{SCRIPTS}/parsing/estimate.py"),
     script:
         f"{SCRIPTS}/parsing/estimate.py"

@@ -30,6 +30,7 @@ rule table3:
     params:
         timing={"pairs": study.timed_pairs, "trials": study.I, "seed": study.seed},
         caption=tuple(CAPTIONS["table3"]),
+        code=code_of(f"{SCRIPTS}/tables/table3.py"),
     script:
         f"{SCRIPTS}/tables/table3.py"
 
@@ -51,6 +52,7 @@ rule table4:
     params:
         labels=lambda w: part_labels("table4"),
         caption=tuple(CAPTIONS["table4"]),
+        code=code_of(f"{SCRIPTS}/tables/table4.py"),
     script:
         f"{SCRIPTS}/tables/table4.py"
 
@@ -72,6 +74,7 @@ rule metric_rows:
     params:
         protocol=plan.protocol("ted"),
         words=study.ted_words,
+        code=code_of(f"{SCRIPTS}/tables/metric_rows.py"),
     script:
         f"{SCRIPTS}/tables/metric_rows.py"
 
@@ -95,6 +98,7 @@ rule table5:
     params:
         seed=study.seed,
         caption=tuple(CAPTIONS["table5"]),
+        code=code_of(f"{SCRIPTS}/tables/table5.py"),
     script:
         f"{SCRIPTS}/tables/table5.py"
 
@@ -116,6 +120,7 @@ rule table6:
     params:
         rows=plan.rows(study.varieties),
         caption=tuple(CAPTIONS["table6"]),
+        code=code_of(f"{SCRIPTS}/tables/table6.py"),
     script:
         f"{SCRIPTS}/tables/table6.py"
 
@@ -140,5 +145,6 @@ rule reproduction:
         runtime=minutes(5),
     params:
         caption=tuple(CAPTIONS["reproduction"]),
+        code=code_of(f"{SCRIPTS}/tables/reproduction.py"),
     script:
         f"{SCRIPTS}/tables/reproduction.py"

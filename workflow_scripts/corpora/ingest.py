@@ -10,5 +10,6 @@ ingest(
     encoding=params.entry.get("encoding", "utf-8"),
     join_roots=params.entry.get("join_roots", False),
     named=params.entry.get("paths", []),
+    comments=params.entry.get("comments", []),
     **params.storing,
 )

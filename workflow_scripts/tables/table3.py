@@ -1,7 +1,8 @@
 import job
 
-from udshape import load_model, read_trees
+from udshape.formats.reading import read_trees
 from udshape.formats.tables import write_csv
+from udshape.models.model import load_model
 from udshape.paper.table3 import table3
 
 inputs, outputs, params = job.start(snakemake)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from pathlib import PurePath
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pandas as pd
 from udshape.formats.files import PathLike
 from udshape.formats.reading import stream
 from udshape.trees.forest import Forest, Rejected
+from udshape.trees.groups import blanks
 from udshape.trees.heads import MAX_SENTENCE_WORDS
 
 _MOST_VALUES = 1000  # counted for each key
@@ -31,10 +33,16 @@ class Inspection:
             found.trees_by_length += np.bincount(chunk.lengths, minlength=MAX_SENTENCE_WORDS + 1)
             found.rejected += chunk.rejected
             known = chunk.documents != ""
-            found.documents.update(zip(chunk.paths[known], chunk.documents[known], strict=True))
-            for key, values in chunk.keys.items() if len(chunk) else ():
+            # Marks hold within a file, and the documents that a user names hold across files.
+            files = blanks(len(chunk)) if "newdocs" in chunk.sentence_columns else chunk.paths
+            found.documents.update(zip(files[known], chunk.documents[known], strict=True))
+            folders = [PurePath(path).parent.name for path in dict.fromkeys(chunk.paths)]
+            keys = {**chunk.keys, "folder": chunk.keys.get("folder", np.array(folders))}
+            for key, values in keys.items() if len(chunk) else ():
                 if len(seen := found.values.setdefault(key, {})) <= _MOST_VALUES:
                     seen.update(dict.fromkeys(filter(None, values)))
+        if len(found.values.get("folder", ())) < 2:
+            found.values.pop("folder", None)
         return found
 
     def lines(self) -> list[str]:

@@ -38,7 +38,7 @@ def compare(
     a: Trees,
     b: Trees,
     *,
-    metric: str = "embedding",
+    metric: str = "auto",
     lengths: str = "all",
     drop_punctuation: bool = False,
     sample_size: int | None = None,
@@ -49,9 +49,9 @@ def compare(
 ) -> Comparison:
     """How far the corpus `b` is from the reference `a`, and whether that is more than chance.
 
-    `metric` is embedding, constructions, ted, ted-relations, ted-tags, ted-embedding, kernel or
-    pq-gram. `lengths` is all, matched or a window such as "10-20". `sample_size` is an upper
-    bound, 500 unless given.
+    `metric` is constructions, embedding, ted, ted-relations, ted-tags, ted-embedding, kernel or
+    pq-gram; auto is the first where both have labels of one scheme, and else the second. `lengths`
+    is all, matched or a window such as "10-20". `sample_size` is an upper bound.
     """
     options = Options.given(
         metric=metric,
@@ -78,7 +78,11 @@ def explain(
 ) -> Explanation:
     """What sets the corpus `b` apart from the reference `a`."""
     options = Options.given(
-        lengths=lengths, drop_punctuation=drop_punctuation, model=model, seed=seed
+        metric="embedding",
+        lengths=lengths,
+        drop_punctuation=drop_punctuation,
+        model=model,
+        seed=seed,
     )
     corpora = _two(a, b, options)
     reference, other = corpora.prepared.values()
@@ -93,6 +97,8 @@ def matrix(corpora: Mapping[str, Trees], **options: object) -> pd.DataFrame:
         raise UdshapeError('matrix takes corpora by name, as in {"es": a, "ca": b}')
     checked = Options.given(**options)
     forests = {str(name): given_trees(corpus) for name, corpus in corpora.items()}
+    if len(forests) < len(corpora):
+        raise UdshapeError(f"Two of the names {list(corpora)} read the same; rename one")
     table, remarks = matrix_of(Corpora(forests, checked))
     table.attrs["notes"] = remarks
     return table

@@ -21,7 +21,6 @@ def compare(
     Give the gold file first to score a parser.
     """
     from udshape.analysis.comparing.comparison import comparisons
-    from udshape.analysis.comparing.conclusions import training_note
     from udshape.analysis.explaining.explanations import explanation
 
     files = [reference, *(others or [])]
@@ -44,4 +43,4 @@ def compare(
     else:
         from udshape.figures.terminal.comparison_text import print_comparisons
 
-        print_comparisons([row for row, _ in found], explanations, training_note(corpora.training))
+        print_comparisons([row for row, _ in found], explanations, corpora.training_note)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
@@ -48,7 +49,7 @@ class Sampling(Reader):
 
         given = {name: value for name, value in vars(self).items() if name in Options.model_fields}
         options = Options.given(**given, **fixed)
-        forests = self.inputs = _with_documents(self.corpora(paths), self.documents)
+        forests = self.inputs = with_named_documents(self.corpora(paths), self.documents)
         if self.by is not None:
             forests = _groups(forests, self.by)
         return Corpora(forests, options, are_groups=self.by is not None, against=self.against)
@@ -57,7 +58,15 @@ class Sampling(Reader):
         """What a result was made from, so that it can be repeated."""
         options = corpora.options.model_dump(exclude={"threads"})
         options |= {each.name: getattr(self, each.name) for each in fields(Sampling) if each.init}
-        options["encoding"] = ", ".join(self.encoding or ["utf-8"])
+        options |= {
+            "metric": corpora.metric.name,
+            "encoding": ", ".join(Path(each).name for each in self.encoding or ["utf-8"]),
+        }
+        if corpora.metric.draws_samples:
+            options["sample_size"] = corpora.options.protocol.sample_size
+        options |= {
+            key: Path(options[key]).name for key in ("model", "parser_model") if options[key]
+        }
         return {
             "version": __version__,
             "seed": options.pop("seed"),
@@ -73,20 +82,22 @@ class Measuring(Sampling):
     metric: Annotated[
         str,
         Option(
-            help="Of shape: embedding, ted, ted-embedding, kernel or pq-gram. "
-            "With labels: constructions, ted-relations or ted-tags."
+            help="With labels: constructions, ted-relations or ted-tags. Of shape: embedding, ted, "
+            "ted-embedding, kernel or pq-gram. auto is constructions where all have labels of one "
+            "scheme, and else embedding."
         ),
-    ] = "embedding"
+    ] = "auto"
     sample_size: Annotated[
-        int, Option(help="The most trees in a sample; small files give fewer.")
-    ] = 500
+        int | None,
+        Option(help="The most trees a side: 500 in each sample, or all for constructions."),
+    ] = None
     model: Annotated[
         str | None, Option(help="A checkpoint to embed with, in place of the package's.")
     ] = None
     device: flags.Device = "auto"
 
 
-def _with_documents(forests: dict[str, "Forest"], selector: str | None) -> dict[str, "Forest"]:
+def with_named_documents(forests: dict[str, "Forest"], selector: str | None) -> dict[str, "Forest"]:
     """It is enough that one corpus has the key: a parser may have dropped the comments."""
     from udshape.trees.documents import with_documents
 

@@ -1,10 +1,18 @@
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from udshape.cli.comparing import Sampling
-from udshape.cli.outputs import FIGURE_ENDINGS, Format, check_output, print_csv, print_json
+from udshape.cli.outputs import (
+    FIGURE_ENDINGS,
+    Format,
+    check_output,
+    print_csv,
+    print_json,
+    with_record,
+)
 from udshape.errors import UdshapeError
 from udshape.progress import console
 
@@ -44,13 +52,21 @@ def constructions(
     files = [reference] if other is None else [reference, other]
     if rare and (tag or relation):
         raise UdshapeError("--rare lists every label, so it takes no --tag or --relation")
+    if rare and output:
+        raise UdshapeError("--rare lists cases, so there is no figure for -o to draw")
     if output:
-        check_output(output, files, options.parser_model, endings=FIGURE_ENDINGS)
+        check_output(output, FIGURE_ENDINGS, files, options.parser_model)
     from udshape.analysis.explaining.contrasts import contrasts
 
     corpora = options.for_comparing(files, metric="constructions")
-    found = list(contrasts(corpora, size=size, subtypes=subtypes))
-    filters = tag or [], relation or []
+    filters, panels = (tag or [], relation or []), {}
+
+    def with_panel(findings: "Findings") -> "Findings":
+        if output:
+            panels[findings.names] = findings.top(top, *filters)
+        return findings
+
+    found = map(with_panel, contrasts(corpora, size=size, subtypes=subtypes))
     if printing.as_json:
         made_from = options.record(corpora, files)
         made_from["options"] |= {
@@ -59,7 +75,7 @@ def constructions(
             "tag": tag,
             "relation": relation,
         }
-        print_json([row | made_from for row in _rows(found, filters, rare=rare)])
+        print_json(with_record(_rows(found, filters, rare=rare), made_from))
     elif printing.as_csv:
         _print_csv(_rows(found, filters, rare=rare), rare=rare)
     else:
@@ -69,43 +85,43 @@ def constructions(
         from udshape.figures.saving import saved_figure
 
         with saved_figure([output]) as figure:
-            forest_plot(figure, {each.names: each.top(top, *filters) for each in found})
+            forest_plot(figure, panels)
         console.print(f"Wrote {output}")
 
 
 Filters = tuple[list[str], list[str]]  # tags and relations
 
 
-def _rows(found: list["Findings"], filters: Filters, *, rare: bool) -> list[dict[str, Any]]:
+def _rows(found: Iterable["Findings"], filters: Filters, *, rare: bool) -> Iterator[dict[str, Any]]:
     from udshape.analysis.explaining.rare_uses import case_rows
     from udshape.analysis.samples.schemes import label_note
 
-    rows = []
     for each in found:
         if note := label_note(each.sides.reference, each.sides.other):
             console.print(note)
-        rows += case_rows(each) if rare else each.rows(each.ranked(*filters))
-    return rows
+        yield from case_rows(each) if rare else each.rows(each.ranked(*filters))
 
 
-def _print_csv(rows: list[dict[str, Any]], *, rare: bool) -> None:
+def _print_csv(rows: Iterable[dict[str, Any]], *, rare: bool) -> None:
     from udshape.analysis.explaining import findings, rare_uses
     from udshape.analysis.explaining.examples import cited
 
     if rare:
         print_csv(rows, rare_uses.COLUMNS)
     else:
-        cells = [row | {"examples": " | ".join(map(cited, row["examples"]))} for row in rows]
+        cells = (row | {"examples": " | ".join(map(cited, row["examples"]))} for row in rows)
         print_csv(cells, findings.COLUMNS)
 
 
-def _print_text(found: list["Findings"], filters: Filters, *, rare: bool, top: int) -> None:
+def _print_text(found: Iterable["Findings"], filters: Filters, *, rare: bool, top: int) -> None:
     from udshape.analysis.comparing.conclusions import BLOCKS_NOTE
     from udshape.analysis.explaining.rare_uses import all_rare
     from udshape.figures.terminal.construction_text import print_findings, print_rare
     from udshape.figures.terminal.layout import paragraph, say
 
+    has_blocks = False
     for each in found:
+        has_blocks |= each.sides.unit == "block"
         if not rare:
             print_findings(each, each.ranked(*filters), top)
         elif uses := all_rare(each):
@@ -113,5 +129,5 @@ def _print_text(found: list["Findings"], filters: Filters, *, rare: bool, top: i
         else:
             say(f"Neither {' nor '.join(each.names)} avoids anything that the other often uses.")
         say()
-    if not rare and any(each.sides.unit == "block" for each in found):
+    if not rare and has_blocks:
         paragraph(BLOCKS_NOTE)

@@ -1,7 +1,6 @@
 from udshape.cli import flags
 from udshape.cli.inputs import Reader
-from udshape.cli.outputs import check_output
-from udshape.progress import write_result
+from udshape.cli.outputs import check_output, say_written
 
 
 def embed(
@@ -12,9 +11,9 @@ def embed(
     device: flags.Device = "auto",
 ) -> None:
     """Write each tree's vector to Parquet, in input order."""
-    check_output(output, files, model, reader.parser_model)
+    output = check_output(output, "embeddings", files, model, reader.parser_model)
     from udshape.analysis.search.embedding_files import embed_to_file
     from udshape.models.model import load_model
 
     n_trees = embed_to_file(reader.streams(files), load_model(model, device=device), output)
-    write_result(f"Wrote {n_trees:,} vectors to {output}\n")
+    say_written(f"{n_trees:,} vectors to {output}", output)

@@ -1,5 +1,7 @@
 """From the paths on a command line to named corpora."""
 
+import os
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -18,18 +20,25 @@ if TYPE_CHECKING:
     from udshape.trees.forest import Forest
 
 
+def _absolute(path: str) -> str:
+    return os.path.normpath(given_path(path).absolute())
+
+
 def corpus_names(paths: Sequence[str]) -> list[str]:
-    """File names without their endings; where those clash the paths, and failing that numbers."""
+    """The shortest that tell the inputs apart: with endings or folders only where needed."""
+    from udshape.trees.groups import short_names
+
     if paths.count("-") > 1:
         raise UdshapeError("Standard input can be read only once")
-    short = [
-        "stdin" if path == "-" else without_ending(name_of(given_path(path).absolute().name))
-        for path in paths
+    whole = ["stdin" if path == "-" else name_of(_absolute(path)) for path in paths]
+    bare = [without_ending(path) for path in whole]
+    # Files that differ in their endings alone keep them.
+    n_files = Counter(map(without_ending, set(whole)))
+    chosen = [
+        x if n_files[a] > 1 or a.endswith("/") else a for a, x in zip(bare, whole, strict=True)
     ]
-    names = [
-        name if name and short.count(name) == 1 else name_of(path)
-        for name, path in zip(short, paths, strict=True)
-    ]
+    short = short_names(chosen)
+    names = [short[path] or "corpus" for path in chosen]
     return [f"{name} ({i + 1})" if name in names[:i] else name for i, name in enumerate(names)]
 
 
@@ -96,22 +105,26 @@ class Reader:
         return dict(zip(corpus_names(paths), pieces, strict=True))
 
     def corpora(self, paths: Sequence[str]) -> dict[str, "Forest"]:
+        """Their trees name their files by short names, since results are passed on."""
         from udshape.trees.documents import gather
+        from udshape.trees.forest import with_short_paths
 
         forests = {name: gather(pieces) for name, pieces in self.streams(paths).items()}
         self._piped = {p: f for p, f in zip(paths, forests.values(), strict=True) if _is_pipe(p)}
-        return forests
+        return with_short_paths(forests)
 
     def hashes(self, paths: Sequence[str], model: str | None) -> dict[str, str]:
         """Each file's SHA-256. A pipe cannot be read again, so its trees are hashed."""
         from udshape.formats.conllu.writer import conllu_sentences
         from udshape.sources.text_files import input_files
+        from udshape.trees.groups import short_names
 
         files = [file for path in paths for file in input_files(path)]
         files += [Path(name) for name in (model, self.parser_model) if name]
-        found = {str(file): sha256(file) for file in files if file.is_file() or file.is_dir()}
+        read = {name_of(file): file for file in files if file.is_file() or file.is_dir()}
+        found = {short: sha256(read[path]) for path, short in short_names(read).items()}
         for path, forest in self._piped.items():
-            found[path] = digest("".join(conllu_sentences(forest)).encode()).hexdigest()
+            found[Path(path).name] = digest("".join(conllu_sentences(forest)).encode()).hexdigest()
         return found
 
 

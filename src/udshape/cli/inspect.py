@@ -1,4 +1,7 @@
+from collections.abc import Iterable
+
 from udshape.cli import flags
+from udshape.cli.comparing import with_named_documents
 from udshape.cli.inputs import encodings_of
 from udshape.errors import UdshapeError
 from udshape.formats.files import name_of
@@ -17,11 +20,19 @@ def inspect(
     from udshape.formats.reading import chunks_of
     from udshape.formats.rejected import report_advice
     from udshape.trees.documents import gather
+    from udshape.trees.forest import Forest
 
     encodings = encodings_of(encoding, files)
-    for path in files:
-        name, chunks = name_of(path), chunks_of([path], encodings[path], join_roots=join_roots)
-        found = Inspection.of([gather(chunks, documents)] if documents else chunks)
+    pieces: dict[str, Iterable[Forest]] = {
+        name_of(path): chunks_of([path], encodings[path], join_roots=join_roots) for path in files
+    }
+    if documents:
+        whole = with_named_documents(
+            {name: gather(each) for name, each in pieces.items()}, documents
+        )
+        pieces = {name: [forest] for name, forest in whole.items()}
+    for name, chunks in pieces.items():
+        found = Inspection.of(chunks)
         say(name, *(f"  {line}" for line in found.lines()))
         report_advice(name, found.rejected, int(found.trees_by_length.sum()))
         if not found.trees_by_length.any():

@@ -5,7 +5,14 @@ import typer
 
 from udshape.cli import flags
 from udshape.cli.comparing import Measuring
-from udshape.cli.outputs import FIGURE_ENDINGS, Format, check_output, print_csv, print_json
+from udshape.cli.outputs import (
+    FIGURE_ENDINGS,
+    Format,
+    check_output,
+    print_csv,
+    print_json,
+    with_record,
+)
 from udshape.formats.writing import write_text
 from udshape.progress import console
 
@@ -25,9 +32,7 @@ def matrix(
 ) -> None:
     """How far every corpus is from every other, and how they cluster."""
     for output in outputs or []:
-        check_output(
-            output, files, options.model, options.parser_model, endings=[*FIGURE_ENDINGS, ".nwk"]
-        )
+        check_output(output, [*FIGURE_ENDINGS, ".nwk"], files, options.model, options.parser_model)
     from udshape.analysis.comparing.all_pairs import matrix_of
     from udshape.analysis.comparing.clusters import newick
 
@@ -39,8 +44,7 @@ def matrix(
     if printing.as_csv:
         print_csv(pairs.to_dict("records"))
     elif printing.as_json:
-        made_from = options.record(corpora, files)
-        print_json([row | made_from for row in pairs.to_dict("records")])
+        print_json(with_record(pairs.to_dict("records"), options.record(corpora, files)))
     else:
         from udshape.figures.terminal.comparison_text import print_matrix
 

@@ -6,6 +6,7 @@ import typer
 from udshape.cli import flags
 from udshape.cli.inputs import Reader
 from udshape.cli.outputs import Format, check_output, print_csv, print_json
+from udshape.errors import UdshapeError
 
 
 def neighbors(
@@ -34,10 +35,12 @@ def neighbors(
     from udshape.figures.terminal.neighbor_text import print_neighbors
     from udshape.formats.embeddings import require_parquet
 
+    if embeddings == Path("-"):
+        raise UdshapeError("--embeddings is read again later, so it must name a file")
     if embeddings and embeddings.exists():
         require_parquet(embeddings)
     elif embeddings:
-        check_output(embeddings, [queries, corpus], model, reader.parser_model)
+        check_output(embeddings, "embeddings", [queries, corpus], model, reader.parser_model)
     asked, searched = reader.corpora([queries, corpus]).values()
     found = udshape.neighbors(
         asked,

@@ -2,17 +2,20 @@
 
 import json
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
 from udshape.errors import UdshapeError
-from udshape.progress import write_result
+from udshape.formats.replacing import refuse_other_kind
+from udshape.progress import console, write_result
 from udshape.wording import listed
 
+STANDARD_OUTPUT = Path("/dev/stdout")
 FIGURE_ENDINGS = (".pdf", ".svg", ".png")
 
 
@@ -27,9 +30,15 @@ class Format:
 
 
 def check_output(
-    output: Path, corpora: Iterable[str], *models: str | None, endings: Sequence[str] = ()
-) -> None:
-    """Fail before the work, and never write over anything that the command reads."""
+    output: Path, kind: str | Sequence[str], corpora: Iterable[str], *models: str | None
+) -> Path:
+    """Fail before the work, and never write over an input or a file of another kind.
+
+    `kind` may be a choice of endings. The result is the path to write: "-" is standard output.
+    """
+    endings = () if isinstance(kind, str) else kind
+    if output == Path("-") and not endings:
+        return STANDARD_OUTPUT
     if output.is_dir():
         raise UdshapeError(f"{output} is a folder; name a file to write")
     if endings and output.suffix.lower() not in endings:
@@ -38,11 +47,19 @@ def check_output(
         written = output.stat()
         if any(os.path.samestat(written, read) for read in _read_files(corpora, models)):
             raise UdshapeError(f"{output} is also an input; name another file to write")
+        if not str(output).startswith("/dev/"):
+            refuse_other_kind(output, kind if isinstance(kind, str) else output.suffix.lower())
     elif output.exists():
-        return  # a pipe or a device
+        return output  # a pipe or a device
     folder = next(parent for parent in output.resolve().parents if parent.exists())
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise UdshapeError(f"Cannot write {output}. Choose a folder that you can write to.")
+    return output
+
+
+def say_written(what: str, output: Path) -> None:
+    """On standard output, unless the file itself goes there."""
+    (console.print if str(output).startswith("/dev/") else write_result)(f"Wrote {what}\n")
 
 
 def _read_files(corpora: Iterable[str], models: Iterable[str | None]) -> list[os.stat_result]:
@@ -57,15 +74,36 @@ def _read_files(corpora: Iterable[str], models: Iterable[str | None]) -> list[os
     return [file.stat() for file in files if file.exists()] + redirected
 
 
-def print_json(rows: list[dict[str, Any]]) -> None:
-    write_result(json.dumps(rows, indent=2) + "\n")
+def print_json(rows: Iterable[dict[str, Any]]) -> None:
+    """A list, written as its rows come."""
+    opening = "[\n"
+    for batch in _batches(rows):
+        write_result(opening + json.dumps(batch, indent=2)[2:-2])
+        opening = ",\n"
+    write_result("\n]\n" if opening != "[\n" else "[]\n")
 
 
-def print_csv(rows: list[dict[str, Any]], columns: Sequence[str] | None = None) -> None:
+def print_csv(rows: Iterable[dict[str, Any]], columns: Sequence[str] = ()) -> None:
     """`columns` gives the header where there may be no rows."""
     import pandas as pd
 
     from udshape.formats.tables import to_csv
 
     # A file of results must not depend on the locale.
-    write_result(to_csv(pd.DataFrame(rows, columns=None if rows else columns)), "utf-8")
+    has_header = False
+    for batch in _batches(rows):
+        write_result(to_csv(pd.DataFrame(batch), header=not has_header), "utf-8")
+        has_header = True
+    if not has_header:
+        write_result(",".join(columns) + "\n")
+
+
+def with_record(rows: Iterable[dict[str, Any]], record: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """For long tables: the hashes of the inputs, which may be thousands, stand in the first row."""
+    brief = {name: value for name, value in record.items() if name != "inputs"}
+    return (row | (brief if number else record) for number, row in enumerate(rows))
+
+
+def _batches(rows: Iterable[dict[str, Any]]) -> Iterator[list[dict[str, Any]]]:
+    remaining = iter(rows)
+    return iter(lambda: list(islice(remaining, 2000)), [])

@@ -36,13 +36,19 @@ def parse(
     ] = None,
     parser_model: flags.ParserModel = None,
     field: Annotated[
-        str | None,
-        typer.Option(help="The field or column of each record that is its text, if not `text`."),
+        list[str] | None,
+        typer.Option(
+            help="The field or column with a record's text, if not `text`. May be repeated."
+        ),
     ] = None,
     markdown: Annotated[
-        bool, typer.Option("--markdown", help="Take only the prose, as in files named .md.")
-    ] = False,
-    lines: Annotated[bool, typer.Option("--lines", help="Each line is one sentence.")] = False,
+        bool | None,
+        typer.Option(help="Take only the prose. By default, where a file looks like Markdown."),
+    ] = None,
+    lines: Annotated[
+        bool | None,
+        typer.Option(help="Each line is a sentence. By default, where none has a full stop."),
+    ] = None,
     cores: Annotated[int | None, typer.Option(min=1, help="The most to use, if not all.")] = None,
     encoding: flags.Encodings = None,
     strict: flags.Strict = False,
@@ -56,20 +62,21 @@ def parse(
     encodings = encodings_of(encoding, files)
     if output.suffix.lower() in _OTHER_FORMATS:
         raise UdshapeError(f"{output}: parse writes CoNLL-U, so end the name in .conllu")
-    output = Path("/dev/stdout") if output == Path("-") else output
-    check_output(output, files, parser_model)
+    output = check_output(output, "CoNLL-U", files, parser_model)
     from udshape.formats.conllu.writer import write_conllu
     from udshape.sources.parsed import parse_in_pieces
     from udshape.sources.parser_pool import ParserPool
     from udshape.sources.text_files import on_disk
     from udshape.sources.texts import Texts
 
-    texts = Texts(field, markdown=markdown, lines=lines)
+    texts = Texts(field or (), markdown=markdown, lines=lines)
     for path in files:
         with on_disk(path) as file:
             texts.add(file, path, encodings[path])
     if field and not texts.has_records:
-        raise UdshapeError(f"--field needs records, and no input is JSON or a table with {field!r}")
+        raise UdshapeError(
+            f"--field needs records, and no input is JSON or a table with {field[0]!r}"
+        )
     pool = ParserPool(parser, parser_model, cores)
     documents = Counter[str]()
 

@@ -1,3 +1,4 @@
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -5,7 +6,7 @@ import typer
 from udshape.cli import flags
 from udshape.cli.inputs import Reader
 from udshape.cli.outputs import check_output
-from udshape.errors import require
+from udshape.errors import UdshapeError, require
 from udshape.progress import write_result
 
 
@@ -27,8 +28,10 @@ def train(
     from udshape.analysis.individual_models import resume_path_of, train_individual
     from udshape.models.recipe import Recipe
 
+    if output == Path("-"):
+        raise UdshapeError("Training resumes from a file beside its output, so -o must name a file")
     for written in (output, resume_path_of(output)):
-        check_output(written, files, reader.parser_model)
+        check_output(written, "a checkpoint", files, reader.parser_model)
     recipe = Recipe.checked(
         {"H": width, "alpha": alpha, "seed": seed, "training": {"epochs": epochs}}
     )

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,9 +37,9 @@ class Choice(NamedTuple):
 
 
 def tree_files(path: PathLike, encoding: str = "utf-8", *, report: bool = False) -> list[Path]:
-    """The path itself or, for a folder, the treebanks at its top level.
+    """The path itself, or a folder's treebanks: those at its top or else those of its folders.
 
-    With `report`, a notice names what is passed over there.
+    With `report`, a notice names what is passed over.
     """
     folder = given_path(path)
     with reading_errors(name_of(folder), encoding):
@@ -54,10 +55,26 @@ def tree_files(path: PathLike, encoding: str = "utf-8", *, report: bool = False)
         with open_source(files[name], encoding) as source:
             return is_treebank(source)
 
-    choice = choose(list(files), holds_trees, f"The top level of the folder {name_of(folder)}")
+    try:
+        choice = choose(list(files), holds_trees, f"The folder {name_of(folder)}")
+    except NoTreebank:
+        below: list[Path] = []
+        for each in subfolders(folder):
+            with suppress(NoTreebank):
+                below += tree_files(each, encoding, report=report)
+        if not below:
+            raise
+        return below
     for notice in choice.notices() if report else ():
         console.print(f"{name_of(folder)}: {notice}")
     return [files[name] for name in choice.chosen]
+
+
+def subfolders(folder: Path) -> list[Path]:
+    """Without hidden ones, and links that lead back to where they are."""
+    above = {each.resolve() for each in (folder.absolute(), *folder.absolute().parents)}
+    found = (each for each in folder.iterdir() if each.is_dir() and not is_hidden(each.name))
+    return sorted(each for each in found if each.resolve() not in above)
 
 
 def without_ending(name: str) -> str:

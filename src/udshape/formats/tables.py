@@ -9,7 +9,7 @@ from udshape.formats.files import PathLike, damaged
 from udshape.formats.writing import write_text
 
 
-def to_csv(table: pd.DataFrame) -> str:
+def to_csv(table: pd.DataFrame, *, header: bool = True) -> str:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
 
     def inert(cell: object) -> object:
@@ -19,7 +19,7 @@ def to_csv(table: pd.DataFrame) -> str:
     table = table.convert_dtypes()  # counts with gaps stay whole numbers
     for column in table.select_dtypes(exclude=["number", "bool"]):
         table[column] = table[column].map(inert)
-    return table.to_csv(index=False, float_format="%.6g", lineterminator="\n")
+    return table.to_csv(index=False, header=header, float_format="%.6g", lineterminator="\n")
 
 
 def write_csv(path: PathLike, table: pd.DataFrame) -> None:

@@ -49,6 +49,7 @@ class WordRows:
     comments: Mapping[str, np.ndarray] = field(default_factory=dict)
     # For the sentences that the format's own reader found broken, the reason.
     faults: Mapping[int, str] = field(default_factory=dict)
+    more_sentence_columns: Mapping[str, np.ndarray] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> pa.Array:
         return self.word_columns[name]
@@ -85,6 +86,7 @@ def pack(rows: WordRows, *, join_roots: bool = False) -> Forest:
             "documents": rows.documents,
             "paths": rows.paths,
             "lines": rows.lines,
+            **rows.more_sentence_columns,
         },
         comments=rows.comments,
     )

@@ -1,5 +1,6 @@
 """A trained model: loading, saving and embedding. It loads torch only where that is needed."""
 
+from base64 import b64decode, b64encode
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +22,8 @@ from udshape.models.cpu.embedding import CpuEmbedder
 from udshape.models.cpu.weights import check_weights
 from udshape.models.devices import choose_device, choose_threads
 from udshape.models.recipe import Recipe
+from udshape.trees.forest import Forest
+from udshape.trees.hashing import shape_hashes
 
 if TYPE_CHECKING:
     from udshape.models.network import Network
@@ -41,6 +44,8 @@ class Model:
     history: History = field(default_factory=list, repr=False)
     # For each class, hashes of some of its sentences, by which they can be recognised.
     sketches: dict[str, list[str]] = field(default_factory=dict, repr=False)
+    # Hashes of the shapes of all its training trees, as little-endian int32 in base64.
+    shapes: str = field(default="", repr=False)
 
     @classmethod
     def from_network(cls, network: "Network", classes: dict[str, int], history: History) -> Self:
@@ -93,9 +98,19 @@ class Model:
 
         return torch_inference.embed(network, forest[first], threads)[inverse]
 
+    def remember(self, forest: Forest) -> None:
+        self.shapes = b64encode(np.unique(shape_hashes(forest).astype("<i4")).tobytes()).decode()
+
+    def has_seen(self, forest: Forest) -> np.ndarray:
+        """For each tree, whether one of its shape was trained on."""
+        seen = np.frombuffer(b64decode(self.shapes), "<i4")
+        return np.isin(shape_hashes(forest).astype("<i4"), seen)
+
     def save(self, path: PathLike) -> None:
         notes = {"recipe": self.recipe.model_dump(), "classes": self.classes}
-        write_checkpoint(path, self.weights, notes | {"sketches": self.sketches})
+        write_checkpoint(
+            path, self.weights, notes | {"sketches": self.sketches, "shapes": self.shapes}
+        )
 
 
 def load_model(name: PathLike, *, device: str | None = None) -> Model:
@@ -113,7 +128,7 @@ def load_model(name: PathLike, *, device: str | None = None) -> Model:
     weights, notes = read_checkpoint(path)
     try:
         model = Model(Recipe.model_validate(notes["recipe"]), weights, notes["classes"], device)
-        model.sketches = notes.get("sketches", {})
+        model.sketches, model.shapes = notes.get("sketches", {}), notes.get("shapes", "")
         if model.recipe.encoder == "transformer":
             check_weights(weights, model.recipe, len(model.classes))
         else:

@@ -121,6 +121,7 @@ def evaluate(network: Network, classes: Sequence[Forest], seed: int) -> dict[str
     """Loss and accuracies on `classes`, given in the order that the network learned them."""
     device = next(network.parameters()).device
     objective, running = Prediction(network, classes, device), RunningMeans()
+    seed %= 2**63  # the generators take no others
     noise = torch.Generator(device).manual_seed(seed)
     for chosen in objective.batches(np.random.default_rng(seed)):
         running.add(objective(chosen, noise)[1])

@@ -55,7 +55,9 @@ def train(
                 f"{title}: " + ", ".join(f"{name} {mean:.3f}" for name, mean in means.items())
             )
     sizes = {name: len(forest) for name, forest in classes.items()}
-    return Model.from_network(learner.network, sizes, history)
+    model = Model.from_network(learner.network, sizes, history)
+    model.remember(Forest.concatenate(list(classes.values())))
+    return model
 
 
 @contextmanager

@@ -18,6 +18,10 @@ def write_report(
     points: int,
     styles: Styles | None = None,
     skipped: Sequence[Skipped] = (),
+    comments: Sequence[str] = (),
 ) -> None:
-    """`points` bounds the sample of sentences. `skipped` is what never reached the corpora."""
-    write_text(path, page(contents(corpora, points, styles or {}, skipped)))
+    """`points` bounds the sample of sentences. `skipped` is what never reached the corpora.
+
+    The page holds only the `comments` named, since others may be private.
+    """
+    write_text(path, page(contents(corpora, points, styles or {}, skipped, comments)))

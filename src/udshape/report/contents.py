@@ -4,8 +4,6 @@ from collections.abc import Sequence
 from itertools import cycle
 from typing import Any
 
-import numpy as np
-
 from udshape import __version__
 from udshape.analysis.comparing import conclusions
 from udshape.analysis.comparing.corpora import Corpora
@@ -17,12 +15,16 @@ from udshape.report.details import Details
 from udshape.report.pairs import Pairs
 from udshape.report.sentences import Sentences
 from udshape.report.skipped import Skipped, on_comparing
-from udshape.trees.documents import ALONE
+from udshape.trees.groups import ALONE
 from udshape.trees.statistics import LABELS, statistics
 
 
 def contents(
-    corpora: Corpora, points: int, styles: Styles, skipped: Sequence[Skipped]
+    corpora: Corpora,
+    points: int,
+    styles: Styles,
+    skipped: Sequence[Skipped],
+    comments: Sequence[str] = (),
 ) -> dict[str, Any]:
     """Corpora, sentences and constructions refer to each other by their places in these lists."""
     options, pairs = corpora.options, Pairs(corpora)
@@ -33,7 +35,7 @@ def contents(
     colours = [REFERENCE_COLOUR, *(c for c, _ in zip(cycle(COLOURS), names[1:], strict=False))]
     has_blocks = any(row.unit == "block" for row in pairs.rows)
     remarks = [pairs.remark, conclusions.BLOCKS_NOTE.replace("`", "") if has_blocks else ""]
-    remarks += [conclusions.training_note(corpora.training)] if records else []
+    remarks += [corpora.training_note] if records else []
     return {
         "title": prose.title(names),
         "madeBy": f"udshape {__version__}, seed {options.seed}",
@@ -53,7 +55,7 @@ def contents(
         "clusters": pairs.clusters(),
         "pairs": records,
         "constructions": list(details.constructions.values()),
-        "sentences": sentences.records(),
+        "sentences": sentences.records(comments),
         "points": sentences.points,
     }
 
@@ -65,6 +67,6 @@ def _corpus(corpus: Prepared) -> dict[str, Any]:
         "name": corpus.name,
         "sentences": len(forest),
         "words": len(forest.heads),
-        "documents": len(np.unique(corpus.document_numbers[is_marked])),
+        "documents": len(set(forest.documents[is_marked])),
         "statistics": statistics(corpus.forest),
     }

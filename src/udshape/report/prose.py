@@ -94,8 +94,9 @@ def pair_methods(corpora: Corpora, row: Comparison, sides: Sides) -> dict[str, s
         "counts": f"No metric is used. {control} Counted in {counts}.",
         "outliers": f"{_metric(metric.between_trees, row.model)} {control}",
         "attachment": (
-            f"No metric is used. Lengths: all. Punctuation kept. Every word of "
-            f"{counted(row.shared_sentences, 'sentence')} counts, with {row.reference} as gold."
+            f"No metric is used. Lengths: {'all' if is_moot else row.lengths}. Punctuation kept. "
+            f"Every word of {counted(len(sides.reference), 'sentence')} counts, "
+            f"with {row.reference} as gold."
         ),
     }
 

@@ -92,12 +92,12 @@ class Sentences:
             if (a, ours) in self._numbers and (b, theirs) in self._numbers
         ]
 
-    def records(self) -> list[dict[str, Any]]:
+    def records(self, comments: Sequence[str]) -> list[dict[str, Any]]:
         """As they were measured. Words and labels are joined by tabs."""
         records = {}
         for corpus, name in enumerate(self._names):
             held = {tree: n for (source, tree), n in self._numbers.items() if source == name}
-            forest = self._corpora.trees[name].forest[list(held)]
+            forest = self._corpora.trees[name].forest.with_comments(comments)[list(held)]
             for tree, (number, heads) in enumerate(
                 zip(held.values(), forest.to_lists(), strict=True)
             ):

@@ -26,9 +26,11 @@ def no_trees(name: str, forest: Forest) -> list[Skipped]:
 
 def on_reading(inputs: Mapping[str, Forest], corpora: Corpora) -> list[Skipped]:
     """Between the files and the corpora or groups that were made of them."""
-    skipped = [row for name, forest in inputs.items() for row in no_trees(name, forest)]
+    # The name of a folder that only holds the groups tells nothing apart.
+    names = ["The input"] if corpora.are_groups and len(inputs) == 1 else inputs
+    skipped = [row for each in zip(names, inputs.values(), strict=True) for row in no_trees(*each)]
     ungrouped = sum(map(len, inputs.values())) - sum(corpora.sizes.values())
-    return [*skipped, Skipped(", ".join(inputs), ungrouped, "In no group of --by")]
+    return [*skipped, Skipped("All inputs", ungrouped, "In no group of --by")]
 
 
 def on_comparing(corpora: Corpora, kept: Collection[str]) -> list[Skipped]:
@@ -41,8 +43,13 @@ def on_comparing(corpora: Corpora, kept: Collection[str]) -> list[Skipped]:
         # One corpus is compared with nothing, so it need not be embedded whole.
         corpus = corpora.prepared[name] if len(kept) > 1 else corpora.trees[name]
         outside = len(corpus) - len(corpus.eligible(lengths))
-        if too_long := size - len(corpus):
+        n_learned = (
+            int(corpora.learned[name].sum()) if name in corpora.learned and len(kept) > 1 else 0
+        )
+        if too_long := size - len(corpus) - n_learned:
             reason = f"Over {corpora.model.max_words} words, the most that the model takes"
             skipped.append(Skipped(name, too_long, reason))
+        skipped.append(Skipped(name, n_learned, "The model was trained on their shapes"))
+        skipped.append(Skipped(name, corpus.n_copies, "Copies, which are not counted again"))
         skipped.append(Skipped(name, outside, f"Outside the window of {lengths} words"))
     return skipped

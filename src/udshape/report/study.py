@@ -23,8 +23,9 @@ def write_study_report(
     run: Run, trees: Sequence[PathLike], options: Options, styles: Styles, path: PathLike
 ) -> None:
     """The first of `trees` is the reference."""
-    options = options.model_copy(update={"sample_size": min(options.sample_size, _LARGEST_SAMPLE)})
-    most, corpora, skipped = _SAMPLES_A_CORPUS * options.sample_size, {}, []
+    size = min(options.protocol.sample_size, _LARGEST_SAMPLE)
+    options = options.model_copy(update={"sample_size": size, "metric": "embedding"})
+    most, corpora, skipped = _SAMPLES_A_CORPUS * size, {}, []
     for file in trees:
         corpus = Corpus.load(file)
         name, held_out = corpus.name, corpus.held_out(run)
@@ -37,4 +38,10 @@ def write_study_report(
             Skipped(name, len(corpus.forest) - len(held_out), "The model was trained on them"),
             Skipped(name, len(held_out) - len(first), f"The report takes {most:,} at random"),
         ]
-    write_report(Corpora(corpora, options), path, points=_POINTS, styles=styles, skipped=skipped)
+    write_report(
+        Corpora(corpora, options, held_out=True),
+        path,
+        points=_POINTS,
+        styles=styles,
+        skipped=skipped,
+    )

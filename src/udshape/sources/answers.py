@@ -11,6 +11,8 @@ from udshape.formats.files import PathLike, open_text
 from udshape.progress import track
 from udshape.seeds import generator
 from udshape.sources.api import Api, request_for
+from udshape.sources.chat_markup import is_all_reasoning, opens_in_reasoning
+from udshape.sources.fields import finish_reason
 from udshape.sources.parsed import Collector, ParsedSentence, forest_of
 from udshape.sources.parser_pool import ParserPool
 from udshape.sources.passages import text_passages
@@ -45,9 +47,19 @@ def recorded_answers(path: PathLike, seed: int) -> Answers:
             raise UdshapeError(
                 f'{path}, line {line}: expected a JSON object with the text "answer"'
             )
-        reason = fields.get("finish_reason") or "stop"
+        reason = finish_reason(fields, "answer") or "stop"
         reply = Reply(text, reason, refused=reason == "content_filter")
         answers.append((str(fields.get("id", line)), reply))
+    if any(opens_in_reasoning(reply.text) for _, reply in answers):
+        answers = [
+            (
+                id_,
+                replace(reply, text="")
+                if reply.cut_off and is_all_reasoning(reply.text)
+                else reply,
+            )
+            for id_, reply in answers
+        ]
     return (answers[i] for i in generator(seed, "answers").permutation(len(answers)))
 
 
@@ -63,7 +75,10 @@ def api_answers(api: Api, questions: Questions) -> Answers:
 class AnswerParser:
     """Parses answers, each as a document, until the corpus `name` has `wanted` sentences."""
 
-    def __init__(self, pool: ParserPool, name: str, wanted: int, *, markdown: bool) -> None:
+    def __init__(
+        self, pool: ParserPool, name: str, wanted: int, *, markdown: bool, model: str = ""
+    ) -> None:
+        self._reasons_first = opens_in_reasoning(model=model)
         self.name, self.wanted = name, wanted
         _ = pool.parser  # a bad model must fail before any answer is paid for
         self._pool, self._markdown = pool, markdown
@@ -77,6 +92,9 @@ class AnswerParser:
     def take(self, answers: Iterable[tuple[str, Reply]]) -> None:
         """Takes no answer more than it needs, as the next may have to be paid for."""
         for id_, reply in track(answers, f"{self.name}: answers parsed"):
+            self._reasons_first |= opens_in_reasoning(reply.text)
+            if self._reasons_first and reply.cut_off and is_all_reasoning(reply.text):
+                reply = replace(reply, text="")
             self._counts.update(filter(None, ["answers", reply.flaw]))
             if reply.refused:
                 continue

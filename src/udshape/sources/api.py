@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
@@ -10,7 +11,8 @@ from typing import Any, TypeVar
 
 from udshape.errors import UdshapeError, require
 from udshape.progress import console, track
-from udshape.sources.refusals import Rejections
+from udshape.sources.connection import connect
+from udshape.sources.refusals import Rejections, blames_account, sound_reply
 from udshape.sources.replies import REJECTED, Budget, Reply, ReplyStore, text_of
 from udshape.sources.source_settings import Endpoint
 
@@ -61,18 +63,7 @@ class Api:
 
     @cached_property
     def _client(self) -> Any:
-        from openai import OpenAI
-
-        endpoint = self.endpoint
-        if endpoint.key_variable and not self._key:
-            raise UdshapeError(
-                f"{self._where}: set the environment variable {endpoint.key_variable}"
-            )
-        # The SDK must not retry: its own requests would not count towards max_requests.
-        key = self._key or "none"
-        return OpenAI(
-            base_url=endpoint.base_url, api_key=key, timeout=endpoint.timeout, max_retries=0
-        )
+        return connect(self.endpoint, self._key, self._where)
 
     def why_retired(self) -> str | None:
         """Asking is free. A server that cannot say, or cannot be reached, gives None."""
@@ -114,19 +105,20 @@ class Api:
         return finished
 
     def ask(self, request: dict[str, Any]) -> Reply:
-        reply = self._store.get(request) or self._ask_once(request)
+        reply = sound_reply(self._store, request) or self._ask_once(request)
         if reply.finish_reason != REJECTED:
             self._rejections.n_answers += 1
         return reply
 
     def _ask_once(self, request: dict[str, Any]) -> Reply:
         with self._store.lock(request):
-            if reply := self._rejections.get(request) or self._store.get(request):
+            if reply := self._rejections.get(request) or sound_reply(self._store, request):
                 return reply
+            sent = time.monotonic()
             reply = self._send_with_retries(request["body"])
             if reply.finish_reason != REJECTED:
                 self._store.put(request, reply)
-                self._rejections.remember()
+                self._rejections.remember(sent)
                 return reply
             self._rejections.hold(request, reply)
         if self._rejections.too_many:
@@ -144,11 +136,15 @@ class Api:
             self._charge(1)
             pause = min(max(2 * pause, _FIRST_PAUSE), _MAX_PAUSE)
             try:
-                return self._send(client, body)
+                if not (reply := self._send(client, body)).failed:
+                    return reply
+                cause = f"the server broke off its reply: {reply.finish_reason}"
             except openai.APIStatusError as error:
-                self._charge(-1)
+                # Behind a time-out or a server's error, the reply may have been made and billed.
+                if error.status_code < 500 and error.status_code != 408:
+                    self._charge(-1)
                 if _may_concern_the_prompt(error):
-                    return Reply(self._without_key(_message(error)), REJECTED, refused=True)
+                    return Reply(self._without_key(_with_code(error)), REJECTED, refused=True)
                 self._raise_unless_worth_retrying(error)
                 cause = f"HTTP {error.status_code}"
                 if error.status_code == 429:
@@ -205,8 +201,10 @@ class Api:
 
     def _raise_unless_worth_retrying(self, error: Any) -> None:
         status, endpoint, said = error.status_code, self.endpoint, _message(error)
-        if _QUOTA_CODES & {error.type, error.code}:
-            raise self._error("the quota is exhausted. Add credit, then run again") from None
+        if _is_out_of_credit(error):
+            raise self._error(
+                f"the quota is exhausted. Add credit, then run again. The server said: {said}"
+            ) from None
         if status == 401:  # the server's own words may quote the key
             remedy = f"Check {endpoint.key_variable}" if self._key else "Set api_key_env"
             raise self._error(f"the server refused the API key. {remedy}") from None
@@ -238,15 +236,26 @@ def _message(error: Any) -> str:
     return str(error.body.get("message", "") if isinstance(error.body, dict) else error.message)
 
 
+def _with_code(error: Any) -> str:
+    said = ", ".join(str(part) for part in (error.code, error.param) if part)
+    return f"{_message(error)} ({said})" if said else _message(error)
+
+
+def _is_out_of_credit(error: Any) -> bool:
+    """A rate limit's message may speak of quota and billing too, so there only the code counts."""
+    by_words = error.status_code in (400, 403) and blames_account(_message(error))
+    return by_words or error.status_code == 402 or bool(_QUOTA_CODES & {error.type, error.code})
+
+
 def _may_concern_the_prompt(error: Any) -> bool:
     """HTTP 400, unless the server blames another parameter, the model or the account."""
     blames_settings = error.param and not str(error.param).startswith(_PROMPT_PARAMETERS)
-    blames_account = {error.type, error.code} & {*_QUOTA_CODES, "model_not_found"}
-    return error.status_code == 400 and not blames_settings and not blames_account
+    blames_more = blames_settings or error.code == "model_not_found" or _is_out_of_credit(error)
+    return error.status_code == 400 and not blames_more
 
 
 def _retry_after(headers: Any) -> float | None:
     try:
-        return max(float(headers["retry-after"]), 0.01)
+        return min(max(0.01, float(headers["retry-after"])), _MAX_RATE_LIMITED_SECONDS + 1)
     except (KeyError, ValueError):
         return None

@@ -1,7 +1,9 @@
 """A language model of the transformers library, run on this machine."""
 
+from itertools import takewhile
+
 import torch
-from transformers import AutoModelForCausalLM, AutoTokenizer
+from transformers import AutoModelForCausalLM, AutoTokenizer, GenerationConfig
 
 from udshape.errors import UdshapeError
 from udshape.seeds import seed_for
@@ -16,34 +18,55 @@ class LocalModel:
     def __init__(
         self, settings: TransformersModel, *, seed: int, where: str, device: str = "cpu"
     ) -> None:
-        self._settings, self._seed, self._device = settings, seed, device
+        self._settings, self._seed, self._where = settings, seed, where
         try:
-            self._tokenizer = AutoTokenizer.from_pretrained(settings.model, padding_side="left")
+            tokenizer = AutoTokenizer.from_pretrained(settings.model, padding_side="left")
+            if not tokenizer("Why?", add_special_tokens=False)["input_ids"]:
+                raise ValueError("it has no tokenizer")
             model = AutoModelForCausalLM.from_pretrained(settings.model, use_safetensors=True)
-        except (OSError, ValueError) as error:
-            cause = str(error).splitlines()[0]
+        except Exception as error:  # its errors share no base class
+            cause = str(error).strip().partition("\n")[0]
             raise UdshapeError(f"{where}.model: cannot load {settings.model!r}: {cause}") from None
-        self._tokenizer.pad_token = self._tokenizer.pad_token or self._tokenizer.eos_token
-        self._model = model.to(device)
-
-    def answer(self, questions: Questions) -> list[tuple[str, Reply]]:
-        settings, model, tokenizer = self._settings, self._model, self._tokenizer
-        ids, prompts = zip(*questions, strict=True)
-        batch = self._tokens_of(list(prompts))
-        n_prompt_tokens = batch["input_ids"].shape[1]
-        ends = torch.tensor(model.generation_config.eos_token_id or tokenizer.eos_token_id)
-        torch.manual_seed(seed_for(self._seed, "generation", *prompts))
-        tokens = model.generate(
-            **batch,
+        tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+        ends = model.generation_config.eos_token_id
+        self._ends = {*(ends if isinstance(ends, list) else [ends]), tokenizer.eos_token_id} - {
+            None
+        }
+        # The study's settings alone decide the sampling, and not the defaults that a model brings.
+        model.generation_config = GenerationConfig(
             max_new_tokens=settings.max_new_tokens,
             do_sample=True,
             temperature=settings.temperature,
             top_k=settings.top_k,
+            use_cache=True,
+            eos_token_id=sorted(self._ends) or None,
             pad_token_id=tokenizer.pad_token_id,
-        )[:, n_prompt_tokens:].cpu()
-        texts = tokenizer.batch_decode(tokens, skip_special_tokens=True)
-        reasons = ["stop" if torch.isin(row, ends).any() else "length" for row in tokens]
-        return list(zip(ids, map(Reply, texts, reasons), strict=True))
+        )
+        self._tokenizer, self._model = tokenizer, model.to(device)
+
+    def answer(self, questions: Questions) -> list[tuple[str, Reply]]:
+        ids, prompts = zip(*questions, strict=True)
+        batch = self._tokens_of(list(prompts))
+        n_prompt_tokens, most = batch["input_ids"].shape[1], self._settings.max_new_tokens
+        context = getattr(self._model.config, "max_position_embeddings", None)
+        if context and n_prompt_tokens + most > context:
+            raise UdshapeError(
+                f"{self._where}: a prompt of {n_prompt_tokens:,} tokens and max_new_tokens "
+                f"({most:,}) are over the model's context of {context:,}"
+            )
+        torch.manual_seed(seed_for(self._seed, "generation", *prompts))
+        rows = self._model.generate(**batch).tolist()
+        return [
+            (id_, self._reply(row, n_prompt_tokens)) for id_, row in zip(ids, rows, strict=True)
+        ]
+
+    def _reply(self, tokens: list[int], n_prompt_tokens: int) -> Reply:
+        """Special tokens stay, since they mark the reasoning, which the template may have opened."""
+        prompt, new = tokens[:n_prompt_tokens], tokens[n_prompt_tokens:]
+        answer = list(takewhile(lambda token: token not in self._ends, new))
+        is_reasoning = self._tokenizer.decode(prompt).rstrip().endswith("<think>")
+        text = "<think>" * is_reasoning + self._tokenizer.decode(answer)
+        return Reply(text, "stop" if len(answer) < len(new) else "length")
 
     def _tokens_of(self, prompts: list[str]) -> dict[str, torch.Tensor]:
         options = {"padding": True, "return_tensors": "pt"}
@@ -54,4 +77,4 @@ class LocalModel:
             )
         else:
             batch = self._tokenizer(prompts, **options)
-        return dict(batch.to(self._device))
+        return dict(batch.to(self._model.device))

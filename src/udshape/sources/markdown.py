@@ -16,6 +16,9 @@ _LEFT_OUT = {
     "heading_open": "headings",
     "html_block": "html_blocks",
 }
+_INDENTED_PROSE = re.compile(
+    r"(?m)^[ \t]+(?=[\"\u201c]?[^\W\d_a-z][^\n{}=;]* [^\n{}=;]* [^\n{}=]*$)"
+)
 _FORMULA = re.compile(r"(\\\[|\$\$).*(\\\]|\$\$)", re.DOTALL)
 
 
@@ -30,7 +33,9 @@ def prose_of(markdown: str, *, keep_lines: bool = False) -> Prose:
     require("markdown_it", "Reading Markdown")
     from markdown_it import MarkdownIt
 
-    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown)
+    # People indent paragraphs, and models put their code in fences.
+    reader = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    tokens = reader.parse(_INDENTED_PROSE.sub("", markdown))
     paragraphs, left_out, comes_last = [], Counter[str](), False
     line_break = "\n" if keep_lines else " "
     for index, token in enumerate(tokens):

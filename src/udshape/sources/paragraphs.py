@@ -19,6 +19,28 @@ _CUTS = [
 ]
 
 
+_BULLET = re.compile(
+    r"(?m)^([ \t]*)[\u2022\u2023\u2043\u2219\u25a0\u25aa\u25b8\u25ba\u25cb\u25cf\u25e6"
+    r"\u27a2\u27a4\u2713\u2714\u00b7\uf0b7][ \t]*"
+)
+_BREAK = re.compile(r"(?<!`)<br\s*/?>", re.IGNORECASE)
+# Joiners and spaces of no width have their use within a word or between two, in several scripts.
+_INVISIBLE = re.compile(
+    r"[\u00ad\u200e\u200f\u202a-\u202e\u2060\u2066-\u2069]"
+    r"|(?<![^\x00-\x7f])\u200b+|\u200b+(?![^\x00-\x7f])"
+    r"|(?<!\S)[\u200b-\u200d]+"
+)
+
+
+def as_it_shows(text: str, *, line_break: str = " ") -> str:
+    """Without characters that a reader does not see, and with HTML's line breaks as white space."""
+    return _BREAK.sub(line_break, _INVISIBLE.sub("", re.sub(r"\r\n?", "\n", text)))
+
+
+def with_dashes_for_bullets(text: str) -> str:
+    return _BULLET.sub(r"\1- ", text)
+
+
 def text_lines(path: PathLike, encoding: str) -> Iterator[str]:
     with open_text(path, encoding) as file:
         for number, line in enumerate(file, 1):
@@ -31,11 +53,14 @@ def text_lines(path: PathLike, encoding: str) -> Iterator[str]:
 
 
 def paragraphs(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
-    """The number of each paragraph's first line, and its lines. Only a blank line ends one."""
+    """The number of each paragraph's first line, and its lines. A bullet starts one too."""
     held: list[str] = []
     number = 0
     for number, line in enumerate(lines, 1):
-        if text := one_line(line):
+        if _BULLET.match(line) and held:
+            yield number - len(held), held
+            held = []
+        if text := one_line(_BULLET.sub("", line)):
             held.append(text)
         elif held:
             yield number - len(held), held

@@ -106,6 +106,8 @@ class Spacy:
         configs = [file for pattern in patterns for file in sorted(Path(name).glob(pattern))]
         try:
             self._nlp = spacy.load(configs[0].parent if configs else name, exclude=["ner"])
+        except ImportError as error:  # the tokenizers of Japanese and Korean are packages apart
+            raise UdshapeError(f"The spaCy model {name} needs another package: {error}") from None
         except (OSError, ValueError) as error:
             raise UdshapeError(f"{name} is not a spaCy model: {error}") from None
         if "parser" not in self._nlp.pipe_names:

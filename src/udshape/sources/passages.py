@@ -1,13 +1,18 @@
 """What a parser gets at a time: a paragraph to cut into sentences, or one sentence."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from udshape.sources.chat_markup import bare_answer, without_reasoning
 from udshape.sources.markdown import prose_of
-from udshape.sources.paragraphs import fit_for_conllu, paragraphs, pieces
-from udshape.sources.replies import without_reasoning
+from udshape.sources.paragraphs import (
+    as_it_shows,
+    fit_for_conllu,
+    paragraphs,
+    pieces,
+    with_dashes_for_bullets,
+)
 from udshape.trees.forest import Forest
 
 
@@ -26,15 +31,16 @@ def text_passages(
     text: str, *, markdown: bool, lines: bool, cut_off: bool = False
 ) -> tuple[list[Passage], Counter[str]]:
     """With `lines`, each line is a sentence. Also counts what Markdown holds besides prose."""
+    answer, left_out = bare_answer(text), Counter[str]()
+    if without_reasoning(text).replace("`", "") != text.replace("`", ""):
+        left_out["reasoning_blocks"] += 1
+    answer = as_it_shows(answer, line_break="\n" if lines else " ")
     if markdown:
-        answer = without_reasoning(text)
-        prose = prose_of(answer, keep_lines=lines)
-        if answer != text:
-            prose.left_out["reasoning_blocks"] += 1
+        prose = prose_of(with_dashes_for_bullets(answer), keep_lines=lines)
         blocks = [(first, paragraph.split("\n")) for first, paragraph in prose.paragraphs]
-        left_out, cut_off = prose.left_out, cut_off and prose.comes_last
+        left_out, cut_off = prose.left_out + left_out, cut_off and prose.comes_last
     else:
-        blocks, left_out = list(paragraphs(re.split(r"\r\n?|\n", text))), Counter()
+        blocks = list(paragraphs(answer.split("\n")))
     if lines:
         passages = [
             Passage(number, fit_for_conllu(line), is_sentence=True)

@@ -18,9 +18,11 @@ from udshape.formats.delimited.quoting import has_bare_marks
 from udshape.formats.files import PathLike
 from udshape.formats.json_records.values import FILLER, Broken, values_in
 from udshape.formats.opening import open_source
+from udshape.sources.fields import Text, is_within, texts_in
 from udshape.wording import listed
 
 DEFAULT_FIELD = "text"
+_USUAL_FIELDS = (DEFAULT_FIELD, "messages", "conversations")
 
 _LIKE_JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:|\s*\[\s*"([^"\\\n]|\\.)*"\s*(,\s*"|\]\s*$)')
 _DELIMITERS = ",;\t|"
@@ -34,25 +36,45 @@ class Record(NamedTuple):
 
 
 class Entry(NamedTuple):
-    """A record as text: its id or else its number, the field to parse, and the other fields."""
+    """A document: its id or else its number, the texts to parse, and the record's other fields."""
 
     id: str
     line: int
-    text: str
+    texts: list[Text]
     others: dict[str, str]
 
 
-def entries(records: Sequence[Record], field: str, path: str) -> Iterator[Entry]:
+def entries(records: Sequence[Record], wanted: Sequence[str], path: str) -> Iterator[Entry]:
+    """One for each `wanted` field of each record, and for each answer where a field has a list."""
     names = dict.fromkeys(name for record in records for name in record.fields)
-    if not (key := _spelling(field, names)) and records:
-        raise _no_such_field(path, field, names)
+    paths = {
+        ".".join(name.split(".")[:n]): None for name in names for n in range(1, name.count(".") + 2)
+    }
+    wanted = wanted or [
+        next((name for name in _USUAL_FIELDS if _spelling(name, paths)), DEFAULT_FIELD)
+    ]
+    keys = [_spelling(field, paths) for field in dict.fromkeys(wanted)]
+    if records and "" in keys:
+        raise _no_such_field(path, wanted[keys.index("")], names)
     id_key = _spelling("id", names) or _spelling("doc_id", names)
     for number, (line, fields) in enumerate(records, 1):
-        if isinstance(fields.get(key), list | bytes):
-            raise UdshapeError(f"{path}, line {line}: the field {key!r} holds no single text")
-        cells = {name: _cell(value) for name, value in fields.items()}
-        text = cells.pop(key, "")
-        yield Entry(cells.get(id_key, "").strip() or str(number), line, text, cells)
+        others = {
+            name: _cell(value)
+            for name, value in fields.items()
+            if not any(is_within(name, key) for key in keys)
+        }
+        id_ = others.get(id_key, "").strip() or str(number)
+        for key in keys:
+            try:
+                texts = list(texts_in(fields, key))
+            except TypeError:
+                raise UdshapeError(
+                    f"{path}, line {line}: the field {key!r} holds no text"
+                ) from None
+            of_field = {"field": key, "record": id_} if len(keys) > 1 else {}
+            for place in dict.fromkeys([text.number for text in texts] or [0]):
+                name = "-".join(filter(None, [id_, of_field.get("field"), str(place or "")]))
+                yield Entry(name, line, [t for t in texts if t.number == place], others | of_field)
 
 
 def _cell(value: Any) -> str:
@@ -174,7 +196,9 @@ def _spelling(field: str, names: Iterable[str]) -> str:
 
 
 def _no_such_field(path: str, field: str, names: Iterable[str]) -> UdshapeError:
-    known = listed([repr(name[:40]) for name in names if name], most=12) or "none"
+    # A place in a list may hold a question in one record and an answer in the next.
+    whole = dict.fromkeys(re.sub(r"\.\d+(\..*)?$", "", name) for name in names if name)
+    known = listed([repr(name[:40]) for name in whole], most=12) or "none"
     return UdshapeError(
         f"{path} has no field {field!r}; its fields are {known}. "
         "Name the one that holds the text: udshape parse FILE --field NAME -o FILE.conllu"

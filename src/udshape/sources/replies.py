@@ -1,10 +1,11 @@
 """Replies from an API, kept for good, and the count of paid requests."""
 
+import errno
 import hashlib
 import json
 import os
-import re
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -14,22 +15,22 @@ from filelock import FileLock
 from udshape.errors import UdshapeError
 from udshape.formats.files import PathLike, check_version, damaged
 from udshape.formats.writing import atomic, cannot_write
+from udshape.sources.chat_markup import bare_answer
 
 FORMAT_VERSION = 1
 # The `finish_reason` of a prompt that got HTTP 400. The reply's text is then the server's message.
 REJECTED = "rejected"
 
-_REASONING = re.compile(
-    r"""<(think|thinking)>.*?</\1>      # a whole block
-    | \A\s*<think(ing)?>.*              # one that the token limit cut off
-    | \A((?!<think>).)*?</think>        # one that the chat template opened""",
-    re.DOTALL | re.VERBOSE,
-)
+_FINISHED = {
+    *("stop", "eos", "eos_token", "end_turn", "stop_sequence", "complete", "completed"),
+    *("tool_calls", "function_call", "content_filter", REJECTED),
+}
+_FAILED = {"error", "abort", "aborted", "insufficient_system_resource"}
 
 
-def without_reasoning(text: str) -> str:
-    """Some servers leave a model's reasoning in the text of its answer."""
-    return _REASONING.sub("", text)
+def is_cut_off(finish_reason: str) -> bool:
+    """Servers have many names for a limit, so a reason that is not known counts as one."""
+    return bool(finish_reason) and finish_reason.lower() not in _FINISHED
 
 
 def text_of(content: str | list[str | dict[str, Any]] | None) -> str:
@@ -48,11 +49,16 @@ class Reply:
 
     @property
     def answer(self) -> str:
-        return without_reasoning(self.text)
+        return bare_answer(self.text)
 
     @property
     def cut_off(self) -> bool:
-        return self.finish_reason == "length"
+        return is_cut_off(self.finish_reason)
+
+    @property
+    def failed(self) -> bool:
+        """The server broke off, through no fault of the prompt."""
+        return self.finish_reason.lower() in _FAILED
 
     @property
     def flaw(self) -> str | None:
@@ -84,6 +90,9 @@ class ReplyStore:
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise damaged(path, "a stored reply", error) from None
 
+    def is_checked(self, request: dict[str, Any]) -> bool:
+        return bool(json.loads(self.path(request).read_bytes()).get("checked"))
+
     def has_replies_of(self, base_url: str, model: str) -> bool:
         for path in self.folder.glob("*/*.json"):
             with suppress(ValueError, KeyError, TypeError):  # `get` reports a damaged one
@@ -92,20 +101,38 @@ class ReplyStore:
                     return True
         return False
 
-    def put(self, request: dict[str, Any], reply: Reply) -> None:
+    def put(self, request: dict[str, Any], reply: Reply, *, is_checked: bool = False) -> None:
+        """`is_checked` marks a rejection that is known to be the prompt's fault."""
         stored = {"format_version": FORMAT_VERSION, "request": request, "reply": asdict(reply)}
         with atomic(self.path(request)) as scratch:
-            scratch.write_text(json.dumps(stored), encoding="utf-8")
+            scratch.write_text(
+                json.dumps(stored | ({"checked": True} if is_checked else {})), encoding="utf-8"
+            )
 
-    def lock(self, request: dict[str, Any]) -> FileLock:
+    def lock(self, request: dict[str, Any]) -> AbstractContextManager[None]:
         """Held while asking, so that two threads or jobs never buy the same reply."""
-        path = self.path(request).with_suffix(".lock")
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            path.touch()  # find out before paying that the reply could not be kept
-        except OSError as error:
-            raise cannot_write(path, error) from None
-        return FileLock(path)
+        return _locked(self.path(request).with_suffix(".asking"))
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """It also shows, before anything is paid for, that the folder can be written."""
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        held = FileLock(path).acquire()
+    except (OSError, NotImplementedError) as error:
+        if not isinstance(error, OSError) or error.errno in (
+            errno.ENOLCK,
+            errno.ENOSYS,
+            errno.ENOTSUP,
+        ):
+            raise UdshapeError(
+                f"Cannot lock files in {path.parent}, so a reply might be bought twice. "
+                "Set cache_dir to a folder on a disk that has locks."
+            ) from None
+        raise cannot_write(path, error) from None
+    with held:
+        yield
 
 
 class Budget:
@@ -121,7 +148,7 @@ class Budget:
     def charge(self, n_requests: int) -> None:
         """Count a request before it is sent; -1 takes back one that the server turned away."""
         try:
-            with FileLock(f"{self._ledger}.lock"), self._ledger.open("ab") as ledger:
+            with _locked(self._ledger.with_suffix(".counting")), self._ledger.open("ab") as ledger:
                 if n_requests > 0 and self.spent + n_requests > self._max_requests:
                     raise UdshapeError(
                         f"max_requests ({self._max_requests:,}) is reached: {self.spent:,} paid "

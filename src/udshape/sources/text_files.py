@@ -10,7 +10,7 @@ from pathlib import Path
 
 from udshape.errors import NoTreebank, UdshapeError
 from udshape.formats.files import given_path, name_of
-from udshape.formats.folders import tree_files
+from udshape.formats.folders import subfolders, tree_files
 from udshape.formats.reading import holds_trees
 
 JSON = (".json", ".jsonl", ".ndjson")
@@ -35,7 +35,11 @@ def is_treebank(file: Path, encoding: str) -> bool:
 
 
 def text_files(folder: Path) -> list[Path]:
-    return sorted(f for f in folder.glob("[!.]*") if f.is_file() and ending_of(f) in _TEXTS)
+    """Those at the top of a folder or, where there is only a README, those of its folders."""
+    files = sorted(f for f in folder.glob("[!.]*") if f.is_file() and ending_of(f) in _TEXTS)
+    if all(file.stem.upper() in ("README", "LICENSE") for file in files):
+        return [file for below in subfolders(folder) for file in text_files(below)] or files
+    return files
 
 
 def input_files(path: str | Path) -> list[Path]:

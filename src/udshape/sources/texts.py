@@ -5,7 +5,7 @@ All are read before the first is parsed, so that a fault at the end of a file co
 
 import re
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
@@ -15,15 +15,20 @@ from udshape.errors import UdshapeError
 from udshape.formats.files import name_of
 from udshape.progress import console
 from udshape.sources import records, text_files
+from udshape.sources.chat_markup import is_all_reasoning, opens_in_reasoning
 from udshape.sources.markdown import is_finished
 from udshape.sources.paragraphs import paragraphs, text_lines
 from udshape.sources.passages import Passage, text_passages, tree_passage
+from udshape.sources.replies import is_cut_off
 from udshape.sources.text_files import ending_of, stem_of
 from udshape.sources.treebank_words import require_words, treebank_words
 from udshape.trees.forest import Rejected
 from udshape.wording import counted, listed
 
-_LIKE_MARKDOWN = re.compile(r"^(```|#{1,6} |\|.*\|$)|\*\*\w[^*\n]*\*\*|</think>", re.MULTILINE)
+_LIKE_MARKDOWN = re.compile(
+    r"(?m)^(```|#{1,6} \w|\|.*\|$|([-*]|\d\.) \w.*\n+([-*]|\d\.) )|\*\*\w[^*\n]*\*\*"
+)
+_AFTER_ID = re.compile(r"([^\s]+)\t+(.*)")
 
 
 class Document(NamedTuple):
@@ -35,9 +40,11 @@ class Document(NamedTuple):
 
 @dataclass
 class Texts:
-    text_field: str | None = None
-    markdown: bool = False
-    lines: bool = False
+    """Where `markdown` or `lines` is None, each file's own look decides."""
+
+    fields: Sequence[str] = ()
+    markdown: bool | None = None
+    lines: bool | None = None
     documents: list[Document] = field(default_factory=list)
     rejected: list[Rejected] = field(default_factory=list)
     has_records: bool = False
@@ -49,54 +56,95 @@ class Texts:
             self._add_treebank(file, path, encoding)
         elif file.is_dir():
             members = text_files.text_files(file)
-            if others := sorted(set(file.glob("[!.]*")) - set(members)):
+            if others := sorted(
+                set(file.glob("[!.]*")) - {*members, *(p for m in members for p in m.parents)}
+            ):
                 console.print(
                     f"{path}: passed over {listed([name_of(other.name) for other in others])}"
                 )
             for member in members:
+                n_earlier, folder = len(self.documents), member.parent.relative_to(file)
                 self._add_file(member, name_of(member), encoding)
+                if folder.parts:
+                    self.documents[n_earlier:] = [
+                        each._replace(comments={"folder": name_of(folder), **each.comments})
+                        for each in self.documents[n_earlier:]
+                    ]
         else:
             self._add_file(file, path, encoding)
         if len(self.documents) == n_before:
             raise UdshapeError(f"{path} has no sentences")
 
     def _add_file(self, file: Path, path: str, encoding: str) -> None:
-        ending, wanted = ending_of(file), self.text_field or records.DEFAULT_FIELD
+        ending, first = ending_of(file), next(iter(self.fields), records.DEFAULT_FIELD)
         if ending in text_files.NO_PLAIN_TEXT:
             raise UdshapeError(f"{path} is not plain text. Save it as plain text or CSV first.")
         if ending == ".parquet":
-            return self._add_records(records.parquet_records(file), wanted, path)
+            return self._add_records(records.parquet_records(file), path)
         text = "".join(text_lines(file, encoding)).lstrip("\ufeff")
         if ending in text_files.JSON or records.is_like_json(text):
-            return self._add_records(records.json_records(file, path, encoding), wanted, path)
-        if ending in text_files.TABLES or (self.text_field and records.find_header(text, wanted)):
-            return self._add_records(records.table_records(text, path, wanted), wanted, path)
-        return self._add_text(text, path, markdown=self.markdown or ending in text_files.MARKDOWN)
+            return self._add_records(records.json_records(file, path, encoding), path)
+        by_id, header = _lines_by_id(text), records.find_header(text, first)
+        is_table = ending in text_files.TABLES and (header or self.fields or not by_id)
+        if is_table or (header and (self.fields or (header.line, header.delimiter) == (1, "\t"))):
+            return self._add_records(records.table_records(text, path, first), path)
+        if by_id:
+            return self._add_lines(by_id, path)
+        markdown = self._is_markdown([text], path, is_named_so=ending in text_files.MARKDOWN)
+        lines = self.lines
+        if lines is None and (lines := not markdown and _lacks_full_stops(text)):
+            console.print(
+                f"{path}: its lines have no full stops, so each is a sentence, as under --lines"
+            )
+        passages, left_out = text_passages(text, markdown=markdown, lines=bool(lines))
+        return self._keep([_of_file(path, passages)], left_out)
 
-    def _add_text(self, text: str, path: str, *, markdown: bool) -> None:
-        passages, left_out = text_passages(text, markdown=markdown, lines=self.lines)
-        self._keep([Document(stem_of(path), path, {"file": Path(path).name}, passages)], left_out)
-        if not markdown:
-            _suggest_markdown([text], path)
-        if not markdown and not self.lines:
-            _suggest_lines(text, path)
+    def _is_markdown(self, texts: list[str], path: str, *, is_named_so: bool = False) -> bool:
+        if self.markdown is not None or is_named_so:
+            return self.markdown is not False
+        if found := any(map(_LIKE_MARKDOWN.search, texts)):
+            console.print(f"{path} holds Markdown, so only its prose is taken, as under --markdown")
+        return found
 
-    def _add_records(self, found: list[records.Record], wanted: str, path: str) -> None:
+    def _add_lines(self, by_id: list[tuple[int, str, str]], path: str) -> None:
+        """The lines may be parts of one text, so the file stays one document."""
+        if more := [number for number, _, text in by_id if "\t" in text.strip()]:
+            raise UdshapeError(
+                f"{path}, line {more[0]}: it has several tab-separated columns. Give it a header "
+                "row, and name the column of the text with --field."
+            )
+        passages = [
+            passage._replace(line=number, comments={"id": id_})
+            for number, id_, text in by_id
+            for passage in text_passages(text, markdown=False, lines=bool(self.lines))[0]
+        ]
+        self._keep([_of_file(path, passages)], Counter())
+
+    def _add_records(self, found: list[records.Record], path: str) -> None:
         self.has_records = True
         documents, left_out = [], Counter[str]()
-        entries = list(records.entries(found, wanted, path))
-        for id_, line, text, others in entries:
-            cut_off = others.get("finish_reason") == "length"
-            passages, counts = text_passages(
-                text, markdown=self.markdown, lines=self.lines, cut_off=cut_off
-            )
-            left_out += counts
-            passages = [passage._replace(line=line) for passage in passages]
+        entries = list(records.entries(found, self.fields, path))
+        all_texts = [each.text for entry in entries for each in entry.texts]
+        markdown = self._is_markdown(all_texts, path)
+        # Several models may share a file, and only some of them reason first.
+        by_model = [
+            (entry.others.get("model", ""), t.text) for entry in entries for t in entry.texts
+        ]
+        reasoners = {model for model, text in by_model if opens_in_reasoning(text, model)}
+        for id_, line, texts, others in entries:
+            passages: list[Passage] = []
+            for text, reason, _ in texts:
+                cut_off = is_cut_off(reason)
+                if cut_off and others.get("model", "") in reasoners and is_all_reasoning(text):
+                    text = f"<think>{text}"
+                own, counts = text_passages(
+                    text, markdown=markdown, lines=bool(self.lines), cut_off=cut_off
+                )
+                left_out += counts
+                passages += [passage._replace(line=line) for passage in own]
             comments = {"file": Path(path).name} | others
             documents.append(Document(f"{stem_of(path)}-{id_}", path, comments, passages))
         self._keep(documents, left_out)
-        if not self.markdown:
-            _suggest_markdown([entry.text for entry in entries], path)
 
     def _keep(self, documents: list[Document], left_out: Counter[str]) -> None:
         """Take one file's documents, and say what they lack."""
@@ -119,19 +167,28 @@ class Texts:
             self.documents.append(Document(id_ or stem_of(source), source, comments, passages))
 
 
-def _suggest_markdown(texts: list[str], path: str) -> None:
-    if any(map(_LIKE_MARKDOWN.search, texts)):
-        console.print(
-            f"{path} seems to hold Markdown, whose markup is parsed as words. "
-            "`udshape parse --markdown` takes only its prose."
-        )
+def _of_file(path: str, passages: list[Passage]) -> Document:
+    return Document(stem_of(path), path, {"file": Path(path).name}, passages)
 
 
-def _suggest_lines(text: str, path: str) -> None:
+def _lines_by_id(text: str) -> list[tuple[int, str, str]]:
+    """Each line's number, id and text, if every line has an id before a tab."""
+    lines = [
+        (n, _AFTER_ID.match(line)) for n, line in enumerate(text.split("\n"), 1) if line.strip()
+    ]
+    found = [(number, match[1], match[2]) for number, match in lines if match]
+    are_ids = len(found) == len(lines) and any(id_[0].isalnum() for _, id_, _ in found)
+    return found if are_ids else []
+
+
+def _lacks_full_stops(text: str) -> bool:
     blocks = [block for _, block in paragraphs(text.split("\n"))]
     lines = [line for block in blocks for line in block]
-    if len(lines) > 3 * len(blocks) and sum(map(is_finished, lines)) < len(lines) / 100:
-        console.print(
-            f"{path}: its lines do not end in full stops. If each is a sentence, "
-            "use `udshape parse --lines`."
-        )
+    is_wrapped = (
+        sum(bool(re.search(r"[.!?\u3002\u0964] ", line)) for line in lines) > len(lines) / 3
+    )
+    return (
+        len(lines) > 3 * len(blocks)
+        and sum(map(is_finished, lines)) < len(lines) / 100
+        and not is_wrapped
+    )

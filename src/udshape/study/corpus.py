@@ -15,13 +15,14 @@ from typing import Any
 import numpy as np
 
 from udshape.errors import UdshapeError
-from udshape.formats.files import PathLike, sha256
+from udshape.formats.files import PathLike, name_of, sha256
 from udshape.formats.parquet import read_ranks, write_trees
 from udshape.formats.reading import read_trees
 from udshape.progress import report_skipped
 from udshape.seeds import generator
 from udshape.study.runs import Run
-from udshape.trees.forest import Forest
+from udshape.trees.forest import Forest, with_short_paths
+from udshape.trees.groups import short_names
 
 
 @dataclass(frozen=True)
@@ -53,11 +54,13 @@ def store_corpus(
     max_words: int,
     inputs: Iterable[PathLike] = (),
     ranks: np.ndarray | None = None,
+    comments: Iterable[str] | None = None,
     **notes: Any,
 ) -> None:
     """Store the trees of up to `max_words` words, with a record of what was left out.
 
-    The corpus takes its name from `path`.
+    The corpus takes its name from `path`. A study's results are passed on, so files have short
+    names, and of a user's own comments only the `comments` named are kept.
     """
     name, kept = Path(path).stem, forest.up_to(max_words)
     report_skipped(name, forest.rejected, len(forest) - len(kept), max_words)
@@ -65,8 +68,15 @@ def store_corpus(
         raise UdshapeError(f"{name} has no trees of up to {max_words} words")
     if ranks is None:
         ranks = generator(seed, "split", name).permutation(len(kept))
+    files = {name_of(file): file for file in inputs}
     notes |= {"read": len(forest) + len(forest.rejected), "too_long": len(forest) - len(kept)}
-    notes |= {"trees": len(kept), "inputs": {str(file): sha256(file) for file in inputs}}
+    notes |= {
+        "trees": len(kept),
+        "inputs": {short: sha256(files[path]) for path, short in short_names(files).items()},
+    }
+    [kept] = with_short_paths(
+        {name: kept if comments is None else kept.with_comments(comments)}
+    ).values()
     write_trees(path, kept, ranks=ranks, notes=notes)
 
 

@@ -55,6 +55,7 @@ class Treebank(Entry):
     treebank: Name | None = None
     release: Release | None = None
     sha256: Sha256 | None = None
+    comments: list[str] = Field(default_factory=list)
     splits: list[Literal["train", "dev", "test"]] | None = Field(None, min_length=1)
     join_roots: bool = False
 
@@ -66,6 +67,7 @@ class Treebank(Entry):
 class Files(Entry):
     kind: Literal["files"]
     paths: Paths
+    comments: list[str] = Field(default_factory=list)
     encoding: str = "utf-8"
     join_roots: bool = False
 
@@ -73,6 +75,7 @@ class Files(Entry):
 class Text(Entry):
     kind: Literal["text"]
     paths: Paths
+    comments: list[str] = Field(default_factory=list)
     encoding: str = "utf-8"
     parser: TextParser = LocalParser(kind="udpipe")
 

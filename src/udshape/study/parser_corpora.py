@@ -51,7 +51,7 @@ def make_text(
     for file in files:
         texts.add(Path(file), str(file), entry.encoding)
     forest = parse_texts(texts, ParserPool(entry.parser.kind, str(model), cores=1))
-    _store(output, forest, config, inputs=[*files, model])
+    _store(output, forest, config, inputs=[*files, model], comments=entry.comments)
 
 
 def reparse_by_api(entry: Reparsed, gold_path: PathLike, output: PathLike, config: Config) -> None:
@@ -75,7 +75,8 @@ def make_from_answers(
     markdown = not entry.endpoint or entry.endpoint.api == "chat"
     pool = ParserPool(entry.parser.kind, str(model), cores=1)
     wanted = entry.sentences or config.generated_sentences
-    parser = answers.AnswerParser(pool, entry.name, wanted, markdown=markdown)
+    writer = entry.endpoint.model if entry.endpoint else ""
+    parser = answers.AnswerParser(pool, entry.name, wanted, markdown=markdown, model=writer)
     if entry.endpoint:
         with _api(entry, config) as api:
             parser.take(answers.api_answers(api, answers.squad_questions(prompts, config.seed)))

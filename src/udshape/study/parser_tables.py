@@ -9,8 +9,8 @@ import pandas as pd
 from udshape.analysis.inference.attachment import attachment_score, words_right
 from udshape.formats.files import PathLike
 from udshape.formats.parquet import read_notes
-from udshape.sources.treebanks import split_of
 from udshape.study.corpus import Corpus
+from udshape.trees.groups import split_of
 
 _FLAWS = ["refused", "empty", "cut_off"]
 _PARSER_COLUMNS = ["sentences", "uas", "uas_test", "exact_matches", "failures", *_FLAWS]

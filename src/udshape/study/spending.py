@@ -12,6 +12,7 @@ from udshape.formats.reading import read_trees
 from udshape.sources.answers import squad_questions
 from udshape.sources.api import request_for
 from udshape.sources.chat_parser import parse_request
+from udshape.sources.refusals import sound_reply
 from udshape.sources.replies import ReplyStore
 from udshape.sources.source_settings import ChatParser
 from udshape.sources.treebank_words import require_words
@@ -56,9 +57,7 @@ def estimate(config: Config, sources: Mapping[str, PathLike]) -> pd.DataFrame:
             answer = _TOKENS_PER_SENTENCE * _SENTENCES_PER_ANSWER
             asks = [(request_for(endpoint, question), answer) for _, question in questions[:needed]]
             most = len(questions)
-        missing = [
-            (request, tokens) for request, tokens in asks if not store.path(request).exists()
-        ]
+        missing = [(request, tokens) for request, tokens in asks if not sound_reply(store, request)]
         characters = sum(
             len(json.dumps(request["body"], ensure_ascii=False)) for request, _ in missing
         )

@@ -33,6 +33,7 @@ def ingest(
     max_words: int,
     join_roots: bool = False,
     named: Sequence[str] = (),
+    comments: Sequence[str] = (),
 ) -> None:
     """`named` are the paths as the config has them, before folders became lists of files."""
     for path in named:
@@ -44,7 +45,7 @@ def ingest(
     ]
     forest = read_trees(*chosen, encoding=encoding, join_roots=join_roots)
     report_advice(Path(output).stem, forest.rejected, len(forest))
-    store_corpus(output, forest, seed=seed, max_words=max_words, inputs=chosen)
+    store_corpus(output, forest, seed=seed, max_words=max_words, inputs=chosen, comments=comments)
 
 
 def make_random(

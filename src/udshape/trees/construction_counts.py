@@ -60,6 +60,7 @@ class Inventory:
 
     def __init__(self, forest: Forest, size: int) -> None:
         self.forest, self.size = forest, size
+        self._labels = [(each, each.known) for each in (forest.tag_labels, forest.relation_labels)]
         self.edges: list[Edge] = []
         self._numbers: dict[Edge, int] = {}
 
@@ -99,12 +100,18 @@ class Inventory:
 
     def _occurrences(self, start: int, end: int) -> Occurrences:
         (heads, offsets), shift = self._slice(start, end), self.forest.offsets[start]
-        head, dependents = head_places(heads, offsets), np.flatnonzero(heads)
+        head, words = head_places(heads, offsets), slice(shift, shift + len(heads))
+        # A gap among the labels is no construction.
+        tag_gap, relation_gap = (
+            labels[words].is_blank & is_known for labels, is_known in self._labels
+        )
+        is_edge = (heads > 0) & ~(tag_gap | tag_gap[head] | relation_gap)
+        dependents = np.flatnonzero(is_edge)
         edge = np.zeros(len(heads), np.int64)
         edge[dependents] = self._edge_numbers(head[dependents] + shift, dependents + shift)
         found = [(PAIR, dependents, dependents)]
         if self.size == 3:
-            lower = dependents[heads[head[dependents]] > 0]
+            lower = dependents[is_edge[head[dependents]]]
             found += [(FORK, *_sibling_pairs(dependents, head)), (CHAIN, head[lower], lower)]
         keys = np.concatenate([packed(kind, edge[a], edge[b]) for kind, a, b in found])
         first, second = (np.concatenate([part[i] for part in found]) for i in (1, 2))

@@ -13,7 +13,16 @@ from typing import Self
 import numpy as np
 
 from udshape.errors import UdshapeError
-from udshape.trees.groups import apart_by_file, blanks, file_names, grouped, places_by_value
+from udshape.trees.groups import (
+    ALONE,
+    apart_by_file,
+    blanks,
+    file_names,
+    folder_names,
+    grouped,
+    places_by_value,
+    short_names,
+)
 from udshape.trees.heads import MAX_SENTENCE_WORDS, TOO_LONG, offsets_of, why_no_tree
 from udshape.trees.labels import Labels
 
@@ -39,6 +48,7 @@ class Forest:
 
     `word_columns` have one code a word, under CoNLL-U's names in lower case; one that the input
     lacks is left out. `sentence_columns` and `comments` have one value a tree, "" where unknown.
+    Where the user named the documents, the column `newdocs` keeps those that the file marks.
     """
 
     heads: np.ndarray
@@ -73,9 +83,10 @@ class Forest:
 
     @classmethod
     def concatenate(cls, forests: Sequence[Forest]) -> Self:
-        """Documents of different files stay apart, even where their ids are equal."""
+        """Documents of different files stay apart, unless the user named them."""
         columns = _joined(forests, [forest.sentence_columns for forest in forests])
-        columns["documents"] = apart_by_file(columns["documents"], columns["paths"])
+        for name in {"newdocs" if "newdocs" in columns else "documents", "paragraphs"} & {*columns}:
+            columns[name] = apart_by_file(columns[name], columns["paths"])
         names = dict.fromkeys(name for forest in forests for name in forest.word_columns)
         return cls(
             np.concatenate([forest.heads for forest in forests]),
@@ -144,9 +155,14 @@ class Forest:
     def lines(self) -> np.ndarray:
         return self.sentence_columns["lines"]
 
+    @cached_property
+    def tag_column(self) -> str:
+        """UPOS, unless the words have XPOS alone."""
+        return "xpos" if not self.column("upos").known and self.column("xpos").known else "upos"
+
     @property
     def tag_labels(self) -> Labels:
-        return self.column("upos")
+        return self.column(self.tag_column)
 
     @property
     def relation_labels(self) -> Labels:
@@ -166,6 +182,15 @@ class Forest:
         """For each tree, its relations joined by tabs."""
         return self.relation_labels.joined(self.offsets)
 
+    def without_columns(self, *names: str) -> Self:
+        kept = {name: each for name, each in self.word_columns.items() if name not in names}
+        return replace(self, word_columns=kept)
+
+    def with_comments(self, keys: Iterable[str]) -> Self:
+        """Without the other comments, which may be private. `text` only repeats the words."""
+        wanted = {"text", *keys}
+        return replace(self, comments={k: v for k, v in self.comments.items() if k in wanted})
+
     def tree_of_word(self) -> np.ndarray:
         return np.repeat(np.arange(len(self)), self.lengths)
 
@@ -181,8 +206,13 @@ class Forest:
     @cached_property
     def keys(self) -> dict[str, np.ndarray]:
         """What the trees can be grouped by, with each tree's value."""
-        keys = {"sent_id": self.ids, "newdoc": self.documents, **self.comments}
+        marked = self.sentence_columns.get("newdocs", self.documents)
+        if not any(marked) and len(self) and not self.documents[0].startswith(ALONE):
+            marked = self.documents
+        keys = {"sent_id": self.ids, "newdoc": marked, **self.comments}
+        keys["newpar"] = self.sentence_columns.get("paragraphs", keys.get("newpar", blanks(0)))
         keys.setdefault("file", file_names(self.paths))
+        keys.setdefault("folder", folder_names(self.paths))
         return {key: values for key, values in keys.items() if any(values) or key == "sent_id"}
 
     def split(self, by: str) -> dict[str, Self]:
@@ -195,6 +225,7 @@ class Forest:
 
     def text(self, tree: int, mark: int | Sequence[int] | None = None) -> str:
         """A sentence, with the words at `mark` in brackets. Without words: its id and heads."""
+        tree = range(len(self))[tree]
         words, label = self.words[tree].split("\t"), ""
         if not has_words(self.words[tree]):
             words = list(map(str, self.heads[self.offsets[tree] : self.offsets[tree + 1]]))
@@ -232,6 +263,19 @@ def _joined(
     return {
         name: np.concatenate([own[name] if name in own else blanks(len(f)) for f, own in parts])
         for name in dict.fromkeys(name for own in columns for name in own)
+    }
+
+
+def with_short_paths(forests: Mapping[str, Forest]) -> dict[str, Forest]:
+    """For results that are passed on, where the folders of someone's machine have no place."""
+    paths = [path for forest in forests.values() for path in dict.fromkeys(forest.paths)]
+    short = short_names(paths + [lost.path for f in forests.values() for lost in f.rejected])
+    return {
+        name: replace(
+            forest.with_columns(paths=np.array([short[path] for path in forest.paths], object)),
+            rejected=[replace(lost, path=short[lost.path]) for lost in forest.rejected],
+        )
+        for name, forest in forests.items()
     }
 
 

@@ -1,13 +1,17 @@
 """Groups of sentences, named by `KEY` or `KEY=PATTERN`."""
 
 import re
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
-from pathlib import Path
+from os import PathLike
+from pathlib import PurePath
 
 import numpy as np
 
 from udshape.errors import UdshapeError
 
+# With documents="none", each sentence is a document of its own, named by this and its number.
+ALONE = "sentence "
 _DOCUMENT_KEYS = ("newdoc id", "newdoc_id", "doc_id", "document")
 
 
@@ -51,21 +55,55 @@ def grouped(keys: Mapping[str, np.ndarray], selector: str) -> np.ndarray:
     return np.array(matches, object)
 
 
+def short_names(paths: Iterable[str]) -> dict[str, str]:
+    """For each path its last part, with only those folders that tell it from its namesakes."""
+
+    def told_apart(parts: dict[str, tuple[str, ...]], depth: int) -> dict[str, list[str]]:
+        if len(set(parts.values())) < 2:
+            return {path: [] for path in parts}
+        groups = defaultdict[str, dict[str, tuple[str, ...]]](dict)
+        for path, own in parts.items():
+            groups[own[-depth] if depth <= len(own) else ""][path] = own
+        return {
+            path: [*above, part] if len(groups) > 1 and depth > 1 else above
+            for part, group in groups.items()
+            for path, above in told_apart(group, depth + 1).items()
+        }
+
+    parts = {path: PurePath(path).parts for path in paths}
+    return {
+        path: "/".join(part for part in [*folders, PurePath(path).name] if part.strip("/"))
+        for path, folders in told_apart(parts, 1).items()
+    }
+
+
 def file_names(paths: np.ndarray) -> np.ndarray:
-    """For each path its last part, unless those clash."""
     numbers, distinct = numbered(paths)
-    names = [Path(path).name for path in distinct]
-    return np.array(names if len(set(names)) == len(names) else distinct, object)[numbers]
+    names = short_names(distinct)
+    return np.array([names[path] for path in distinct], object)[numbers]
+
+
+def folder_names(paths: np.ndarray) -> np.ndarray:
+    """Blank where all the files are in one folder."""
+    numbers, distinct = numbered(paths)
+    folders = np.array([str(PurePath(path).parent) for path in distinct], object)
+    return file_names(folders)[numbers] if len(set(folders)) > 1 else blanks(len(paths))
+
+
+def split_of(path: str | PathLike[str]) -> str | None:
+    """Train, dev or test, from a name such as cs_pdt-ud-train-la.conllu."""
+    found = re.findall(r"(?<![a-z])(train|dev|test)(?![a-z])", PurePath(path).name.lower())
+    return found[-1] if found else None
 
 
 def apart_by_file(documents: np.ndarray, paths: np.ndarray) -> np.ndarray:
-    """Where an earlier file has a document's id, the id gains its own file's path."""
+    """Where an earlier file has a document's id, the id gains its own file's name."""
     if not any(documents) or (paths == paths[0]).all():
         return documents
-    numbers, pairs = numbered(zip(documents, paths, strict=True))
+    numbers, pairs = numbered(zip(documents, file_names(paths), strict=True))
     first_file: dict[str, str] = {}
     names = [
-        name if not name or first_file.setdefault(name, path) == path else f"{name} ({path})"
-        for name, path in pairs
+        name if not name or first_file.setdefault(name, file) == file else f"{name} ({file})"
+        for name, file in pairs
     ]
     return np.array(names, object)[numbers]

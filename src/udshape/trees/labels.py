@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -9,6 +10,11 @@ from itertools import pairwise
 import numpy as np
 
 BLANKS = ("", "_")  # a file has no such column, or has left it unfilled
+
+
+def main_relation(relation: str) -> str:
+    """`obl:tmod` is an `obl`, and SUD's `subj@pass` is a `subj`."""
+    return re.split("[:@]|(?<=[a-z])[$/]", relation)[0] or relation
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +51,11 @@ class Labels:
     @property
     def known(self) -> bool:
         """Whether any word has a real label."""
-        return bool(self.where(lambda name: name not in BLANKS).any())
+        return any(name not in BLANKS for name in self.names) and not self.is_blank.all()
+
+    @property
+    def is_blank(self) -> np.ndarray:
+        return self.where(BLANKS.__contains__)
 
     def where(self, holds: Callable[[str], bool]) -> np.ndarray:
         """For each word, whether `holds` is true of its label."""
@@ -55,8 +65,7 @@ class Labels:
         return Labels.of(self.codes, [rename(name) for name in self.names])
 
     def without_subtypes(self) -> Labels:
-        """`obl:tmod` becomes `obl`."""
-        return self.renamed(lambda name: name.partition(":")[0] or name)
+        return self.renamed(main_relation)
 
     def to_list(self) -> list[str]:
         return np.array(self.names, object)[self.codes].tolist()

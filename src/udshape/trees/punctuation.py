@@ -23,15 +23,18 @@ def without_punctuation(forest: Forest, name: str) -> Forest:
     """
     if not (forest.tag_labels.known or forest.relation_labels.known):
         raise UdshapeError(f"{name} has no tags or relations, so its punctuation is unknown")
-    is_root = forest.heads == 0
-    kept = is_root | ~_is_punctuation(forest)
-    if kept.all():
+    if (bare := bare_trees(forest)) is forest:
         console.print(
             f"{name}: no punctuation was dropped, since no word has a tag or relation that marks "
             "it in UD, the Penn Treebank or the Prague treebanks"
         )
-        return forest
+    return bare
 
+
+def bare_heads(forest: Forest) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Which words are kept, and their heads and offsets."""
+    is_root = forest.heads == 0
+    kept = is_root | ~is_punctuation(forest)
     head = head_places(forest.heads, forest.offsets)
     while not kept[head].all():
         head = np.where(kept[head], head, head[head])
@@ -39,6 +42,13 @@ def without_punctuation(forest: Forest, name: str) -> Forest:
     offsets = new_place[forest.offsets]
     heads = np.where(is_root, 0, new_place[head] - offsets[forest.tree_of_word()] + 1)
 
+    return kept, heads[kept].astype(np.int16), offsets
+
+
+def bare_trees(forest: Forest) -> Forest:
+    kept, heads, offsets = bare_heads(forest)
+    if kept.all():
+        return forest
     flags = kept.tolist()
     words = [
         "\t".join(compress(text.split("\t"), flags[start:end]))
@@ -46,13 +56,20 @@ def without_punctuation(forest: Forest, name: str) -> Forest:
     ]
     return replace(
         forest,
-        heads=heads[kept].astype(np.int16),
+        heads=heads,
         offsets=offsets,
         word_columns={name: labels[kept] for name, labels in forest.word_columns.items()},
     ).with_columns(words=np.array(words, object))
 
 
-def _is_punctuation(forest: Forest) -> np.ndarray:
+def is_punctuation(forest: Forest) -> np.ndarray:
+    """By its labels or, where the trees have none, by its characters."""
+    if not (forest.tag_labels.known or forest.relation_labels.known):
+        forms = (
+            words.split("\t") if words else "_" * n
+            for words, n in zip(forest.words, forest.lengths, strict=True)
+        )
+        return np.array([not re.search(r"\w", form) for each in forms for form in each], bool)
     found = forest.tag_labels.where(lambda tag: bool(_TAGS.fullmatch(tag)))
     found |= forest.relation_labels.where(lambda relation: bool(_RELATIONS.fullmatch(relation)))
     # Prague's Z is punctuation, but in the tagsets of Spanish and Catalan it is a number.

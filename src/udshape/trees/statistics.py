@@ -4,12 +4,13 @@ import numpy as np
 
 from udshape.trees.forest import Forest
 from udshape.trees.heads import head_places
+from udshape.trees.punctuation import bare_heads
 
 LABELS = {
     "length": "Words a sentence",
     "depth": "Depth of a tree (edges)",
     "leaves": "Leaves (% of words)",
-    "dependency_length": "Dependency length (words)",
+    "dependency_length": "Dependency length (words, no punctuation)",
     "head_final": "Dependents before their head (%)",
     "head_final_phrases": "Phrases before their head (%)",
     "non_projective": "Non-projective trees (%)",
@@ -18,6 +19,13 @@ LABELS = {
 
 def _mean(values: np.ndarray) -> float:
     return float(values.mean()) if len(values) else 0.0
+
+
+def dependency_lengths(forest: Forest) -> tuple[np.ndarray, np.ndarray]:
+    """How far each dependent is from its head once punctuation is gone, and its tree."""
+    _, heads, offsets = bare_heads(forest)
+    spans = np.abs(np.arange(len(heads)) - head_places(heads, offsets))
+    return spans[heads > 0], np.repeat(np.arange(len(forest)), np.diff(offsets))[heads > 0]
 
 
 def statistics(forest: Forest) -> dict[str, float]:
@@ -42,7 +50,7 @@ def statistics(forest: Forest) -> dict[str, float]:
         "length": _mean(forest.lengths),
         "depth": _mean(np.maximum.reduceat(depth, starts)),
         "leaves": 100 * _mean(is_leaf),
-        "dependency_length": _mean(np.abs(word - head)[is_dependent]),
+        "dependency_length": _mean(dependency_lengths(forest)[0]),
         "head_final": 100 * _mean(is_before[is_dependent]),
         "head_final_phrases": 100 * _mean(is_before[is_dependent & ~is_leaf]),
         "non_projective": 100 * _mean(np.logical_or.reduceat(last - first + 1 != size, starts)),

@@ -19,6 +19,7 @@ from udshape.analysis.samples.prepared import Prepared
 from udshape.analysis.samples.sides import Sides
 from udshape.analysis.samples.subsamples import SplitHalves, for_test
 from udshape.distances.assignment import assignment
+from udshape.trees.groups import numbered
 
 FORESTS = [labelled("English", 120, seed, max_words=5, per_document=10) for seed in (0, 1)]
 
@@ -28,7 +29,7 @@ def clouds(seed, lengths="all", *, shift=0.0, clumping=1.0, slope=0.0, forests=F
     rng, prepared = np.random.default_rng(seed), []
     for forest, offset in zip(forests, (0, shift), strict=True):
         corpus = Prepared.of("x", forest)
-        of_document = clumping * rng.normal(size=(len(forest), 2))[corpus.document_numbers]
+        of_document = clumping * rng.normal(size=(len(forest), 2))[numbered(forest.documents)[0]]
         vectors = rng.normal(size=(len(forest), 2)) + of_document + offset
         prepared.append(replace(corpus, vectors=vectors + slope * forest.lengths[:, None]))
     return Sides.of(*prepared, lengths)

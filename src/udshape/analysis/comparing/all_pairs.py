@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from udshape.analysis.comparing.clusters import with_support
-from udshape.analysis.comparing.conclusions import overlap_note, training_note
+from udshape.analysis.comparing.conclusions import overlap_note
 from udshape.analysis.comparing.corpora import Corpora
 from udshape.analysis.inference.estimates import q_values
 from udshape.analysis.inference.measuring import Measured
@@ -24,7 +24,7 @@ def matrix_of(corpora: Corpora) -> tuple[pd.DataFrame, list[str]]:
         for note in (label_note(sides.reference, sides.other), overlap_note(sides))
         if note
     ]
-    remarks += filter(None, [training_note(corpora.training)])
+    remarks += filter(None, [corpora.training_note])
     return with_support(with_q_values(pair_rows(measured, corpora.metric))), remarks
 
 

@@ -64,7 +64,6 @@ def described(corpora: Corpora, measured: Measured, *, check_length: bool = True
     matched_excess, length_note = None, ""
     if check_length:
         matched_excess, length_note = _without_length(corpora, sides, found)
-    training = {name: corpora.training[name] for name in (reference, other)}
     return Comparison(
         **vars(found),
         **vars(attachment(sides)),
@@ -75,7 +74,7 @@ def described(corpora: Corpora, measured: Measured, *, check_length: bool = True
         label_note=label_note(sides.reference, sides.other),
         length_note=length_note,
         overlap_note=conclusions.overlap_note(sides),
-        training_note=conclusions.training_note(training),
+        training_note=corpora.training_note,
         metric=corpora.metric.name,
         lengths=sides.lengths,
         model=sides.other.corpus.model,
@@ -86,7 +85,7 @@ def _without_length(corpora: Corpora, sides: Sides, found: Measurement) -> tuple
     """The excess at matched lengths, and a warning if that is under half of the one found."""
     if sides.lengths == "matched" or found.p_value >= SIGNIFICANCE or found.excess <= 0:
         return None, ""
-    if sides.paired:
+    if sides.aligned:
         return found.excess, ""
     metric, protocol = corpora.metric, corpora.options.protocol
     matched = replace(sides, lengths="matched")

@@ -3,7 +3,7 @@
 from udshape.analysis.inference.measuring import Measurement
 from udshape.analysis.inference.metrics import Metric
 from udshape.analysis.samples.permutations import SIGNIFICANCE
-from udshape.analysis.samples.sides import FEWEST_DOCUMENTS, Sides
+from udshape.analysis.samples.sides import Sides
 from udshape.wording import counted, listed, probability
 
 SMALL_P = 0.01
@@ -11,8 +11,8 @@ FLOOR_NOTE = (
     "The floor is the distance between two even mixtures of both corpora; quote the excess."
 )
 BLOCKS_NOTE = (
-    f"Where a corpus has fewer than {FEWEST_DOCUMENTS} documents or marks none, the units are "
-    "blocks of sentences, and the result is about these texts, not about others of their kind. "
+    "Where a corpus marks no documents, the units are blocks of sentences, and the result is about "
+    "these texts, not about others of their kind. "
     "Name the documents with --documents KEY[=PATTERN]; `udshape inspect` lists the keys."
 )
 
@@ -30,15 +30,13 @@ def conclusion(found: Measurement, reference: str, other: str, metric: Metric) -
     if found.paired and found.distance == 0 and found.p_value == 1:
         return f"{other} is the same as {reference} in {what}."
     if found.p_value < SIGNIFICANCE:
-        size = "" if found.excess_low > 0 else ", though the interval of the excess includes 0"
-        return f"{other} differs from {reference} in {what} ({evidence}){size}."
+        return f"{other} differs from {reference} in {what} ({evidence})."
     if found.smallest_p >= SIGNIFICANCE:
         return f"Nothing can be concluded about {other} and {reference} ({evidence})."
-    caveat = "a difference within the interval remains possible"
-    if found.excess_low > 0:
-        caveat = "the excess points to a difference, but the test does not confirm it"
-    claim = f"{other} differs from {reference} in {what}"
-    return f"These data do not show that {claim} ({evidence}); {caveat}."
+    return (
+        f"These data do not show that {other} differs from {reference} in {what} ({evidence}); "
+        "a difference within the interval remains possible."
+    )
 
 
 def few_units_note(found: Measurement) -> str:
@@ -48,6 +46,15 @@ def few_units_note(found: Measurement) -> str:
 
 
 def overlap_note(sides: Sides) -> str:
+    copies = [
+        f"{side.corpus.name} has {counted(n, 'sentence')} in copies, which are not counted again."
+        for side in (sides.reference, sides.other)
+        if (n := side.corpus.n_copies)
+    ]
+    return " ".join(filter(None, [_sharing_note(sides), *copies]))
+
+
+def _sharing_note(sides: Sides) -> str:
     n_shared, n_retokenised = len(sides.shared.first), sides.shared.retokenised
     if not sides.paired:
         notes = []
@@ -65,23 +72,13 @@ def overlap_note(sides: Sides) -> str:
         return " ".join(notes)
     left_out = [f"{n_retokenised:,} tokenised differently"] if n_retokenised else []
     for side in (sides.reference, sides.other):
-        if n_own := len(side.corpus.whole) - n_shared - n_retokenised:
+        if n_own := len(side.corpus.units.trees) - n_shared - n_retokenised:
             left_out.append(f"{n_own:,} only in {side.corpus.name}")
     note = f"Both have {counted(n_shared, 'sentence')}, which are tested as pairs."
     if len(sides.first) < n_shared:
         note = (
             f"Of {n_shared:,} sentences that both have, {len(sides.first):,} are tested as pairs."
         )
+    if sides.shared.reworded:
+        note += f" They are versions of one text: the words differ in {sides.shared.reworded:,}."
     return f"{note} Left out: {listed(left_out)}." if left_out else note
-
-
-def training_note(training: dict[str, list[str]]) -> str:
-    """`training` has, for each corpus, the model's training corpora that it seems to be from."""
-    corpora = [name for name, sources in training.items() if sources]
-    sources = sorted({source for sources in training.values() for source in sources})
-    if not corpora:
-        return ""
-    return (
-        f"The model was trained on {listed(sources)}, the source of {listed(corpora)}. It may "
-        "overstate distances that it learned; the metrics ted and constructions use no model."
-    )

@@ -4,15 +4,19 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import cached_property
 from itertools import combinations
 from typing import TYPE_CHECKING
 
-from udshape.analysis.comparing.options import Options, as_model
-from udshape.analysis.comparing.training_overlap import trained_on
+import numpy as np
+
+from udshape.analysis.comparing.options import AUTO, Options, as_model
+from udshape.analysis.comparing.training_overlap import learned_by_heart, trained_on
 from udshape.analysis.inference.measuring import Measured, measure
-from udshape.analysis.inference.metrics import METRICS
+from udshape.analysis.inference.metrics import CONSTRUCTIONS, METRICS, Metric
 from udshape.analysis.samples.prepared import Prepared
+from udshape.analysis.samples.schemes import have_one_scheme
 from udshape.analysis.samples.sides import FEWEST_SENTENCES, Sides
 from udshape.errors import UdshapeError, unknown
 from udshape.parallel import usable_cores
@@ -33,7 +37,8 @@ Pair = tuple[str, str]  # a reference, and another corpus
 class Corpora:
     """With `are_groups`, a corpus that is too small is named and left out, and is no error.
 
-    The reference is `against`, or else the first.
+    The reference is `against`, or else the first. With `held_out`, the caller vouches that the
+    model was not trained on them.
     """
 
     def __init__(
@@ -43,9 +48,10 @@ class Corpora:
         *,
         are_groups: bool = False,
         against: str | None = None,
+        held_out: bool = False,
     ) -> None:
         self.options, self.are_groups, self.against = options, are_groups, against
-        self.metric = METRICS[options.metric]
+        self._held_out = held_out
         if against is not None:
             if against not in forests:
                 raise UdshapeError(unknown("corpus", against, forests))
@@ -53,14 +59,29 @@ class Corpora:
         self.threads = options.threads or min(usable_cores(), _MOST_THREADS)
         self.sizes = {name: len(forest) for name, forest in forests.items()}  # the left out too
         if are_groups:
-            forests = _large_enough(forests, options.lengths)
+            forests = _large_enough(forests, options.lengths, against)
         if len(forests) > MAX_CORPORA:
             raise UdshapeError(f"{len(forests):,} corpora are over the limit of {MAX_CORPORA}")
+        if any(forest.tag_column == "xpos" for forest in forests.values()) and all(
+            forest.column("xpos").known for forest in forests.values()
+        ):
+            forests = {name: forest.without_columns("upos") for name, forest in forests.items()}
         self._largest_samples: dict[Pair, int] = {}
         self.trees = {
             name: Prepared.of(name, forest, drop_punctuation=options.drop_punctuation)
             for name, forest in forests.items()
         }
+
+    @cached_property
+    def metric(self) -> Metric:
+        """By default, constructions where all have labels of one scheme and no model is named."""
+        if self.options.metric != AUTO:
+            return METRICS[self.options.metric]
+        first, *others = self.trees.values()
+        alike = not self.options.model and all(
+            have_one_scheme(first, each) for each in others or [first]
+        )
+        return CONSTRUCTIONS if alike else METRICS["embedding"]
 
     @cached_property
     def model(self) -> Model:
@@ -74,7 +95,36 @@ class Corpora:
         }
         for name, corpus in prepared.items():
             report_skipped(name, [], len(corpus.forest) - len(corpus), self.model.max_words)
+        for name, is_seen in self.learned.items():
+            prepared[name] = replace(prepared[name], usable=prepared[name].usable & ~is_seen)
         return prepared
+
+    @cached_property
+    def learned(self) -> dict[str, np.ndarray]:
+        """The trees that are left out, because the metric's model was trained on their shapes."""
+        if self._held_out or not self.metric.model:
+            return {}
+        learned = learned_by_heart(self.model, {name: c.whole for name, c in self.trees.items()})
+        for name, is_seen in learned.items():
+            if (~is_seen).sum() < min(SMALLEST_GROUP, len(is_seen)):
+                raise UdshapeError(
+                    f"The model was trained on {is_seen.sum():,} of the {len(is_seen):,} trees of "
+                    f"{name}, which it would tell apart whatever their source. Compare other "
+                    "sentences."
+                )
+        return learned
+
+    @property
+    def training_note(self) -> str:
+        sources = sorted({source for each in self._training.values() for source in each})
+        if n_seen := sum(int(is_seen.sum()) for is_seen in self.learned.values()):
+            return f"Left out: {counted(n_seen, 'tree')} whose shapes the model was trained on."
+        corpora = [name for name, each in self._training.items() if each]
+        return (
+            f"The model learned from {listed(sources)}, the source of {listed(corpora)}."
+            if sources
+            else ""
+        )
 
     @property
     def prepared(self) -> dict[str, Prepared]:
@@ -82,7 +132,7 @@ class Corpora:
         return self.embedded if self.metric.model else self.trees
 
     @cached_property
-    def training(self) -> dict[str, list[str]]:
+    def _training(self) -> dict[str, list[str]]:
         """For each corpus, the training corpora of the metric's model that it seems to be from."""
         return {
             name: trained_on(self.model, name, corpus.whole) if self.metric.model else []
@@ -98,7 +148,9 @@ class Corpora:
 
     def measure(self, pairs: Mapping[Pair, Sides]) -> list[Measured]:
         """Rows that are read together share one size, since smaller samples lie farther apart."""
-        size = min(self.options.sample_size, *(self._largest_samples[pair] for pair in pairs))
+        size = min(
+            self.options.protocol.sample_size, *(self._largest_samples[pair] for pair in pairs)
+        )
         sides, protocol = list(pairs.values()), self.options.protocol
         return measure(sides, self.metric, protocol, size=size, threads=self.threads)
 
@@ -107,11 +159,17 @@ class Corpora:
         if not pairs:
             raise UdshapeError("Comparing needs two corpora or more, or one with --by")
         sides = {(a, b): Sides.of(prepared[a], prepared[b], options.lengths) for a, b in pairs}
+        if any(each.unit == "block" for each in sides.values()):  # one table has one kind of unit
+            sides = {pair: each.in_blocks() for pair, each in sides.items()}
+        elif len({each.unit for each in sides.values()}) > 1:
+            sides = {pair: replace(each, unit="document") for pair, each in sides.items()}
         sizes = {pair: self.metric.largest_sample(sides[pair], options.protocol) for pair in pairs}
         self._largest_samples |= sizes
-        needed = min(FEWEST_SENTENCES, options.sample_size)
+        needed = min(FEWEST_SENTENCES, options.protocol.sample_size)
         while short := [pair for pair in sides if sizes[pair] < needed]:
-            blame = Counter(name for pair in short for name in pair if name != spared)
+            blame = Counter(
+                name for pair in short for name in pair if name not in (spared, self.against)
+            )
             worst = max(blame, key=lambda name: (blame[name], -len(prepared[name])))
             rest = {pair: found for pair, found in sides.items() if worst not in pair}
             if not self.are_groups or not rest:
@@ -121,10 +179,17 @@ class Corpora:
         return sides
 
 
-def _large_enough(groups: Mapping[str, Forest], lengths: str) -> dict[str, Forest]:
+def _large_enough(
+    groups: Mapping[str, Forest], lengths: str, against: str | None
+) -> dict[str, Forest]:
     sizes = {
         name: len(Prepared.of(name, forest).eligible(lengths)) for name, forest in groups.items()
     }
+    if against is not None and sizes[against] < SMALLEST_GROUP:
+        raise UdshapeError(
+            f"The reference {against} has {counted(sizes[against], 'sentence')} to compare, and a "
+            f"group needs {SMALLEST_GROUP}"
+        )
     if small := [f"{name} ({size})" for name, size in sizes.items() if size < SMALLEST_GROUP]:
         console.print(
             f"Left out {counted(len(small), 'group')} of under {SMALLEST_GROUP} sentences: "

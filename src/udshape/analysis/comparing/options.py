@@ -5,15 +5,19 @@ from typing import TYPE_CHECKING, Any, Self
 
 from pydantic import Field, PositiveInt, field_validator
 
-from udshape.analysis.inference.metrics import METRICS, MetricName
+from udshape.analysis.inference.metrics import METRICS
 from udshape.analysis.inference.protocols import Protocol, SampleSize
 from udshape.analysis.samples.lengths import Lengths
-from udshape.errors import UdshapeError
+from udshape.errors import UdshapeError, unknown
 from udshape.models.devices import DeviceName
 from udshape.settings import Settings
 
 if TYPE_CHECKING:
     from udshape.models.model import Model
+
+
+AUTO = "auto"
+_SAMPLE_SIZE = 500
 
 
 def as_model(model: object, device: str | None = None) -> "Model":
@@ -28,15 +32,22 @@ def as_model(model: object, device: str | None = None) -> "Model":
 
 
 class Options(Settings):
-    metric: MetricName = "embedding"
+    metric: str = AUTO
     lengths: Lengths = "all"
     drop_punctuation: bool = False
-    sample_size: SampleSize = 500
+    sample_size: SampleSize | None = None
     trials: PositiveInt = 10
     model: Any = None  # a name, a path or a loaded Model
     seed: int = 0
     device: DeviceName = Field(default="auto", exclude=True)  # of a model given by its name
     threads: PositiveInt | None = None
+
+    @field_validator("metric")
+    @classmethod
+    def _known(cls, metric: str) -> str:
+        if metric not in (AUTO, *METRICS):
+            raise ValueError(unknown("metric", metric, [AUTO, *METRICS]))
+        return metric
 
     @field_validator("model", mode="before")
     @classmethod
@@ -49,10 +60,14 @@ class Options(Settings):
     def given(cls, **options: Any) -> Self:
         """A caller's options, where None stands for the default."""
         checked = cls.checked({name: value for name, value in options.items() if value is not None})
-        if checked.model and not METRICS[checked.metric].model:
+        if checked.model and checked.metric != AUTO and not METRICS[checked.metric].model:
             raise UdshapeError(f"The metric {checked.metric} uses no model")
         return checked
 
     @property
     def protocol(self) -> Protocol:
-        return Protocol(**self.model_dump(include={"sample_size", "trials", "lengths", "seed"}))
+        return Protocol(
+            sample_size=self.sample_size or _SAMPLE_SIZE,
+            most_counted=self.sample_size,
+            **self.model_dump(include={"trials", "lengths", "seed"}),
+        )

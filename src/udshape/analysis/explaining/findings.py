@@ -16,6 +16,7 @@ from udshape.analysis.samples.schemes import labelled_alike
 from udshape.analysis.samples.sides import Sides
 from udshape.errors import UdshapeError, unknown
 from udshape.trees.construction_counts import FORK, PAIR, Inventory, packed, unpacked
+from udshape.trees.labels import main_relation
 
 COLUMNS = [
     *("pattern", "description", "grew", "reference_count", "count", "reference_rate", "rate"),
@@ -28,7 +29,8 @@ class Findings:
     """It takes every sentence of the sides, so their lengths must be matched beforehand."""
 
     def __init__(self, sides: Sides, *, size: int = 3, subtypes: bool = False) -> None:
-        self.sides, self._subtypes = sides, subtypes
+        self.sides = sides = sides.as_read()
+        self._subtypes = subtypes
         reference, other = sides.reference, sides.other
         self.names = sides.names
         self.forest = labelled_alike(reference, other, subtypes=subtypes)
@@ -49,32 +51,36 @@ class Findings:
     def _judge(self) -> tuple[np.ndarray, np.ndarray]:
         """Which constructions are listed, and how telling each is.
 
-        One real difference recurs in every larger construction that holds it. So one of three
-        words counts only by how far it goes beyond what its two dependencies lead us to expect.
+        One real difference recurs in every larger construction that holds it. So one of three words
+        that holds a finding counts only by how far it goes beyond what that leads us to expect.
         """
         rates, pairs = self.rates, self.is_pair
-        significant = rates.q_value < SIGNIFICANCE
-        direction = np.sign(rates.log_ratio)
-        expected = np.where(pairs, 0, (direction * self._ratios_of_parts()).max(axis=0).clip(0))
-        beyond = np.abs(rates.log_ratio) - expected
+        significant, direction = rates.q_value < SIGNIFICANCE, np.sign(rates.log_ratio)
+        parts = np.array(
+            [np.searchsorted(self.keys, packed(PAIR, e, e)) for e in unpacked(self.keys)[1:]]
+        )
+        is_finding = significant[parts] & (direction[parts] == direction) & ~pairs
+        ratios = direction * self._ratios_of_parts(parts)
+        expected = (ratios * np.vstack([is_finding, is_finding.any(axis=0)])).max(axis=0).clip(0)
         # The bar that Benjamini and Hochberg's procedure set for the rates themselves.
         level = SIGNIFICANCE * max(significant.sum(), 1) / max(np.isfinite(rates.q_value).sum(), 1)
-        says_more = significant & ~pairs
-        bar = stdtrit(rates.freedom[says_more], 1 - level / 2) * rates.log_error[says_more]
-        says_more[says_more] = beyond[says_more] > bar
+        size, listed = np.abs(rates.log_ratio), significant.copy()
+        # Where one side has few, the test gives a truer error than the delta method.
+        error = np.minimum(rates.log_error, size / np.abs(rates.t).clip(1e-9))
+        held = significant & is_finding.any(axis=0)
+        listed[held] = (size - expected)[held] > stdtrit(
+            rates.freedom[held], 1 - level / 2
+        ) * error[held]
 
         higher = np.maximum(rates.reference_rate, rates.rate)
         lower = np.minimum(rates.reference_rate, rates.rate)
         unexpected = divergence_terms(higher, np.minimum(lower * 2**expected, higher))
-        return significant & pairs | says_more, np.where(pairs, self.contribution, unexpected)
+        return listed, np.where(pairs, self.contribution, unexpected)
 
-    def _ratios_of_parts(self) -> np.ndarray:
+    def _ratios_of_parts(self, parts: np.ndarray) -> np.ndarray:
         """The log ratio of each edge alone, and of both if they were independent."""
         kind, *edges = unpacked(self.keys)
-        first, second = (
-            self.rates.log_ratio[np.searchsorted(self.keys, packed(PAIR, edge, edge))]
-            for edge in edges
-        )
+        first, second = self.rates.log_ratio[parts]
         # Both edges count the word that joins them, whose own tag may be more or less frequent.
         tags, n_reference = self.forest.tag_labels, self.forest.offsets[len(self.sides.reference)]
         shares = [
@@ -92,11 +98,11 @@ class Findings:
         chosen = np.ones(len(self.keys), bool)
         for kind, wanted, labels in (
             ("tag", tags, [{edge.head, edge.dependent} for edge in edges]),
-            ("relation", relations, [{e.relation, e.relation.partition(":")[0]} for e in edges]),
+            ("relation", relations, [{e.relation, main_relation(e.relation)} for e in edges]),
         ):
             known = sorted(set().union(*labels) - {""})
             for name in sorted(set(wanted) - set(known)):
-                if ":" in name and not self._subtypes:
+                if kind == "relation" and main_relation(name) != name and not self._subtypes:
                     raise UdshapeError(f"{name!r} is a subtype, so it needs the subtypes option")
                 raise UdshapeError(unknown(kind, name, known))
             if wanted:
@@ -140,7 +146,9 @@ class Findings:
             row: dict[str, Any] = {
                 "pattern": notation.pattern(construction),
                 "description": notation.description(construction),
-                "grew": notation.grew(construction, subtypes=self._subtypes),
+                "grew": notation.grew(
+                    construction, self.forest.tag_column, subtypes=self._subtypes
+                ),
             }
             row |= {name: values[place] for name, values in figures.items()}
             row["examples"] = [self.example(tree, words) for tree, words in found[key]]

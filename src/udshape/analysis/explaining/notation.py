@@ -4,8 +4,13 @@ import json
 import re
 
 from udshape.trees.construction_counts import CHAIN, FORK, Construction, Edge
-from udshape.trees.labels import BLANKS
+from udshape.trees.labels import BLANKS, main_relation
 from udshape.trees.universal import RELATIONS, TAGS
+
+# Words of Grew's language, which are labels only in quotes.
+_KEYWORDS = """pattern with without global commands rule strat package include import lexicon re
+graph delta length shift shift_in shift_out add_edge del_edge add_node del_node del_feat
+append_feats prepend_feats unorder insert Pick Alt Seq Iter If Onf Empty Try""".split()  # noqa: SIM905
 
 
 def pattern(construction: Construction) -> str:
@@ -47,38 +52,44 @@ def _word(tag: str) -> str:
 
 
 def _dependent(edge: Edge) -> str:
-    word, (relation, _, subtype) = _word(edge.dependent), edge.relation.partition(":")
+    word, relation = _word(edge.dependent), main_relation(edge.relation)
+    subtype = edge.relation[len(relation) + 1 :]
     if relation not in RELATIONS:
         return word if edge.relation in BLANKS else f"{word} as {edge.relation}"
     role = RELATIONS[relation] + (f" ({subtype})" if subtype else "")
     return word if word.split(" ", 1)[-1] == role else f"{word} as {role}"
 
 
-def grew(construction: Construction, *, subtypes: bool) -> str:
+def grew(construction: Construction, tags: str = "upos", *, subtypes: bool) -> str:
     """H is the head, and A and B are the words that the first and the second edge lead to."""
     kind, edges = construction
-    clauses = [_node("H", edges[0].head)]
+    clauses = [_node("H", tags, edges[0].head)]
     for edge, name in zip(edges, "AB", strict=False):
         head = "A" if kind == CHAIN and name == "B" else "H"
-        clauses += [_node(name, edge.dependent), f"{head} {_arrow(edge.relation, subtypes)} {name}"]
+        clauses += [
+            _node(name, tags, edge.dependent),
+            f"{head} {_arrow(edge.relation, subtypes)} {name}",
+        ]
         clauses.append(f"{name} << {head}" if edge.before else f"{head} << {name}")
     if kind == FORK and edges[0].before == edges[1].before:
         clauses.append("A << B")
     return f"pattern {{ {'; '.join(clauses)} }}"
 
 
-def _node(name: str, tag: str) -> str:
-    # Any word has a tag, and Grew's node above the root has none.
-    return f"{name} [upos]" if tag in BLANKS else f"{name} [upos={_quoted(tag)}]"
+def _node(name: str, column: str, tag: str) -> str:
+    return f"{name} []" if tag in BLANKS else f"{name} [{column}={_quoted(tag)}]"
 
 
 def _arrow(relation: str, subtypes: bool) -> str:
-    """Grew calls the part of a relation before its colon `1`."""
+    """Grew calls a relation without its subtype `1`, and has an edge for each entry of DEPS too."""
     if relation in BLANKS:
-        return "->"
-    return f"-[{_quoted(relation)}]->" if subtypes else f"-[1={_quoted(relation)}]->"
+        return "-[!enhanced]->"
+    if not subtypes:
+        return f"-[1={_quoted(relation)}, !enhanced]->"
+    is_plain = re.fullmatch(r"[a-z]+(:[a-z]+)*", relation) and relation not in _KEYWORDS
+    return f"-[{relation if is_plain else json.dumps(relation, ensure_ascii=False)}]->"
 
 
 def _quoted(label: str) -> str:
-    is_plain = re.fullmatch(r"[A-Za-z]\w*(:\w+)*", label, re.ASCII)
+    is_plain = re.fullmatch(r"[A-Za-z]\w*", label, re.ASCII) and label not in _KEYWORDS
     return label if is_plain else json.dumps(label, ensure_ascii=False)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from udshape.analysis.inference.estimates import degrees_of_freedom, margin_of
-from udshape.analysis.samples.sides import Sides, shared_units
+from udshape.analysis.samples.sides import Sides
 from udshape.trees.forest import Forest
 from udshape.trees.labels import Labels
 
@@ -52,11 +52,10 @@ class Attachment:
 
 def attachment(sides: Sides) -> Attachment:
     """As the CoNLL 2018 scorer counts: every word of every pair, and relations less subtypes."""
-    if not sides.paired:
+    if not sides.aligned or sides.shared.reworded:
         return Attachment()
-    first, second, shared = sides.first.corpus, sides.second.corpus, sides.shared
-    _, units = shared_units(first, second, shared.first, shared.second)
-    forests = first.whole[shared.first], second.whole[shared.second]
+    sides = sides.as_read()
+    units, forests = sides.first.units, [side.corpus.whole[side.trees] for side in sides.both]
     gold, parsed = forests[::-1] if sides.swapped else forests
     uas = _with_interval(words_right(gold, parsed), gold.lengths, units)
     las: tuple[float | None, ...] = (None, None, None)

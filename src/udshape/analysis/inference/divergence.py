@@ -1,5 +1,7 @@
 """The metric `constructions`: the Jensen-Shannon divergence of two-word constructions, in bits."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import xlogy
@@ -8,12 +10,13 @@ from udshape.analysis.inference.estimates import Estimate
 from udshape.analysis.samples.permutations import Test, as_found, even_split, p_value, smallest_p
 from udshape.analysis.samples.schemes import labelled_alike
 from udshape.analysis.samples.sides import Sides
-from udshape.analysis.samples.subsamples import for_test, with_matched_lengths
+from udshape.analysis.samples.subsamples import for_test
 from udshape.seeds import generator
 from udshape.trees.construction_counts import Inventory
 
 _SPLITS_FOR_FLOOR = 100
 _SPLITS_AT_A_TIME = 10
+_CELLS_AT_A_TIME = 500_000
 
 
 def divergence_terms(p: np.ndarray, q: np.ndarray) -> np.ndarray:
@@ -48,7 +51,14 @@ class Divergence:
         return counts, self._totals - counts
 
     def _distances(self, permutations: np.ndarray) -> np.ndarray:
-        return contributions(*self._counts(permutations)).sum(axis=1)
+        return np.concatenate(
+            [contributions(*counts).sum(axis=1) for counts in self._batches(permutations)]
+        )
+
+    def _batches(self, permutations: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Their counts, a few at a time: with lemmas as tags there are very many constructions."""
+        size = max(_CELLS_AT_A_TIME // max(len(self._totals), 1), 1)
+        return map(self._counts, np.split(permutations, range(size, len(permutations), size)))
 
     def estimate(self, seed: int) -> Estimate:
         sides, rng = self._sides, generator(seed, "floor")
@@ -84,14 +94,13 @@ class Divergence:
 
     def statistic(self, permutations: np.ndarray) -> np.ndarray:
         """The divergence over 1/n + 1/m, since permutations change the sizes."""
-        a, b = self._counts(permutations)
-        n, m = a.sum(axis=1), b.sum(axis=1)
-        return contributions(a, b).sum(axis=1) * n * m / (n + m).clip(1)
+        words = self._by_unit.sum(axis=1)
+        n = permutations @ words
+        return self._distances(permutations) * n * (words.sum() - n) / max(words.sum(), 1)
 
 
 def divergence_test(sides: Sides, seed: int) -> Test:
     """Units far longer than the other side's are cut down, or they would decide the test."""
-    sides = with_matched_lengths(sides, seed)
     if not sides.paired:
         sides = for_test(sides, most=sum(map(len, sides.both)), seed=seed)
     found = p_value(sides, Divergence(sides).statistic, seed)

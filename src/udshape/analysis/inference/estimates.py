@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
+from udshape.analysis.samples.permutations import SIGNIFICANCE
 from udshape.analysis.samples.sides import Sides
 
 
@@ -44,6 +45,20 @@ class Estimate:
         return self.excess - margin, self.excess + self.shortfall + margin
 
 
+def in_agreement(excess: float, low: float, high: float, p: float) -> tuple[float, float, float]:
+    """An interval that holds 0 exactly when the test finds no difference, and that test's p.
+
+    The two come from different samples, so near the threshold they could disagree.
+    """
+    if p < SIGNIFICANCE and excess <= 0:
+        p = SIGNIFICANCE
+    if p >= SIGNIFICANCE:
+        return min(low, 0.0), max(high, 0.0), p
+    if low <= 0:  # Miettinen's test-based limit, for the square root of the excess
+        low = excess * float(1 - ndtri(1 - SIGNIFICANCE / 2) / ndtri(1 - p / 2)) ** 2
+    return low, high, p
+
+
 def degrees_of_freedom(sizes: np.ndarray) -> float:
     """One less than Kish's effective number of units, which is lower where their sizes differ."""
     sizes = sizes.astype(float)
@@ -51,9 +66,16 @@ def degrees_of_freedom(sizes: np.ndarray) -> float:
 
 
 def welch(variances: np.ndarray, freedoms: np.ndarray) -> np.ndarray:
-    """The degrees of freedom of a sum over the first axis, by Welch and Satterthwaite."""
-    shares = (variances + 1e-300) / (variances + 1e-300).sum(axis=0)
-    return 1 / (shares**2 / freedoms).sum(axis=0)
+    """The degrees of freedom of a sum over the first axis, by Welch and Satterthwaite.
+
+    Two or three units often agree by chance, which would hide how few they are. So the result is
+    at most what it would be if the units of both sides varied alike.
+    """
+    found, if_alike = (
+        1 / ((each / each.sum(axis=0)) ** 2 / freedoms).sum(axis=0)
+        for each in (variances + 1e-300, 1 / (freedoms + 1))
+    )
+    return np.minimum(found, if_alike)
 
 
 def margin_of(error: np.ndarray | float, freedom: np.ndarray | float) -> np.ndarray:

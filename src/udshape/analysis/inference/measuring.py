@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from udshape.analysis.inference.estimates import Estimate, mean_and_std
+from udshape.analysis.inference.estimates import Estimate, in_agreement, mean_and_std
 from udshape.analysis.inference.metrics import Metric
 from udshape.analysis.inference.protocols import Protocol
 from udshape.analysis.samples.sides import Sides, own_units
@@ -79,7 +79,7 @@ def _measured(
     excess_std = mean_and_std(found.distances - found.floors)[1]
     if distance_std < 1e-9 * distance:  # every trial took the same sentences, or there was one
         distance_std = excess_std = found.standard_error[0]
-    low, high = found.interval()
+    low, high, p_value = in_agreement(found.excess, *found.interval(), test.p_value)
     measurement = Measurement(
         distance=distance,
         distance_std=distance_std,
@@ -90,8 +90,8 @@ def _measured(
         sample_size=found.sample_size,
         share_kept=share_kept(sides),
         excess_low=low,
-        excess_high=high,
-        p_value=test.p_value,
+        excess_high=min(high, metric.largest),
+        p_value=p_value,
         smallest_p=test.smallest_p,
         test_sample_size=test.sample_size,
         unit=sides.unit,
@@ -111,8 +111,8 @@ def _resampled(found: Estimate, seed: int) -> np.ndarray:
     """
     excess = np.full(N_RESAMPLES, found.excess)
     for side, influences in zip(found.sides.both, found.influences, strict=True):
-        corpus = found.sides.first.corpus if found.sides.paired else side.corpus
-        trees = found.sides.first.trees if found.sides.paired else side.trees
+        corpus = found.sides.first.corpus if found.sides.aligned else side.corpus
+        trees = found.sides.first.trees if found.sides.aligned else side.trees
         units = own_units(corpus) % _MOST_UNITS
         n_units = int(units.max()) + 1
         rng = generator(seed, "resamples", corpus.rank)

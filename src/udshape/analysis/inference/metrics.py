@@ -12,11 +12,11 @@ from typing import TYPE_CHECKING, Annotated
 import numpy as np
 from pydantic import AfterValidator
 
+from udshape.analysis.samples.identity import Identity
 from udshape.analysis.samples.permutations import Test, smallest_p
 from udshape.analysis.samples.prepared import Costs
-from udshape.analysis.samples.shared_sentences import Identity
 from udshape.analysis.samples.sides import Sides
-from udshape.analysis.samples.subsamples import SplitHalves, with_matched_lengths
+from udshape.analysis.samples.subsamples import SplitHalves, at_most, with_matched_lengths
 from udshape.distances import LABELS_NEEDED, TREE_DISTANCES, tree_distance
 from udshape.errors import unknown
 
@@ -36,6 +36,7 @@ class Metric(ABC):
 
     decimals = 3
     draws_samples = True
+    largest = float("inf")  # distance
 
     @property
     def subject(self) -> str:
@@ -77,8 +78,8 @@ class Transport(Metric):
         return euclidean if self.model else tree_distance(self.name)
 
     def largest_sample(self, sides: Sides, protocol: Protocol) -> int:
-        if (fewest := min(map(len, sides.both))) < 2:
-            return fewest
+        if sides.size < 2:
+            return sides.size
         return SplitHalves(sides, protocol.trials, protocol.seed).largest_sample
 
     def estimate(self, sides: Sides, protocol: Protocol, size: int, threads: int) -> Estimate:
@@ -86,7 +87,7 @@ class Transport(Metric):
         from udshape.analysis.inference.transport_estimate import transport_estimate
 
         trials, seed = protocol.trials, protocol.seed
-        if sides.paired and not self._differing(sides).any():
+        if sides.aligned and not self._differing(sides).any():
             nothing, influences = np.zeros(trials), [np.zeros(len(sides.first))] * 2
             return Estimate(nothing, nothing, influences, sides, size - size % 2)
         return transport_estimate(
@@ -97,7 +98,7 @@ class Transport(Metric):
         from udshape.analysis.inference.energy import energy_test
 
         most = self.size_of_test(protocol)
-        if sides.paired:
+        if sides.aligned:
             # Swapping two equal trees changes nothing, so the test's sample is spent on the others.
             if not (differing := self._differing(sides)).any():
                 return Test(1.0, smallest_p(sides), min(most, len(sides.first)))
@@ -119,6 +120,7 @@ class Constructions(Metric):
 
     decimals = 4
     draws_samples = False
+    largest = 1.0
     subject = "its constructions"
     description = "compares the shares of two-word constructions, in bits"
 
@@ -127,17 +129,21 @@ class Constructions(Metric):
         return TRANSPORTS["ted"]
 
     def largest_sample(self, sides: Sides, protocol: Protocol) -> int:
-        return min(map(len, with_matched_lengths(sides, protocol.seed).both))
+        return self._counted(sides, protocol).size
 
     def estimate(self, sides: Sides, protocol: Protocol, size: int, threads: int) -> Estimate:
         from udshape.analysis.inference.divergence import Divergence
 
-        return Divergence(with_matched_lengths(sides, protocol.seed)).estimate(protocol.seed)
+        return Divergence(self._counted(sides, protocol)).estimate(protocol.seed)
 
     def test(self, sides: Sides, protocol: Protocol, threads: int) -> Test:
         from udshape.analysis.inference.divergence import divergence_test
 
-        return divergence_test(sides, protocol.seed)
+        return divergence_test(self._counted(sides, protocol), protocol.seed)
+
+    def _counted(self, sides: Sides, protocol: Protocol) -> Sides:
+        seed = protocol.seed
+        return with_matched_lengths(at_most(sides, protocol.most_counted, seed), seed)
 
 
 CONSTRUCTIONS = Constructions("constructions", reads_labels=True)

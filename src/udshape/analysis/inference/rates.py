@@ -91,11 +91,9 @@ def compare_rates(reference: csr_array, other: csr_array, sides: Sides) -> Rates
         clumping = ((clustered * sizes**2).sum(axis=0) / (a.count + b.count)).clip(1)
         if_equal = clumping * pooled * (1 / sizes).sum()
         variance, log_variance = np.maximum(clustered.sum(axis=0), if_equal), relative.sum(axis=0)
-        estimated = welch(clustered.clip(0), np.array([[a.freedom], [b.freedom]]))
-        freedom = np.where(
-            (variance == if_equal) & (clumping == 1), a.freedom + b.freedom, estimated
-        )
-
+        freedoms = np.array([[a.freedom], [b.freedom]])
+        is_poisson = (variance == if_equal) & (clumping == 1)
+        freedom = welch(np.where(is_poisson, 1 / (freedoms + 1), clustered.clip(0)), freedoms)
     t = (b.rate - a.rate) / np.sqrt(variance)
     tested, q_value = a.count + b.count >= FEWEST_TO_TEST, np.full(len(t), np.nan)
     q_value[tested] = q_values(2 * stdtr(freedom[tested], -np.abs(t[tested])))

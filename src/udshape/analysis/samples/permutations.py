@@ -67,7 +67,7 @@ def _other_permutations(sides: Sides, seed: int) -> Iterator[np.ndarray]:
             np.put_along_axis(permutations, chosen, True, axis=1)
             yield permutations[1:]
         return
-    rng = generator(seed, "deals")  # a stream's name decides its draws
+    rng = generator(seed, "permutations")
     batch = np.clip(_CELLS_AT_A_TIME // len(found), 1, _MOST_AT_A_TIME)
     for start in range(0, N_PERMUTATIONS, batch):
         n_drawn = min(batch, N_PERMUTATIONS - start)

@@ -10,10 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from udshape.analysis.samples.blocks import blocks, word_kinds
+from udshape.analysis.samples.identity import Identity
 from udshape.analysis.samples.lengths import length_window
-from udshape.analysis.samples.shared_sentences import Identity
+from udshape.analysis.samples.units import Units, units_of
 from udshape.trees.forest import Forest
-from udshape.trees.groups import numbered
 from udshape.trees.punctuation import without_punctuation
 
 if TYPE_CHECKING:
@@ -21,14 +22,16 @@ if TYPE_CHECKING:
 
 # From two samples of a corpus's items to the matrix of their distances.
 Costs = Callable[[Any, Any], np.ndarray]
+LABEL_COLUMNS = ("upos", "xpos", "deprel")
+_MOST_BLANK = 0.01  # of the words
 
 
 @dataclass(frozen=True, eq=False)
 class Prepared:
     """Sentences are recognised and scored by `whole`, and measured by `forest`.
 
-    The two differ where punctuation is dropped. Only the `usable` trees are measured: those that
-    fit the model or, in a study, those that it has not trained on.
+    The two differ where punctuation is dropped, or a kind of label is partly missing. Only the
+    `usable` trees are measured: those that fit the model, and that it has not trained on.
     """
 
     name: str
@@ -41,7 +44,7 @@ class Prepared:
     @classmethod
     def of(cls, name: str, forest: Forest, *, drop_punctuation: bool = False) -> Prepared:
         measured = without_punctuation(forest, name) if drop_punctuation else forest
-        return cls(name, forest, measured, np.ones(len(forest), bool))
+        return cls(name, forest, _with_whole_columns(measured), np.ones(len(forest), bool))
 
     def embedded(self, model: Model, threads: int | None = None) -> Prepared:
         usable = self.usable & (self.forest.lengths <= model.max_words)
@@ -79,19 +82,39 @@ class Prepared:
         return Identity.of(self.whole)
 
     @cached_property
-    def document_numbers(self) -> np.ndarray:
-        """The sentences of a file that are in no document count as one more."""
-        forest = self.whole
-        return numbered(np.where(forest.documents == "", "\0" + forest.paths, forest.documents))[0]
+    def units(self) -> Units:
+        return units_of(self.whole, self.identity)
+
+    @cached_property
+    def originals(self) -> tuple[np.ndarray, Identity]:
+        """The sentences that are no copies, as they were read."""
+        trees = np.sort(self.units.trees)
+        return trees, self.identity if len(trees) == len(self.whole) else self.identity[trees]
+
+    @property
+    def n_copies(self) -> int:
+        return len(self.whole) - len(self.units.trees)
+
+    @cached_property
+    def _word_kinds(self) -> np.ndarray:
+        return word_kinds(self.forest)
+
+    def blocks(self, trees: np.ndarray) -> np.ndarray:
+        return blocks(self.forest, self._word_kinds, trees)
 
     @cached_property
     def rank(self) -> tuple[int, bytes]:
         """Orders two corpora by content, so that neither names nor places affect a result."""
-        forest = self.whole
-        digest = hashlib.sha256(forest.heads.tobytes() + forest.offsets.tobytes())
-        digest.update(self.document_numbers.tobytes() + "\n".join(forest.words).encode())
-        for labels in (forest.tag_labels, forest.relation_labels):
-            used = np.flatnonzero(np.bincount(labels.codes))
-            digest.update("\t".join(labels.names[code] for code in used).encode())
-            digest.update(np.searchsorted(used, labels.codes).tobytes())
-        return -len(forest), digest.digest()
+        contents, numbers = self.identity.contents[self.units.trees], self.units.numbers
+        return -len(contents), hashlib.sha256(contents.tobytes() + numbers.tobytes()).digest()
+
+
+def _with_whole_columns(forest: Forest) -> Forest:
+    """Where a part of the words lack a label, the gaps would pass for a difference of syntax."""
+    return forest.without_columns(*(name for name in LABEL_COLUMNS if has_gaps(forest, name)))
+
+
+def has_gaps(forest: Forest, column: str) -> bool:
+    is_blank = forest.column(column).is_blank
+    is_blank = is_blank[forest.heads > 0] if column == "deprel" else is_blank
+    return bool(is_blank.sum() > _MOST_BLANK * len(is_blank))

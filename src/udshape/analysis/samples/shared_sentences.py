@@ -3,49 +3,17 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
 
-from udshape.trees.forest import Forest, has_words
+from udshape.analysis.samples.identity import Identity
+from udshape.analysis.samples.versions import find_versions
+from udshape.trees.hashing import mixed
 
 _SHORTEST_EVIDENCE = 4  # words; any two corpora may both have "Thanks !"
 _CHANCE_SHARE = 0.1  # of the smaller corpus; texts of one kind repeat signatures and formulas
 _REANALYSED_SHARE = 0.01
-
-
-def _hashes(values: Iterable[Hashable]) -> np.ndarray:
-    """They hold within one process only, so nothing may depend on their order."""
-    return np.fromiter(map(hash, values), np.int64)
-
-
-@dataclass(frozen=True)
-class Identity:
-    """For each sentence, hashes of what it can be recognised by."""
-
-    lengths: np.ndarray
-    ids: np.ndarray
-    words: np.ndarray
-    letters: np.ndarray  # the text, however it is cut into words
-    shapes: np.ndarray
-    analyses: np.ndarray  # heads, tags and relations
-    has_text: bool  # false where the words are blanks or placeholders
-
-    @classmethod
-    def of(cls, forest: Forest) -> Identity:
-        shapes = _hashes(forest.shapes())
-        analyses = shapes.copy()
-        position = np.arange(len(forest.heads)) - np.repeat(forest.offsets[:-1], forest.lengths)
-        for salt, labels in enumerate((forest.tag_labels, forest.relation_labels)):
-            by_word = _hashes((salt, name) for name in labels.names)[labels.codes]
-            np.add.at(analyses, forest.tree_of_word(), by_word * (2 * position + 1))
-        # Placeholders such as w1, w2, w3 give one text for each length.
-        texts = set(filter(has_words, forest.words))
-        has_text = len(texts) > len(np.unique(forest.lengths))
-        letters = _hashes("".join(words.casefold().split()) for words in forest.words)
-        ids, words = _hashes(forest.ids), _hashes(map(str.casefold, forest.words))
-        return cls(forest.lengths, ids, words, letters, shapes, analyses, has_text)
 
 
 @dataclass(frozen=True)
@@ -56,26 +24,43 @@ class SharedSentences:
     second: np.ndarray
     paired: bool
     retokenised: int = 0  # sentences that both have, cut into different words
+    reworded: int = 0  # pairs that are versions of one sentence, with other words
 
 
 def find_shared(a: Identity, b: Identity) -> SharedSentences:
     """docs/method.md gives the rules, under "Pairs"."""
+    same = _same_sentences(a, b)
+    n_found = len(same.first) + same.retokenised
+    if not (a.has_text and b.has_text) or n_found == min(len(a), len(b)):
+        return same
+    if (versions := find_versions(a, b)) is None:
+        return same
+    ours, theirs = versions
+    is_new = a.letters[ours] != b.letters[theirs]
+    is_new &= ~np.isin(ours, same.first) & ~np.isin(theirs, same.second)
+    if not same.paired and is_new.mean() <= _REANALYSED_SHARE:  # a part of the other corpus
+        return same
+    first, second = np.r_[same.first, ours[is_new]], np.r_[same.second, theirs[is_new]]
+    return SharedSentences(first, second, True, same.retokenised, int(is_new.sum()))
+
+
+def _same_sentences(a: Identity, b: Identity) -> SharedSentences:
     by_text = a.has_text and b.has_text
     # Without words, only an equal id with an equal tree is evidence.
-    evidence = [side.letters if by_text else _mixed(side.ids, side.shapes) for side in (a, b)]
+    evidence = [side.letters if by_text else mixed(side.ids, side.shapes) for side in (a, b)]
     smaller_share, larger_share = _shares_in_common(evidence, [a.lengths, b.lengths])
     if smaller_share < _CHANCE_SHARE:
         if not by_text:
             return SharedSentences(np.zeros(0, np.int64), np.zeros(0, np.int64), paired=False)
-        first, second = _match([(_mixed(a.ids, a.words), _mixed(b.ids, b.words))])
+        first, second = _match([(mixed(a.ids, a.words), mixed(b.ids, b.words))])
         is_evidence = a.lengths[first] >= _SHORTEST_EVIDENCE
         return SharedSentences(first[is_evidence], second[is_evidence], paired=False)
 
     # Where a text repeats, its copies are told apart by id, then by tree, then by order.
-    x, y = (side.words if by_text else _mixed(side.ids, side.lengths) for side in (a, b))
+    x, y = (side.words if by_text else mixed(side.ids, side.lengths) for side in (a, b))
     by_id, by_tree = (
-        (_mixed(x, a.ids), _mixed(y, b.ids)),
-        (_mixed(x, a.analyses), _mixed(y, b.analyses)),
+        (mixed(x, a.ids), mixed(y, b.ids)),
+        (mixed(x, a.analyses), mixed(y, b.analyses)),
     )
     in_step = np.array_equal(x, y)
     first, second = _match([(x, y)] if in_step else [_both(by_id, by_tree), by_id, by_tree, (x, y)])
@@ -112,13 +97,9 @@ def _respelled(
     return ours[chosen], theirs[chosen]
 
 
-def _mixed(x: np.ndarray, y: np.ndarray) -> np.ndarray:
-    return x * 1_000_003 + y
-
-
 def _both(*keys: tuple[np.ndarray, np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
     (x, y), (other_x, other_y) = keys
-    return _mixed(x, other_x), _mixed(y, other_y)
+    return mixed(x, other_x), mixed(y, other_y)
 
 
 def _shares_in_common(keys: list[np.ndarray], lengths: list[np.ndarray]) -> tuple[float, float]:

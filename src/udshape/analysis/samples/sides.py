@@ -7,22 +7,17 @@ whole unit. Floor, interval, p and explanations all start from one `Sides`.
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
 import numpy as np
 
+from udshape.analysis.samples.blocks import N_BLOCKS, bundles
 from udshape.analysis.samples.prepared import Prepared
 from udshape.analysis.samples.shared_sentences import SharedSentences, find_shared
+from udshape.analysis.samples.units import Unit, without_gaps
 from udshape.errors import UdshapeError
-from udshape.trees.documents import ALONE
 from udshape.trees.forest import Forest
 
-Unit = Literal["document", "block", "sentence"]
-
-FEWEST_DOCUMENTS = 4
-N_BLOCKS = 10
 FEWEST_SENTENCES = 10
-_LARGEST_DOCUMENT_SHARE = 0.75  # past this, a corpus is in effect one document
 
 
 class TooFewTrees(UdshapeError):
@@ -58,14 +53,15 @@ class Side:
         return np.bincount(self.units, values, minlength=self.n_units)
 
     def __getitem__(self, chosen: np.ndarray) -> Side:
-        return Side(self.corpus, self.trees[chosen], _without_gaps(self.units[chosen]))
+        return Side(self.corpus, self.trees[chosen], without_gaps(self.units[chosen]))
 
 
 @dataclass(frozen=True)
 class Sides:
     """`first` and `second` are in an order of their own, so that swapping two corpora is no change.
 
-    If they are `paired`, they hold the same sentences in the same places and units.
+    If they are `paired`, each unit has a version on both sides. If they are `aligned` too, so has
+    each sentence, in the same place.
     """
 
     first: Side
@@ -80,26 +76,42 @@ class Sides:
     def of(cls, reference: Prepared, other: Prepared, lengths: str) -> Sides:
         swapped = other.rank < reference.rank
         a, b = (other, reference) if swapped else (reference, other)
-        shared = find_shared(a.identity, b.identity)
-        ours, theirs = a.allows(lengths), b.allows(lengths)
-        both_allowed = ours[shared.first] & theirs[shared.second]
+        (ours, our_identity), (theirs, their_identity) = a.originals, b.originals
+        shared = find_shared(our_identity, their_identity)
+        shared = replace(shared, first=ours[shared.first], second=theirs[shared.second])
+        in_a, in_b = a.allows(lengths), b.allows(lengths)
+        partner = np.full(len(in_a), -1)
+        both_allowed = in_a[shared.first] & in_b[shared.second]
+        partner[shared.first[both_allowed]] = shared.second[both_allowed]
         if shared.paired:
-            x, y = shared.first[both_allowed], shared.second[both_allowed]
-            unit, units = shared_units(a, b, x, y)
-            first, second = Side(a, x, units), Side(b, y, units)
-        else:
-            # A sentence that both hold stays with the smaller corpus, which is the second.
-            x = np.setdiff1d(np.flatnonzero(ours), shared.first[both_allowed], assume_unique=True)
-            y = np.flatnonzero(theirs)
-            of_a, of_b = _documents(a, x), _documents(b, y)
-            if of_a and of_b:
-                unit = of_a[0] if of_a[0] == of_b[0] else "document"
-                first, second = Side(a, x, of_a[1]), Side(b, y, of_b[1])
-            else:
-                unit = "block"
-                first = Side(a, x, _bundles(of_a[1]) if of_a else _blocks(len(x)))
-                second = Side(b, y, _bundles(of_b[1]) if of_b else _blocks(len(y)))
-        return cls(first, second, unit, shared.paired, lengths, swapped, shared)
+            unit, first = _side(a, partner >= 0)
+            second = Side(b, partner[first.trees], first.units)
+            if unit == "block" and b.units.kind != "block":  # a parser may have dropped the marks
+                unit, second = _side(b, np.isin(np.arange(len(in_b)), second.trees))
+                back = np.zeros(len(in_b), np.int64)
+                back[partner[first.trees]] = first.trees
+                first = Side(a, back[second.trees], second.units)
+            return cls(first, second, unit, True, lengths, swapped, shared)
+        # A sentence that both hold stays with the smaller corpus, which is the second.
+        (our_unit, first), (unit, second) = _side(a, in_a & (partner < 0)), _side(b, in_b)
+        sides = cls(
+            first, second, unit if unit == our_unit else "document", False, lengths, swapped, shared
+        )
+        return sides.in_blocks() if "block" in (unit, our_unit) else sides
+
+    def in_blocks(self) -> Sides:
+        """Beside a corpus that marks no documents, those of any other are bundled into blocks."""
+        first, second = (replace(side, units=bundles(side.units, N_BLOCKS)) for side in self.both)
+        return replace(self, first=first, second=second, unit="block")
+
+    def as_read(self) -> Sides:
+        """For counts, which no order affects."""
+        first = np.argsort(self.first.trees)
+        return self.narrowed(first, first if self.aligned else np.argsort(self.second.trees))
+
+    @property
+    def aligned(self) -> bool:
+        return self.paired and self.shared.paired
 
     @property
     def both(self) -> tuple[Side, Side]:
@@ -121,7 +133,7 @@ class Sides:
     @property
     def matched(self) -> bool:
         """Whether lengths are still to be matched. Those of pairs match already."""
-        return self.lengths == "matched" and not self.paired
+        return self.lengths == "matched" and not self.aligned
 
     def strata(self, side: Side) -> np.ndarray:
         """Samples are drawn within strata: one for each length if `matched`, and else just one."""
@@ -130,51 +142,38 @@ class Sides:
     def narrowed(self, of_first: np.ndarray, of_second: np.ndarray) -> Sides:
         return replace(self, first=self.first[of_first], second=self.second[of_second])
 
+    @property
+    def size(self) -> int:
+        """The sentences of the smaller side. Those of a single unit allow no estimate."""
+        return min(len(side) if side.n_units > 1 else min(len(side), 1) for side in self.both)
+
     def require(self, found: int, needed: int = FEWEST_SENTENCES) -> None:
         """Fail if only `found` sentences a side are left to compare."""
         if found < needed:
             a, b = self.reference.corpus, self.other.corpus
             shared = f", {n:,} of them in both" if (n := len(self.shared.first)) else ""
+            shared += f", and {n:,} are copies" if (n := a.n_copies + b.n_copies) else ""
             raise TooFewTrees(
                 f"Too few trees: {a.name} has {len(a):,} and {b.name} has {len(b):,}{shared}. "
-                f"With lengths={self.lengths} that leaves {found} a side, and {needed} are needed."
+                f"With lengths={self.lengths} that leaves {found} a side, and {needed} are needed, "
+                f"in two {self.unit}s or more."
             )
 
 
-def shared_units(a: Prepared, b: Prepared, x: np.ndarray, y: np.ndarray) -> tuple[Unit, np.ndarray]:
-    """For the pairs of trees `x` and `y`. A parser may have dropped the marks of documents."""
-    return _documents(a, x) or _documents(b, y) or ("block", _blocks(len(x)))
+def _side(corpus: Prepared, is_chosen: np.ndarray) -> tuple[Unit, Side]:
+    """A single document is a text like any other, and is cut into blocks."""
+    units = corpus.units
+    trees, numbers = units.trees[is_chosen[units.trees]], units.numbers[is_chosen[units.trees]]
+    if units.kind == "block":
+        return "block", Side(corpus, trees, corpus.blocks(trees))
+    if len(set(numbers.tolist())) < 2:
+        return "block", Side(corpus, np.sort(trees), corpus.blocks(np.sort(trees)))
+    return units.kind, Side(corpus, trees, without_gaps(numbers))
 
 
 def own_units(corpus: Prepared) -> np.ndarray:
-    """For each tree of a corpus taken alone, its document or else its block."""
-    documents = _documents(corpus, np.arange(len(corpus.forest)))
-    return documents[1] if documents else _blocks(len(corpus.forest))
-
-
-def _documents(corpus: Prepared, trees: np.ndarray) -> tuple[Unit, np.ndarray] | None:
-    """None unless most of the trees are in documents, and there are enough of those."""
-    names, numbers = corpus.whole.documents[trees], _without_gaps(corpus.document_numbers[trees])
-    sizes = np.bincount(numbers)
-    if len(sizes) < FEWEST_DOCUMENTS or np.mean(names == "") > 0.5:
-        return None
-    if sizes.max() > _LARGEST_DOCUMENT_SHARE * len(trees):
-        return None
-    are_alone = sizes.max() == 1 and names[0].startswith(ALONE)
-    return ("sentence" if are_alone else "document"), numbers
-
-
-def _blocks(n_trees: int) -> np.ndarray:
-    return np.arange(n_trees) * min(N_BLOCKS, n_trees) // max(n_trees, 1)
-
-
-def _bundles(documents: np.ndarray) -> np.ndarray:
-    """Blocks for a side that has documents, where the other has none: every tenth document.
-
-    Runs of adjacent sentences can be whole genres, which overstates this side's uncertainty.
-    """
-    return documents % N_BLOCKS if documents.max() + 1 >= N_BLOCKS else _blocks(len(documents))
-
-
-def _without_gaps(numbers: np.ndarray) -> np.ndarray:
-    return np.unique(numbers, return_inverse=True)[1]
+    """For each tree of a corpus taken alone, its unit."""
+    _, side = _side(corpus, np.ones(len(corpus.whole), bool))
+    units = np.zeros(len(corpus.whole), np.int64)
+    units[side.trees] = side.units
+    return units

@@ -1,7 +1,10 @@
 """Drawing sentences from the two sides, under the length control."""
 
+from dataclasses import replace
+
 import numpy as np
 
+from udshape.analysis.samples.blocks import bundles
 from udshape.analysis.samples.permutations import even_split
 from udshape.analysis.samples.sides import Side, Sides
 from udshape.seeds import generator
@@ -11,6 +14,8 @@ from udshape.trees.heads import MAX_SENTENCE_WORDS
 _USUAL_CAP = 25
 # ...unless the other side's units are far shorter, which a permutation would give away.
 _LOWEST_CAP = 10
+_FEW_UNITS = 3
+_FAR_LONGER = 3  # times
 
 
 def draw(strata: np.ndarray, wanted: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -34,6 +39,15 @@ def with_matched_lengths(sides: Sides, seed: int) -> Sides:
     return sides.narrowed(*(draw(side.lengths, wanted, rng) for side in sides.both))
 
 
+def at_most(sides: Sides, size: int | None, seed: int) -> Sides:
+    """Up to `size` random sentences a side."""
+    if size is None:
+        return sides
+    rng = generator(seed, "at most")
+    first, second = (np.sort(rng.permutation(len(side))[:size]) for side in sides.both)
+    return sides.narrowed(first, first if sides.aligned else second)
+
+
 def share_kept(sides: Sides) -> float:
     """The share of the smaller corpus that the length control leaves."""
     prepared = [side.corpus for side in sides.both]
@@ -46,7 +60,7 @@ class SplitHalves:
     """For each trial, an even split cuts each side in two, and equally many come from each part."""
 
     def __init__(self, sides: Sides, trials: int, seed: int) -> None:
-        sides.require(min(map(len, sides.both)), 2)
+        sides.require(sides.size, 2)
         self._sides, self._seed = sides, seed
         self._splits = [even_split(sides, generator(seed, "halves", n)) for n in range(trials)]
         self.largest_sample = 2 * min(int(self._parts(n)[1].sum()) for n in range(trials))
@@ -66,7 +80,7 @@ class SplitHalves:
         (parts, room), rng = self._parts(trial), generator(self._seed, "sample", trial)
         wanted = rng.multivariate_hypergeometric(room, size // 2)
         drawn = [part[draw(self._sides.strata(s)[part], wanted, rng)] for s, part in parts]
-        return [*drawn[:2], drawn[1], drawn[0]] if self._sides.paired else drawn
+        return [*drawn[:2], drawn[1], drawn[0]] if self._sides.aligned else drawn
 
 
 def for_test(sides: Sides, most: int, seed: int) -> Sides:
@@ -75,6 +89,7 @@ def for_test(sides: Sides, most: int, seed: int) -> Sides:
     Long units are cut down first, since many short ones say more than a few long ones.
     """
     rng = generator(seed, "test")
+    sides = _with_like_units(sides, rng)
     shorter_mean = min(len(side) / side.n_units for side in sides.both)
     even_share = most // max(side.n_units for side in sides.both)
     cap = max(min(int(3 * shorter_mean), max(even_share, _USUAL_CAP)), _LOWEST_CAP)
@@ -86,3 +101,20 @@ def for_test(sides: Sides, most: int, seed: int) -> Sides:
 
     of_first = thinned(sides.first)
     return sides.narrowed(of_first, of_first if sides.paired else thinned(sides.second))
+
+
+def _with_like_units(sides: Sides, rng: np.random.Generator) -> Sides:
+    """Against a few units, or far longer ones, the other side's are bundled into as many as long.
+
+    A permutation assumes that any unit could have come from either side. Where that is doubtful,
+    equal numbers and sizes keep the test right.
+    """
+    few, many = sorted(sides.both, key=lambda side: side.n_units)
+    are_longer = len(few) / few.n_units > _FAR_LONGER * len(many) / many.n_units
+    if few.n_units == many.n_units or not (are_longer or few.n_units <= _FEW_UNITS):
+        return sides
+    turn = rng.permutation(many.n_units)[many.units]
+    n_taken = max(np.searchsorted(np.cumsum(np.bincount(turn)), len(few)) + 1, few.n_units)
+    is_taken = turn < n_taken
+    bundled = Side(many.corpus, many.trees[is_taken], bundles(turn[is_taken], few.n_units))
+    return replace(sides, first=bundled) if many is sides.first else replace(sides, second=bundled)

@@ -56,7 +56,7 @@ def print_comparisons(
     paragraph(conclusions.BLOCKS_NOTE if any(row.unit == "block" for row in rows) else "")
     paragraph(training_note)
     for row in rows:
-        if row.paired and (row.uas != 100 or row.las not in (100, None)):
+        if row.uas is not None and (row.uas != 100 or row.las not in (100, None)):
             _print_attachment(row, explained=bool(explanations))
     for row, explanation in zip(rows, explanations, strict=False):
         if row.differs:

@@ -8,6 +8,7 @@ import numpy as np
 from udshape.analysis.comparing import conclusions
 from udshape.analysis.explaining.findings import Findings
 from udshape.analysis.explaining.rare_uses import Rare, rare_labels
+from udshape.analysis.samples.permutations import SIGNIFICANCE
 from udshape.analysis.samples.schemes import label_note
 from udshape.figures.terminal.layout import paragraph, say, shown
 from udshape.wording import counted, figure, probability, rate
@@ -29,6 +30,8 @@ def print_findings(findings: Findings, ranked: np.ndarray, top: int) -> None:
     print_rows(findings.rows(listed[:top]), distance)
     if len(listed) > top:
         say("", f"And {len(listed) - top:,} more: see --top, or --csv for every construction.")
+    if n_held := int((findings.rates.q_value[ranked] < SIGNIFICANCE).sum()) - len(listed):
+        say("", f"Not listed: {n_held:,} larger ones that differ only as their listed parts do.")
     if findings.listed.any():
         print_rare(rare_labels(findings), cases=1)
 

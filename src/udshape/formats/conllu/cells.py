@@ -11,9 +11,9 @@ from udshape.formats.conllu.lines import Dialect, Layout, unquoted
 from udshape.formats.word_rows import NO_NUMBER, are_words, flags, whole_numbers
 
 _CONLLU = Layout(10)
-_CORENLP = Layout(FEWEST_COLUMNS, head=5, deprel=6)
+_CORENLP = Layout(FEWEST_COLUMNS, xpos=-1, head=5, deprel=6)
 # ID FORM LEMMA PLEMMA POS PPOS FEAT PFEAT HEAD PHEAD DEPREL PDEPREL. P is for a parser's own.
-_CONLL_2009 = Layout(12, upos=4, head=8, deprel=10)
+_CONLL_2009 = Layout(12, upos=4, xpos=-1, head=8, deprel=10)
 
 
 def word_columns(

@@ -10,10 +10,10 @@ import pyarrow.compute as pc
 from udshape.formats.conllu.markup import OPENING
 from udshape.formats.word_rows import flags, texts
 
-SENT_ID, NEWDOC = "sent_id", "newdoc"
+SENT_ID, NEWDOC, NEWPAR = "sent_id", "newdoc", "newpar"
 _SPELLINGS = {"newdoc id": NEWDOC, "newdoc_id": NEWDOC}
 # Older files leave out the equals sign. A remark such as `# sent_id was changed` is no id.
-_BARE = re.compile(r"(sent_id|newdoc[ _]id|newdoc)(?:\s+(\S+))?")
+_BARE = re.compile(r"(sent_id|newdoc[ _]id|newdoc|newpar[ _]id|newpar)(?:\s+(\S+))?")
 
 
 class Comments(NamedTuple):
@@ -35,7 +35,7 @@ def comments_by_key(lines: pa.Array, places: np.ndarray) -> dict[str, Comments]:
     bodies = pc.utf8_trim(comments, "# \t\x1a")
     has_value = flags(pc.match_substring(bodies, "="))
     bodies = pc.if_else(has_value, pc.utf8_ltrim(comments, "#"), bodies)
-    is_bare = ~has_value & flags(pc.match_substring_regex(bodies, "^(?:sent_id|newdoc)"))
+    is_bare = ~has_value & flags(pc.match_substring_regex(bodies, "^(?:sent_id|newdoc|newpar)"))
     if is_bare.any():
         completed = [_with_equals_sign(body) for body in bodies.filter(is_bare).to_pylist()]
         bodies = pc.replace_with_mask(bodies, pa.array(is_bare), pa.array(completed))

@@ -29,6 +29,7 @@ class Layout(NamedTuple):
     id: int = 0
     form: int = 1
     upos: int = 3
+    xpos: int = 4
     head: int = 6
     deprel: int = 7
 

@@ -24,7 +24,7 @@ def tidy_tag(line: str) -> str | None:
     if name.lower() in _DOCUMENTS:
         said["newdoc"] = said.pop("id", "")
     elif name.lower() in _PARAGRAPHS:
-        said = {}
+        said["newpar"] = said.pop("id", "")
     elif "id" in said:
         said["sent_id"] = said.pop("id")
     return OPENING + OPENING.join(f"{key} = {' '.join(text.split())}" for key, text in said.items())

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from udshape.errors import NoTreebank, UdshapeError
 from udshape.formats.conllu.boundaries import Sentences, find_sentences
 from udshape.formats.conllu.cells import word_columns
-from udshape.formats.conllu.comments import NEWDOC, NO_COMMENTS, SENT_ID
+from udshape.formats.conllu.comments import NEWDOC, NEWPAR, NO_COMMENTS, SENT_ID
 from udshape.formats.conllu.lines import Dialect, line_blocks
 from udshape.formats.opening import Source
 from udshape.formats.rejected import NAME_THE_COLUMNS
@@ -42,7 +42,7 @@ class _Reader:
         self.n_sentences = 0
         self._n_lines = 0
         self._held = pa.array([], pa.string())  # the last sentence, which may go on
-        self._document = ""
+        self._open = {NEWDOC: "", NEWPAR: ""}  # the last document and paragraph
         self._keys: set[str] = set()
 
     def feed(self, lines: pa.Array) -> Iterator[WordRows]:
@@ -82,25 +82,35 @@ class _Reader:
         comments = {}
         for key, (places, _) in found.comments.items():
             has_room = key in self._keys or len(self._keys) < MAX_COMMENT_KEYS
-            if has_room and key not in (SENT_ID, NEWDOC) and places[0] < found.anchors[count - 1]:
+            if (
+                has_room
+                and key not in (SENT_ID, NEWDOC, NEWPAR)
+                and places[0] < found.anchors[count - 1]
+            ):
                 self._keys.add(key)
                 comments[key] = column(key)
-        documents = self._documents(column(NEWDOC, missing=None), lines)
+        documents = self._spans(NEWDOC, column(NEWDOC, missing=None), lines)
+        spellings = [key for key in (NEWPAR, "newpar id", "newpar_id") if key in found.comments]
+        marks = column(NEWPAR, missing=None)
+        for key in spellings:
+            marks = np.where(np.equal(marks, None), column(key, missing=None), marks)  # type: ignore[call-overload]
+        paragraphs = self._spans(NEWPAR, marks, lines)
 
         end = found.end_of(count - 1)
         self._held, self._n_lines = self._held[end:], self._n_lines + end
         self.n_sentences += count
         paths = blanks(count)
         paths.fill(self.path)
-        return WordRows(offsets, columns, ids, documents, paths, lines, comments, faults)
+        more = {"paragraphs": paragraphs} if any(paragraphs) else {}
+        return WordRows(offsets, columns, ids, documents, paths, lines, comments, faults, more)
 
-    def _documents(self, newdocs: np.ndarray, lines: np.ndarray) -> np.ndarray:
-        """Each sentence's document, from the id where one starts and None elsewhere."""
-        starts = np.array([name is not None for name in newdocs])
-        names = [self._document]
-        for name, line in zip(newdocs[starts], lines[starts], strict=True):
-            names.append(name or f"newdoc at line {line}")
-        self._document = names[-1]
+    def _spans(self, key: str, marks: np.ndarray, lines: np.ndarray) -> np.ndarray:
+        """Each sentence's document or paragraph. `marks` has None but where one starts."""
+        starts = np.array([name is not None for name in marks])
+        names = [self._open[key]]
+        for name, line in zip(marks[starts], lines[starts], strict=True):
+            names.append(name or f"{key} at line {line}")
+        self._open[key] = names[-1]
         return np.array(names, object)[np.cumsum(starts)]
 
     def _refuse_other_formats(self, found: Sentences) -> None:

@@ -17,7 +17,8 @@ from udshape.wording import listed
 WORD_ROLES = {
     "id": "token_id word_id tok_id tid id ids token_index word_index i index",
     "form": "form token word forms tokens words orth text",
-    "upos": "upos upos_tag upos_tags cpos_tag pos pos_tag pos_tags tag tags xpos xpos_tag",
+    "upos": "upos upos_tag upos_tags cpos_tag pos pos_tag pos_tags tag tags",
+    "xpos": "xpos xpos_tag tag tags",
     "head": "head_token_id head_id head_index head_idx head_i tid_source head heads governor",
     "deprel": "dep_rel dep_rels relation relations dep rel dependency",
 }
@@ -54,11 +55,14 @@ _ABOUT_WORDS = {"", *names_of(" ".join([*WORD_ROLES.values(), _OTHER_WORD_COLUMN
 def roles_of(names: Sequence[str], roles: Iterable[str] = _NAMES) -> dict[str, int]:
     """For each role that a column has, that column's place."""
     spelt = [plain(name) for name in names]
-    return {
-        role: spelt.index(found)
-        for role in roles
-        if (found := next((name for name in _NAMES[role] if name in spelt), None))
-    }
+    places: dict[str, int] = {}
+    for role in roles:
+        found = (spelt.index(name) for name in _NAMES[role] if name in spelt)
+        if (
+            place := next((each for each in found if each not in places.values()), None)
+        ) is not None:
+            places[role] = place
+    return places
 
 
 def word_table_roles(names: Sequence[str], path: str) -> dict[str, int]:

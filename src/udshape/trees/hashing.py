@@ -1,0 +1,28 @@
+"""Hashes of texts and trees, in arrays. They are the same on every machine."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from udshape.trees.forest import Forest
+
+
+def hashes(texts: Iterable[str]) -> np.ndarray:
+    from pandas.util import hash_array  # planning a study does without pandas
+
+    return hash_array(np.array(list(texts), object), categorize=False).view(np.int64)
+
+
+def mixed(x: np.ndarray, y: np.ndarray | int) -> np.ndarray:
+    """One hash of two. Sums of these are hashes of bags."""
+    z = (x * 1_000_003 + y + 1) * 6_364_136_223_846_793_005
+    return (z ^ (z >> 29)) * 1_442_695_040_888_963_407
+
+
+def shape_hashes(forest: Forest) -> np.ndarray:
+    return by_tree(forest, forest.heads.astype(np.int64))
+
+
+def by_tree(forest: Forest, of_words: np.ndarray) -> np.ndarray:
+    position = np.arange(len(of_words)) - np.repeat(forest.offsets[:-1], forest.lengths)
+    return np.add.reduceat(mixed(of_words, position), forest.offsets[:-1])
