@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from xopen import xopen
 
-from benchmarks.halvings import halvings
+from benchmarks.halvings import halves
 from benchmarks.tools import REPARSED, Row, best_seconds, process
 from udshape import Forest, constructions, read_trees
 from udshape.formats.folders import tree_files
@@ -88,12 +88,12 @@ def _changed(forest: Forest, old: str, new: str, rng: np.random.Generator) -> Fo
 
 def _known_answers(ud_dir: Path) -> Iterator[Row]:
     english = read_trees(ud_dir / "UD_English-EWT")
-    genres, (ours, theirs) = english.split("sent_id=^[a-z]+"), next(halvings(english))
-    changed = _changed(english[theirs], "obj", "iobj", np.random.default_rng(0))
+    genres, (ours, theirs) = english.split("sent_id=^[a-z]+"), halves(english, 0)
+    changed = _changed(theirs, "obj", "iobj", np.random.default_rng(0))
     pairs = {
         "Japanese against EWT": (english, ud_dir / "UD_Japanese-GSD"),
         "EWT's reviews against its answers": (genres["answers"], genres["reviews"]),
-        "Half of EWT, with a tenth of obj made iobj, against the other": (english[ours], changed),
+        "Half of EWT, with a tenth of obj made iobj, against the other": (ours, changed),
     }
     pairs |= {f"{path.stem} against gold": (english, path) for path in REPARSED if path.exists()}
     for title, pair in pairs.items():

@@ -5,50 +5,48 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.halvings import by_document, numbered_corpus, stored_costs
+from benchmarks.halvings import by_document, shares, sides_of, stored_metrics, treebank, with_places
 from benchmarks.tools import Row
 from udshape import Forest, read_trees
-from udshape.analysis.inference.divergence import Divergence
-from udshape.analysis.inference.estimates import Estimate
-from udshape.analysis.inference.transport_estimate import transport_estimate
-from udshape.analysis.samples.sides import Sides
-from udshape.parallel import in_parallel, usable_cores
+from udshape.analysis.inference.measuring import measure
+from udshape.analysis.inference.protocols import Protocol
 
-N_DRAWS = 100
+N_DRAWS = 200
 SHARE = 0.2
 SAMPLE_SIZE = 100  # the excess depends on it, so the parts and the whole must share it
 
 
 def _pair_rows(title: str, a: Forest, b: Forest) -> Iterator[Row]:
-    forest = Forest.concatenate([a, b])
-    costs = stored_costs(forest)
+    forest = with_places(Forest.concatenate([a, b]))
+    metrics, (a, b) = stored_metrics(forest), (forest[: len(a)], forest[len(a) :])
+    often = Protocol(sample_size=SAMPLE_SIZE, trials=500)
+    truth = {m.name: m.estimate(sides_of(a, b), often, SAMPLE_SIZE, 1).excess for m in metrics}
 
-    def estimates(share: float, trials: int, seed: int) -> dict[str, Estimate]:
-        rng = np.random.default_rng(seed)
-        ours, theirs = (np.flatnonzero(by_document(side, share, rng)) for side in (a, b))
-        sides = Sides.of(
-            numbered_corpus(forest, ours), numbered_corpus(forest, len(a) + theirs), "all"
-        )
-        options = {"size": SAMPLE_SIZE, "trials": trials, "seed": seed, "threads": 1}
-        found = {name: transport_estimate(sides, cost, **options) for name, cost in costs.items()}
-        return found | {"constructions": Divergence(sides).estimate(seed)}
+    def draw(seed: int) -> dict[tuple[str, str], float]:
+        rng, found = np.random.default_rng(seed), {}
+        sides = sides_of(*(side[by_document(side, SHARE, rng)] for side in (a, b)))
+        for metric in metrics:
+            [(_, figures, _)] = measure(
+                [sides], metric, Protocol(sample_size=SAMPLE_SIZE, seed=seed)
+            )
+            found[metric.name, "above"] = figures.excess_low > truth[metric.name]
+            found[metric.name, "below"] = figures.excess_high < truth[metric.name]
+            found[metric.name, "width"] = figures.excess_high - figures.excess_low
+        return found
 
-    truth = estimates(1, 1000, N_DRAWS)
-    draws = in_parallel(lambda seed: estimates(SHARE, 10, seed), N_DRAWS, usable_cores())
-    for metric, whole in truth.items():
-        low, high = np.transpose([draw[metric].interval() for draw in draws])
-        covered = np.mean((low <= whole.excess) & (whole.excess <= high))
-        spread = np.std([draw[metric].excess for draw in draws])
+    means = dict(shares(draw, N_DRAWS))
+    for name, excess in truth.items():
+        above, below = means[name, "above"], means[name, "below"]
         yield Row(
-            f"{title}, {metric}: the interval covers an excess of {whole.excess:.3f}",
-            f"{covered:.0%}, half-width {np.mean(high - low) / 2:.3f}",
-            f"1.96 deviations of the estimate {1.96 * spread:.3f}",
+            f"{title}, {name}: the interval covers an excess of {excess:.3f}",
+            f"{1 - above - below:.1%}, mean width {means[name, 'width']:.3f}",
+            f"it lies above in {above:.1%}, and below in {below:.1%}",
         )
 
 
 def rows(ud_dir: Path, _: Path) -> Iterator[Row]:
     genres = read_trees(ud_dir / "UD_English-EWT").split("sent_id=^[a-z]+")
-    latvian, hindi = (read_trees(ud_dir / f"UD_{name}") for name in ("Latvian-LVTB", "Hindi-PUD"))
-    yield from _pair_rows("EWT's reviews and answers", genres["reviews"], genres["answers"])
-    yield from _pair_rows("EWT's e-mail and weblogs", genres["email"], genres["weblog"])
+    latvian, hindi = (treebank(ud_dir, name) for name in ("Latvian-LVTB", "Hindi-PUD"))
     yield from _pair_rows("Latvian and Hindi", latvian, hindi)
+    yield from _pair_rows("EWT's e-mail and weblogs", genres["email"], genres["weblog"])
+    yield from _pair_rows("EWT's reviews and answers", genres["reviews"], genres["answers"])

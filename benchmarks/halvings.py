@@ -1,18 +1,33 @@
 """Random parts of treebanks that mark documents, and metrics made cheap enough to repeat."""
 
-from collections.abc import Iterator
-from dataclasses import replace
+import multiprocessing
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
-from udshape import Forest, load_model, ted_matrix
+from udshape import Forest, load_model, read_trees, ted_matrix
+from udshape.analysis.inference.metrics import CONSTRUCTIONS, Metric, Transport
 from udshape.analysis.samples.prepared import Costs, Prepared
+from udshape.analysis.samples.sides import Sides
 from udshape.distances.transport import euclidean
+from udshape.formats.folders import tree_files
 from udshape.parallel import usable_cores
-from udshape.trees.groups import blanks, numbered
+from udshape.trees.groups import blanks, numbered, split_of
 
-TREEBANKS = ("English-EWT", "Latvian-LVTB", "Hindi-PUD")
 N_HALVINGS = 200
+
+
+def treebank(ud_dir: Path, name: str) -> Forest:
+    """Its dev and test files, from `ud_dir` or the folder ud-wide beside it."""
+    folder = next(
+        f for d in (ud_dir, ud_dir.with_name("ud-wide")) if (f := d / f"UD_{name}").exists()
+    )
+    return read_trees(*(file for file in tree_files(folder) if split_of(file) != "train")).up_to(
+        256
+    )
 
 
 def by_document(forest: Forest, share: float, rng: np.random.Generator) -> np.ndarray:
@@ -21,31 +36,63 @@ def by_document(forest: Forest, share: float, rng: np.random.Generator) -> np.nd
     return (rng.permutation(len(names)) < share * len(names))[documents]
 
 
-def halvings(
-    forest: Forest, seeds: range = range(N_HALVINGS)
-) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    for seed in seeds:
-        chosen = by_document(forest, 0.5, np.random.default_rng(seed))
-        yield np.flatnonzero(chosen), np.flatnonzero(~chosen)
+def halves(forest: Forest, seed: int) -> list[Forest]:
+    chosen = by_document(forest, 0.5, np.random.default_rng(seed))
+    return [forest[chosen], forest[~chosen]]
 
 
 def without_marks(forest: Forest) -> Forest:
-    return forest.with_columns(documents=blanks(len(forest)))
+    """As one file."""
+    return forest.with_columns(documents=blanks(len(forest)), paths=blanks(len(forest)))
 
 
-def numbered_corpus(forest: Forest, trees: np.ndarray) -> Prepared:
-    """In place of vectors it has the trees' places in `forest`, for `stored_costs`."""
-    return replace(Prepared.of("part", forest[trees]), vectors=trees)
+def with_places(forest: Forest) -> Forest:
+    """Each tree's line is its place, by which `stored_metrics` knows it in any part."""
+    return forest.with_columns(lines=np.arange(len(forest)))
 
 
-def stored_costs(forest: Forest) -> dict[str, Costs]:
-    """The two metrics, with each tree embedded once and each edit distance computed once."""
+def sides_of(a: Forest, b: Forest, lengths: str = "all") -> Sides:
+    return Sides.of(*(replace(Prepared.of("part", f), vectors=f.lines) for f in (a, b)), lengths)
+
+
+@dataclass(frozen=True)
+class _Stored(Transport):
+    stored: Costs = euclidean
+
+    @property
+    def costs(self) -> Costs:
+        return self.stored
+
+
+def stored_metrics(forest: Forest) -> list[Metric]:
+    """The three main metrics, with each distance between two trees computed once."""
     vectors, edits = load_model("common").embed(forest), np.empty((len(forest),) * 2, np.int16)
+    between = np.empty(edits.shape, np.float32)
     for start in range(0, len(forest), 2000):
         rows = slice(start, start + 2000)
         edits[rows, start:] = ted_matrix(forest[rows], forest[start:], threads=usable_cores())
         edits[start:, rows] = edits[rows, start:].T
-    return {
-        "embedding": lambda a, b: euclidean(vectors[a], vectors[b]),
-        "ted": lambda a, b: edits[np.ix_(a, b)],
-    }
+        between[rows] = euclidean(vectors[rows], vectors)
+    return [
+        _Stored("embedding", False, "common", lambda a, b: between[a].take(b, axis=1)),
+        _Stored("ted", False, None, lambda a, b: edits[a].take(b, axis=1)),
+        CONSTRUCTIONS,
+    ]
+
+
+def shares(
+    trial: Callable[[int], dict], n_trials: int = N_HALVINGS
+) -> Iterator[tuple[object, float]]:
+    """For each key of a trial's outcomes, their mean over the seeds."""
+    global _trial
+    _trial = trial
+    outcomes = [trial(0)]  # loads the kernels, once
+    with multiprocessing.get_context("fork").Pool(usable_cores()) as workers:
+        outcomes += workers.map(_run, range(1, n_trials), 4)
+    for key in outcomes[0]:
+        yield key, float(np.mean([found[key] for found in outcomes if key in found]))
+
+
+def _run(seed: int) -> dict:
+    with threadpool_limits(1):
+        return _trial(seed)

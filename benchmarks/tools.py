@@ -15,6 +15,7 @@ from udshape import Forest
 
 # From the study of configs/small.yaml. Their rows are left out until it has run.
 REPARSED = [Path(f"results/small/trees/English-EWT-{name}.parquet") for name in ("UDPipe", "Spacy")]
+ROOT = Path(__file__).parents[1]
 RELEASE = "d50c295"
 
 
@@ -62,10 +63,11 @@ def process(*arguments: object) -> tuple[float, float]:
 
 def with_release(scratch: Path) -> dict[str, str]:
     """An environment in which Python imports the last release, taken from the git history."""
-    archive, folder = scratch / "release.tar", scratch / "release"
+    # Kept between runs, so that its kernels compile once.
+    archive, folder = scratch / "release.tar", ROOT / "build" / f"release-{RELEASE}"
     if not folder.exists():
-        command = ["git", "archive", "-o", archive, RELEASE, "src"]
-        subprocess.run(command, cwd=Path(__file__).parents[1], check=True)
+        command = ["git", "archive", "-o", archive, RELEASE]
+        subprocess.run(command, cwd=ROOT, check=True)
         with tarfile.open(archive) as tar:
             tar.extractall(folder, filter="data")
     return os.environ | {"PYTHONPATH": str(folder / "src")}

@@ -85,7 +85,7 @@ def awkward(tmp_path):
         (
             "compare",
             ["a", "b"],
-            {"metric": "embedding", "lengths": "all", "drop_punctuation": False}
+            {"metric": "auto", "lengths": "all", "drop_punctuation": False}
             | {"sample_size": None, "trials": 10, "model": None, "seed": 0, "threads": None},
         ),
         (
@@ -329,7 +329,7 @@ def test_neighbors_command(cli, tmp_path, stories, recipes):
     assert_has(first, NEIGHBOR)
     found = list(stories.ids).index(first["sentence_id"])
     assert (first["query_id"], first["query_text"]) == (recipes.ids[0], recipes.text(0))
-    assert (first["path"], first["text"]) == (str(STORIES), stories.text(found))
+    assert (first["path"], first["text"]) == (STORIES.name, stories.text(found))
     assert first["ted"] == udshape.ted_matrix(recipes[:1], stories).min()
 
     options = ["--candidates", 60, "--embeddings", "vectors.parquet", "--model", "ted"]

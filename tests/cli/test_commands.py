@@ -6,9 +6,10 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import RECIPES, ROOT, STORIES, conllu, run
+from helpers import RECIPES, ROOT, STORIES, conllu, labelled, run
 
 import udshape
+from udshape.formats.conllu.writer import write_conllu
 
 BAD = ROOT / "tests/data/conllu-cases/bad_cycle.conllu"
 
@@ -65,7 +66,9 @@ def test_a_trained_model_serves_compare(cli):
     assert (
         cli("train", STORIES, RECIPES, "-o", "m.safetensors", "--epochs", 1, "--width", 16)[0] == 0
     )
-    [row] = json.loads(cli("compare", STORIES, RECIPES, "--model", "m.safetensors", "--json")[1])
+    for name in ("English", "Korean"):
+        write_conllu(name, labelled(name, 50))
+    [row] = json.loads(cli("compare", "English", "Korean", "--model", "m.safetensors", "--json")[1])
     assert row["model"] == udshape.load_model("m.safetensors").hash
 
 

@@ -88,7 +88,7 @@ def test_json_records_what_repeats_the_result(cli):
         "5-12",
     )
     hashes = {
-        str(path): hashlib.sha256(path.read_bytes()).hexdigest() for path in (STORIES, RECIPES)
+        path.name: hashlib.sha256(path.read_bytes()).hexdigest() for path in (STORIES, RECIPES)
     }
     assert row["inputs"] == hashes
 
@@ -106,15 +106,15 @@ def test_constructions_in_each_format_and_every_rare_case(cli):
     assert len(subjects) == RECIPES.read_text().count("\tnsubj") > 0
     for case in subjects:
         sentence = [line for line in lines[int(case["line"]) - 1 :] if line[:1] != "#"]
-        assert (case["path"], "\tnsubj" in sentence[int(case["words"]) - 1]) == (str(RECIPES), True)
+        assert (case["path"], "\tnsubj" in sentence[int(case["words"]) - 1]) == (RECIPES.name, True)
 
 
 def test_a_trained_model_knows_its_sentences_under_another_name(cli):
     cli("train", STORIES, RECIPES, "-o", "m.safetensors", "--epochs", 1, "--width", 16)
     shutil.copy(STORIES, "renamed.conllu")
     write_conllu("recipes.conllu", labelled("English", 50))
-    text = cli("compare", "renamed.conllu", "recipes.conllu", "--model", "m.safetensors")[1]
-    assert "trained on stories, the source of renamed." in text
+    text = cli("compare", "renamed.conllu", "recipes.conllu", "--model", "m.safetensors")[0]
+    assert "was trained on" in text and "trees of renamed" in text
 
 
 @pytest.mark.parametrize(

@@ -134,13 +134,14 @@ def test_markdown_is_cleaned_as_generated_answers_are(parse):
     forest, notices = parse("a.jsonl", "--markdown")
     assert letters(forest) == ["Stirwell."]
     assert "1 sentence that a token limit cut off" in notices
-    assert "--markdown" in parse("a.jsonl")[1]
+    assert letters(parse("a.jsonl")[0]) == ["Stirwell."]
+    assert "**well**" in letters(parse("a.jsonl", "--no-markdown")[0])[0]
 
 
 def test_one_sentence_a_line(parse):
     lines = ["the dog slept", "stir well. add salt", "the cat ran", "we ate"]
-    assert "--lines" in parse(write("a.txt", "\n".join(lines)))[1]
-    assert list(parse("a.txt", "--lines")[0].comments["text"]) == lines
+    write("a.txt", "\n".join(lines))
+    assert list(parse("a.txt")[0].comments["text"]) == lines
     forest, notices = parse(write("a.txt", f"we ate\n{'so ' * 1001}\n{'x' * 50_001}"), "--lines")
     assert len(forest) == 1
     assert "a.txt, line 2: over the limit of 1,000 words" in notices
@@ -189,7 +190,7 @@ def test_each_file_of_a_folder_is_a_document(parse):
         ("a.json", " \n", [], "has no sentences"),
         pytest.param("a.json", '[{"text": ' + "[" * 100_000, [], "nested too deeply", id="deep"),
         ("a.json", "[1, 2]", [], "holds no texts"),
-        ("a.jsonl", '{"text": ["a", "b"]}', [], "no single text"),
+        ("a.jsonl", '{"text": [1, 2]}', [], "holds no text"),
         ("a.csv", "id,text\n1,Fine.\n2,No, stir.", [], "line 3: 3 cells under 2 headings"),
         ("a.csv", 'id,text\n1,"Open.\n2,Stir.', [], "line 2: a quote is amiss"),
         ("a.csv", "text,text\na,b", [], "two columns are named 'text'"),
@@ -310,3 +311,62 @@ def test_three_commands_lead_from_answers_to_constructions(cli, udpipe_model):
     out = cli("constructions", "a.conllu", "b.conllu")[1]
     assert "from 20 and 20 documents" in out
     assert "<nsubj VERB" in out  # recipes are imperative
+
+
+@pytest.mark.parametrize(
+    ("record", "field", "texts"),
+    [
+        (
+            {
+                "conversations": [
+                    {"from": "human", "value": "Why?"},
+                    {"from": "gpt", "value": "Stir."},
+                ]
+            },
+            None,
+            ["Stir."],
+        ),
+        (
+            {
+                "content": [
+                    {"type": "thinking", "text": "Hm."},
+                    {"type": "text", "text": "Stir. Add"},
+                ],
+                "stop_reason": "max_tokens",
+            },
+            "content",
+            ["Stir."],
+        ),
+        (
+            {"choices": [{"text": "Stir. Add", "finish_reason": "length"}, {"text": "Mix"}]},
+            "choices",
+            ["Stir.Mix"],
+        ),
+        ({"a": ["Stir.", "Mix."]}, "a", ["Stir.", "Mix."]),
+        ({"text": "Stir.<\uff5cend\u2581of\u2581sentence\uff5c></s>"}, None, ["Stir."]),
+        ({"text": "[THINK]Hm.[/THINK]Sti\u00adr\u200b.\n\u25e6 Mix"}, None, ["Stir.Mix"]),
+        ({"text": "    Stir the soup well.\n\n**Mix** it."}, None, ["Stirthesoupwell.Mixit."]),
+    ],
+)
+def test_answers_as_they_are_saved(parse, record, field, texts):
+    assert (
+        letters(
+            parse(write("a.jsonl", json.dumps(record)), *(["--field", field] if field else []))[0]
+        )
+        == texts
+    )
+
+
+def test_reasoning_that_the_template_opened_and_the_limit_cut_off_is_no_answer(parse):
+    records = [
+        {"text": "Hm. They want soup. So", "finish_reason": "length"},
+        {"text": "Hm.</think>Stir."},
+    ]
+    assert letters(parse(write("a.json", json.dumps(records)))[0]) == ["Stir."]
+
+
+def test_folders_of_folders_give_groups(parse):
+    for year in ("2031", "2032"):
+        Path("texts", year).mkdir(parents=True)
+        write(f"texts/{year}/a.txt", f"Stir {year}.")
+    assert list(parse("texts")[0].split("folder")) == ["2031", "2032"]

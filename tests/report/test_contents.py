@@ -84,6 +84,7 @@ def test_every_sentence_is_either_compared_or_skipped_for_a_reason(tmp_path):
     text += sentence("short", "a", [0], kind="b")
     (file := tmp_path / "all.conllu").write_text(text)
     options = ["--by", "kind", "--lengths", "2-999", "--sample-size", 10, "--points", 10]
+    options += ["--metric", "embedding"]
     found = data_of(build(tmp_path / "r.html", file, *options))
     assert [(row["source"], row["sentences"], row["reason"][:12]) for row in found["skipped"]] == [
         ("all", 1, "No tree: no "),
@@ -92,7 +93,7 @@ def test_every_sentence_is_either_compared_or_skipped_for_a_reason(tmp_path):
         ("c", 1, "The group ha"),
         ("b", 1, "Outside the "),
     ]
-    assert found["skipped"][0]["place"] == f"{file}, line 1"
+    assert found["skipped"][0]["place"] == "all.conllu, line 1"
     assert [corpus["sentences"] for corpus in found["corpora"]] == [61, 61]
 
 

@@ -1,12 +1,16 @@
+import errno
+import fcntl
 import subprocess
 import sys
 import threading
 
 import pytest
 from chat_server import chain_or_prose, chat_server, failure, reply
+from helpers import serving
 
 from udshape import UdshapeError
 from udshape.sources import api as api_module
+from udshape.sources import connection
 from udshape.sources.answers import api_answers
 from udshape.sources.api import Api, request_for
 from udshape.sources.chat_parser import chat_parse
@@ -268,3 +272,95 @@ def test_a_killed_job_loses_no_reply_and_asks_for_none_again(tmp_path):
         assert subprocess.check_output(command, text=True) == "20\n"
     # Only the request that was under way is sent again.
     assert [int(r["messages"][0]["content"]) for r in asked] == [*range(11), *range(10, 20)]
+
+
+def test_a_gateways_key_never_goes_to_openai(monkeypatch):
+    monkeypatch.setenv("OPENAI_BASE_URL", "https://gateway.example/v1")
+    with pytest.raises(UdshapeError, match=r"OPENAI_API_KEY is for gateway\.example"):
+        connection.connect(Endpoint(kind="openai", model="m"), KEY, "x")
+
+
+def test_one_servers_secrets_and_the_proxy_stay_out_of_it(connect, monkeypatch):
+    seen = []
+
+    def answer(handler):
+        seen.append((handler.path, str(handler.headers)))
+        return reply("Yes.")
+
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "X-Token: secret\nAuthorization: Bearer secret")
+    for name in ("OPENAI_ORG_ID", "OPENAI_PROJECT_ID", "OPENAI_ADMIN_KEY"):
+        monkeypatch.setenv(name, "secret")
+    for name in ("no_proxy", "NO_PROXY"):
+        monkeypatch.delenv(name, raising=False)
+    with serving(answer) as proxy, serving(answer) as url:
+        monkeypatch.setenv("http_proxy", proxy)
+        monkeypatch.setenv("all_proxy", proxy.replace("http", "socks5"))
+        ask(connect(url), "a")
+    [(path, headers)] = seen
+    assert (path, "secret" in headers, KEY in headers) == ("/chat/completions", False, True)
+
+
+def test_a_proxy_that_cannot_be_used_is_named(monkeypatch):
+    monkeypatch.setenv("all_proxy", "socks9://127.0.0.1:1")
+    with pytest.raises(UdshapeError, match="proxy"):
+        connection.connect(
+            Endpoint(kind="openai", model="m", base_url="https://x.example"), KEY, "x"
+        )
+
+
+@pytest.mark.parametrize("message", ["Your credit balance is too low", "Account suspended"])
+def test_an_empty_account_is_no_refusal(connect, message):
+    later = [failure(400, "invalid_request_error", message)]
+    with chat_server(*[chain_or_prose] * 15, then=lambda _: later[-1]) as (url, _):
+        with pytest.raises(UdshapeError, match=message):
+            ask(connect(url), *range(40))
+        later.append(reply("Yes."))
+        assert not any(got.flaw for got in ask(connect(url), *range(40)))
+
+
+def test_what_an_earlier_release_stored_by_a_fault_is_asked_again(connect, tmp_path):
+    stored = [
+        Reply("Credit is too low", "rejected", True),
+        Reply("The", "abort"),
+        Reply("Filtered", "rejected", True),
+    ]
+    with chat_server() as (url, asked):
+        api = connect(url)
+        for n, each in enumerate(stored):
+            ReplyStore(tmp_path).put(request_for(api.endpoint, str(n)), each)
+        assert [got.flaw for got in ask(api, 0, 1, 2)] == [None, None, "refused"]
+    assert len(asked) == 2
+
+
+@pytest.mark.parametrize(
+    "reason", ["error", "abort", "insufficient_system_resource", "model_length"]
+)
+def test_an_unfinished_reply_never_passes_for_a_whole_one(connect, reason):
+    with chat_server(reply("The", reason)) as (url, _):
+        [got] = ask(connect(url), "a")
+    assert got.cut_off if reason == "model_length" else got.text.startswith("The dog")
+
+
+@pytest.mark.parametrize("status", [408, 500, 504])
+def test_what_may_have_been_billed_counts_towards_the_cap(connect, status):
+    with (
+        chat_server(then=failure(status)) as (url, asked),
+        pytest.raises(UdshapeError, match="max_requests"),
+    ):
+        ask(connect(url, max_requests=2), "a", "b")
+    assert len(asked) == 2
+
+
+@pytest.mark.filterwarnings("ignore:flock")
+@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK])
+def test_a_folder_without_locks_works_or_is_named(connect, monkeypatch, code):
+    def flock(*_):
+        raise OSError(code, "No locks")
+
+    monkeypatch.setattr(fcntl, "flock", flock)
+    with chat_server() as (url, _):
+        if code == errno.ENOSYS:
+            assert not any(got.flaw for got in ask(connect(url), "a", "b"))
+        else:
+            with pytest.raises(UdshapeError, match="Cannot lock"):
+                ask(connect(url), "a")

@@ -13,7 +13,7 @@ from udshape.formats.parquet import read_ranks
 from udshape.sources.answers import AnswerParser, recorded_answers, squad_questions
 from udshape.sources.markdown import prose_of
 from udshape.sources.parser_pool import ParserPool
-from udshape.sources.parsers import Parse, Token, UDPipe
+from udshape.sources.parsers import Parse, Spacy, Token, UDPipe
 from udshape.sources.replies import Reply
 from udshape.sources.source_settings import TransformersModel
 from udshape.study import shards
@@ -259,3 +259,16 @@ def test_a_failed_sentence_is_counted_and_the_estimate_sees_what_is_stored(tmp_p
         1,
         pytest.approx(100 * right / len(gold.forest.heads)),
     )
+
+
+def test_a_spacy_model_whose_tokenizer_is_missing_is_named(tmp_path):
+    spacy = pytest.importorskip("spacy")
+    spacy.blank("xx").to_disk(tmp_path)
+    config = (
+        (tmp_path / "config.cfg")
+        .read_text()
+        .replace("spacy.Tokenizer.v1", "spacy.ko.KoreanTokenizer")
+    )
+    (tmp_path / "config.cfg").write_text(config.replace('lang = "xx"', 'lang = "ko"'))
+    with pytest.raises(UdshapeError, match="needs another package"):
+        Spacy(tmp_path)

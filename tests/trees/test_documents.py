@@ -53,11 +53,11 @@ def test_documents_need_no_id(read, mark):
     assert before == "" != first == same != second
 
 
-def test_files_never_share_a_document(read):
+def test_files_share_only_the_documents_that_the_user_names(read):
     forest = read(TEXT, ONE, TEXT)
     assert forest.documents[4] == ""
     assert len(set(forest.documents)) == 5
-    assert len(set(read(TEXT, TEXT, documents="sent_id=^.").documents)) == 4
+    assert len(set(read(TEXT, TEXT, documents="sent_id=^.").documents)) == 2
 
 
 @pytest.mark.parametrize(

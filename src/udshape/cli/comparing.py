@@ -89,7 +89,7 @@ class Measuring(Sampling):
     ] = "auto"
     sample_size: Annotated[
         int | None,
-        Option(help="The most trees a side: 500 in each sample, or all for constructions."),
+        Option(help="The most trees in a sample, 500 unless given. Constructions draw none."),
     ] = None
     model: Annotated[
         str | None, Option(help="A checkpoint to embed with, in place of the package's.")

@@ -30,7 +30,7 @@ def train(
 
     if output == Path("-"):
         raise UdshapeError("Training resumes from a file beside its output, so -o must name a file")
-    for written in (output, resume_path_of(output)):
+    for written in (resume_path_of(output), output):
         check_output(written, "a checkpoint", files, reader.parser_model)
     recipe = Recipe.checked(
         {"H": width, "alpha": alpha, "seed": seed, "training": {"epochs": epochs}}

@@ -27,7 +27,9 @@ def no_trees(name: str, forest: Forest) -> list[Skipped]:
 def on_reading(inputs: Mapping[str, Forest], corpora: Corpora) -> list[Skipped]:
     """Between the files and the corpora or groups that were made of them."""
     # The name of a folder that only holds the groups tells nothing apart.
-    names = ["The input"] if corpora.are_groups and len(inputs) == 1 else inputs
+    [first, *others] = names = list(inputs)
+    if corpora.are_groups and not others and first not in inputs[first].paths[0]:
+        names = ["The input"]
     skipped = [row for each in zip(names, inputs.values(), strict=True) for row in no_trees(*each)]
     ungrouped = sum(map(len, inputs.values())) - sum(corpora.sizes.values())
     return [*skipped, Skipped("All inputs", ungrouped, "In no group of --by")]

@@ -5,15 +5,16 @@ import re
 # A tag in backticks is quoted, and ends no reasoning.
 _CLOSING = r"(?<!`)</think>"
 _REASONING = re.compile(
-    rf"""(?<!`)<(think|thinking|reasoning|thought)>.*?</\1> | \[THINK\].*?\[/THINK\]  # a whole block
+    rf"""(?<!`)<(think|thinking|reasoning|thought)>.*?</\1>  # a whole block
+    | \[THINK\].*?\[/THINK\]
     | \A\s*(<(think|thinking|reasoning|thought)>|\[THINK\]).*  # one that the token limit cut off
     | \A((?!<think>).)*?{_CLOSING}  # one that the chat template opened
     | <\|channel\|>(?!final).*?(<\|(end|call)\|>|\Z)  # gpt-oss's channels, but for the answer""",
     re.DOTALL | re.VERBOSE,
 )
 _CONTROL = re.compile(
-    r"""(?<!`)(?: <\|channel\|>final | <\|(?:im_)?start\|>\s*(?:assistant)? | <start_of_turn>(?:model)?
-    | <\|start_header_id\|>\w*
+    r"""(?<!`)(?: <\|channel\|>final | <\|(?:im_)?start\|>\s*(?:assistant)?
+    | <start_of_turn>(?:model)? | <\|start_header_id\|>\w*
     | <[|\uff5c][\w\u2581]+[|\uff5c]> | </?s>\s*\Z | \A\s*<s> | <(?:eos|bos|pad|end_of_turn)> )""",
     re.VERBOSE,
 )

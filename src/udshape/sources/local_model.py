@@ -61,7 +61,7 @@ class LocalModel:
         ]
 
     def _reply(self, tokens: list[int], n_prompt_tokens: int) -> Reply:
-        """Special tokens stay, since they mark the reasoning, which the template may have opened."""
+        """Special tokens stay, since they mark the reasoning, which the template may open."""
         prompt, new = tokens[:n_prompt_tokens], tokens[n_prompt_tokens:]
         answer = list(takewhile(lambda token: token not in self._ends, new))
         is_reasoning = self._tokenizer.decode(prompt).rstrip().endswith("<think>")

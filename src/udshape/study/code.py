@@ -37,7 +37,7 @@ def _digest(file: Path) -> str:
 
 
 def code_of(script: str) -> str:
-    """A hash of a rule's script, of all the library that it can reach, and of the package's data."""
+    """A hash of a rule's script, all the library that it can reach, and the package's data."""
     reached, waiting = set(), [Path(script)]
     while waiting:
         if (file := waiting.pop()) not in reached:

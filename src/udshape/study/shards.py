@@ -6,6 +6,7 @@ The shards follow from the config alone, so a corpus does not depend on the numb
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -115,5 +116,5 @@ def join_shards(
         store_generated(entry, forest, dict(counts), inputs, output, config)
     else:
         ranks = np.concatenate(list(map(read_ranks, shards)))
-        storing = {"seed": config.seed, "max_words": config.max_words}
+        storing: dict[str, Any] = {"seed": config.seed, "max_words": config.max_words}
         store_corpus(output, forest, inputs=inputs, ranks=ranks, replies={}, **storing)

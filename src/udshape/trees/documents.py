@@ -27,9 +27,10 @@ def with_documents(forest: Forest, selector: str | None) -> Forest:
     if str(selector).strip().lower() == "none":
         alone = [f"{ALONE}{number + 1}" for number in range(len(forest))]
         return forest.with_columns(documents=np.array(alone, object))
+    documents = grouped(forest.keys, selector)
     # A key that stands only where a document starts holds until it next stands, in that file.
     has_key = grouped(forest.keys, selector.partition("=")[0]) != ""
-    documents = grouped(forest.keys, selector)[_latest(has_key | _changes(forest.paths))]
+    documents = documents[_latest(has_key | _changes(forest.paths))]
     return _with_document_comments(forest.with_columns(documents=documents))
 
 

@@ -71,9 +71,10 @@ def short_names(paths: Iterable[str]) -> dict[str, str]:
         }
 
     parts = {path: PurePath(path).parts for path in paths}
+    folders = told_apart(parts, 1)
     return {
-        path: "/".join(part for part in [*folders, PurePath(path).name] if part.strip("/"))
-        for path, folders in told_apart(parts, 1).items()
+        path: "/".join(p for p in [*folders[path], *own[-1:]] if p != "/")
+        for path, own in parts.items()
     }
 
 

@@ -53,11 +53,11 @@ def test_the_seed_decides_the_result():
     [
         ((5, 10), "document", (12, 6), 0.001),
         ((15, 15), "document", (4, 4), 1 / 35),
-        ((5, 20), "block", (10, 10), 0.001),
+        ((5, 20), "document", (12, 3), 0.1),
         ((5, 0), "block", (10, 10), 0.001),
     ],
 )
-def test_the_unit_is_the_document_where_both_have_four(per_document, unit, units, smallest_p):
+def test_the_unit_is_the_document_where_both_mark_them(per_document, unit, units, smallest_p):
     a, b = (
         labelled(name, 60, per_document=n)
         for name, n in zip(("English", "Korean"), per_document, strict=True)
@@ -74,7 +74,11 @@ def test_beside_an_unmarked_corpus_blocks_are_made_of_whole_documents_from_all_o
         labelled("Korean", 60, per_document=0),
     )
     sides = Sides.of(Prepared.of("a", marked), Prepared.of("b", unmarked), "all")
-    assert sides.reference.units.tolist() == [tree // 3 % 10 for tree in range(60)]
+    blocks = [
+        set(marked.documents[sides.reference.trees[sides.reference.units == n]]) for n in range(10)
+    ]
+    assert (set(map(len, blocks)), len(set().union(*blocks))) == ({2}, 20)
+    assert blocks != [{f"d{2 * n}", f"d{2 * n + 1}"} for n in range(10)]
     assert sides.other.units.tolist() == [tree // 6 for tree in range(60)]
 
 
@@ -87,16 +91,16 @@ def test_each_sentence_can_be_a_unit():
 
 def test_the_models_own_treebanks_are_recognised_by_their_files_names(tmp_path):
     (tmp_path / "fr_gsd-ud-train.conllu").write_text(RECIPES.read_text())
-    assert "French-GSD" in udshape.compare(STORIES, tmp_path).training_note
+    assert "French-GSD" in udshape.compare(STORIES, tmp_path, metric="embedding").training_note
     assert not udshape.compare(STORIES, tmp_path, metric="ted").training_note
-    assert not udshape.compare(STORIES, RECIPES).training_note
+    assert not udshape.compare(STORIES, RECIPES, metric="embedding").training_note
 
 
 @needs_treebanks
 def test_the_models_own_sentences_are_recognised_under_any_name():
     forest = udshape.read_trees(SHARED / "ud/UD_Czech-CAC")[:200]
     renamed = forest.with_columns(paths=np.full(200, "mine.conllu", object))
-    assert "Czech-CAC" in udshape.compare(STORIES, renamed).training_note
+    assert "Czech-CAC" in udshape.compare(STORIES, renamed, metric="embedding").training_note
 
 
 def test_a_difference_of_length_alone_is_called_so():

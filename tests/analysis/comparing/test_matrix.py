@@ -22,12 +22,15 @@ def test_a_row_is_compare_at_the_sample_size_that_all_share(monkeypatch):
     embed, embedded = Model.embed, []
     with monkeypatch.context() as patch:
         patch.setattr(Model, "embed", lambda m, f, t: embedded.append(len(f)) or embed(m, f, t))
-        table = udshape.matrix(CORPORA)
+        table = udshape.matrix(CORPORA, metric="embedding")
     assert embedded == [100, 400, 400, 200]
     assert (len(table), set(table.sample_size)) == (6, {100})
     np.testing.assert_allclose(table.q_value, false_discovery_control(table.p_value))
     assert list(table.q_value < 0.05) == list(table.a.str[:2] != table.b.str[:2])
-    row, alone = table.iloc[-1], udshape.compare(CORPORA["en2"], CORPORA["ko2"], sample_size=100)
+    row, alone = (
+        table.iloc[-1],
+        udshape.compare(CORPORA["en2"], CORPORA["ko2"], sample_size=100, metric="embedding"),
+    )
     assert (row.excess, row.excess_low, row.floor) == (alone.excess, alone.excess_low, alone.floor)
 
 

@@ -81,19 +81,19 @@ DET, AMOD = Edge("NOUN", "det", "DET", True), Edge("NOUN", "amod", "ADJ", True)
         (
             Construction(CHAIN, (OBLIQUE, CASE)),
             "a noun as oblique after a verb, itself with an adposition as case marker before it",
-            "H [upos=VERB]; A [upos=NOUN]; H -[1=obl]-> A; H << A; "
-            "B [upos=ADP]; A -[1=case]-> B; B << A",
+            "H [upos=VERB]; A [upos=NOUN]; H -[1=obl, !enhanced]-> A; H << A; "
+            "B [upos=ADP]; A -[1=case, !enhanced]-> B; B << A",
         ),
         (
             Construction(FORK, (DET, AMOD)),
             "a determiner, then an adjective as adjectival modifier, before a noun",
-            "H [upos=NOUN]; A [upos=DET]; H -[1=det]-> A; A << H; "
-            "B [upos=ADJ]; H -[1=amod]-> B; B << H; A << B",
+            "H [upos=NOUN]; A [upos=DET]; H -[1=det, !enhanced]-> A; A << H; "
+            "B [upos=ADJ]; H -[1=amod, !enhanced]-> B; B << H; A << B",
         ),
         (
             Construction(PAIR, (Edge("", "poss", 'PRP$"', True),)),
             'a word tagged PRP$" as poss before a word',
-            'H [upos]; A [upos="PRP$\\""]; H -[1=poss]-> A; A << H',
+            'H []; A [upos="PRP$\\""]; H -[1=poss, !enhanced]-> A; A << H',
         ),
     ],
 )
@@ -161,6 +161,7 @@ def test_what_only_three_words_show_is_listed():
 def test_what_lives_in_one_document_is_no_finding():
     changed = relabelled(B, "rpunct", "odd", B.documents[B.tree_of_word()] == "d3")
     changed = udshape.Forest.concatenate([changed, *[changed[30:40]] * 30])
+    changed = changed.with_columns(ids=np.arange(len(changed)).astype(str).astype(object))
     table = udshape.constructions(A, changed, relations="odd")
     assert table["count"].max() > 50
     assert not table.listed.any()

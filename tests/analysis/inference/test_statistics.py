@@ -53,9 +53,9 @@ def test_q_values_are_scipys(p_values):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_p_is_that_of_every_deal_tried_by_hand(seed):
+def test_p_is_that_of_every_permutation_tried_by_hand(seed):
     sides = clouds(seed, forests=[FORESTS[0][:47], FORESTS[1][:33]])
-    vectors = np.concatenate([side.corpus.vectors for side in sides.both])
+    vectors = np.concatenate([side.corpus.vectors[side.trees] for side in sides.both])
     units = np.r_[sides.first.units, 5 + sides.second.units]
 
     def energy(chosen):
@@ -130,8 +130,14 @@ def test_the_interval_covers_the_mean_excess_and_is_not_idle(shift):
     assert np.mean(high - low) < 8 * excess.std()
 
 
-def test_the_tests_sample_is_bounded_and_keeps_small_units_whole():
-    forests = [labelled("English", 600, seed, per_document=n) for seed, n in enumerate((5, 100))]
-    sample = for_test(clouds(0, forests=forests), most=100, seed=0)
-    assert (set(sample.reference.by_unit()), len(sample.reference)) == ({5}, 100)
-    assert sample.other.by_unit().tolist() == [15] * 6
+def test_the_tests_sample_is_bounded_and_short_units_are_bundled_to_match_long_ones():
+    forests = [
+        labelled("English", 600, seed, per_document=n) for seed, n in enumerate((5, 100, 10))
+    ]
+    sample = for_test(clouds(0, forests=forests[::2]), most=100, seed=0)
+    assert [side.by_unit().tolist() for side in (sample.reference, sample.other)] == [
+        [5] * 20,
+        [10] * 10,
+    ]
+    sample = for_test(clouds(0, forests=forests[:2]), most=150, seed=0)
+    assert [side.by_unit().tolist() for side in sample.both] == [[25] * 6] * 2

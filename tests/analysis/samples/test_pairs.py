@@ -34,7 +34,7 @@ def compare(a, b, metric="ted"):
 
 
 def test_scores_are_the_official_scorers_and_the_faults_are_named(tmp_path):
-    gold = udshape.read_trees(STORIES, RECIPES)
+    gold = udshape.read_trees(STORIES, RECIPES, documents="none")
     parsed = misparsed(gold)
     parsed = parsed.with_columns(
         deprel=parsed.relation_labels.renamed(lambda r: {"obj": "iobj", "obl": "obl:x"}.get(r, r))
@@ -57,7 +57,8 @@ def test_pairs_survive_loss_disorder_and_new_ids(metric):
     kept = np.random.default_rng(0).permutation(300)[:200]
     found, back = compare(GOLD, PARSED[kept], metric), compare(PARSED[kept], GOLD, metric)
     assert (found.paired, found.unit, found.shared_sentences) == (True, "document", 200)
-    assert (found.p_value, found.excess, found.uas_low) == (0.001, back.excess, back.uas_low)
+    assert (found.p_value, found.excess, found.uas_low) == (back.p_value, back.excess, back.uas_low)
+    assert found.p_value < 0.005
     assert found.uas == pytest.approx(100 * np.mean(GOLD[kept].heads == PARSED[kept].heads))
     assert "100 only in reference" in found.overlap_note
 

@@ -148,6 +148,8 @@ class Corpora:
 
     def measure(self, pairs: Mapping[Pair, Sides]) -> list[Measured]:
         """Rows that are read together share one size, since smaller samples lie farther apart."""
+        if self.options.sample_size and not self.metric.draws_samples:
+            console.print(f"The metric {self.metric.name} draws no samples, and ignores their size")
         size = min(
             self.options.protocol.sample_size, *(self._largest_samples[pair] for pair in pairs)
         )

@@ -9,7 +9,7 @@ from udshape.analysis.inference.metrics import METRICS
 from udshape.analysis.inference.protocols import Protocol, SampleSize
 from udshape.analysis.samples.lengths import Lengths
 from udshape.errors import UdshapeError, unknown
-from udshape.models.devices import DeviceName
+from udshape.models.devices import DeviceName, choose_device
 from udshape.settings import Settings
 
 if TYPE_CHECKING:
@@ -62,12 +62,11 @@ class Options(Settings):
         checked = cls.checked({name: value for name, value in options.items() if value is not None})
         if checked.model and checked.metric != AUTO and not METRICS[checked.metric].model:
             raise UdshapeError(f"The metric {checked.metric} uses no model")
+        if checked.device != "auto":
+            choose_device(checked.device)  # fails now, whichever metric it comes to
         return checked
 
     @property
     def protocol(self) -> Protocol:
-        return Protocol(
-            sample_size=self.sample_size or _SAMPLE_SIZE,
-            most_counted=self.sample_size,
-            **self.model_dump(include={"trials", "lengths", "seed"}),
-        )
+        size = self.sample_size or _SAMPLE_SIZE
+        return Protocol(sample_size=size, **self.model_dump(include={"trials", "lengths", "seed"}))

@@ -16,7 +16,7 @@ from udshape.analysis.samples.identity import Identity
 from udshape.analysis.samples.permutations import Test, smallest_p
 from udshape.analysis.samples.prepared import Costs
 from udshape.analysis.samples.sides import Sides
-from udshape.analysis.samples.subsamples import SplitHalves, at_most, with_matched_lengths
+from udshape.analysis.samples.subsamples import SplitHalves, with_matched_lengths
 from udshape.distances import LABELS_NEEDED, TREE_DISTANCES, tree_distance
 from udshape.errors import unknown
 
@@ -129,21 +129,17 @@ class Constructions(Metric):
         return TRANSPORTS["ted"]
 
     def largest_sample(self, sides: Sides, protocol: Protocol) -> int:
-        return self._counted(sides, protocol).size
+        return with_matched_lengths(sides, protocol.seed).size
 
     def estimate(self, sides: Sides, protocol: Protocol, size: int, threads: int) -> Estimate:
         from udshape.analysis.inference.divergence import Divergence
 
-        return Divergence(self._counted(sides, protocol)).estimate(protocol.seed)
+        return Divergence(with_matched_lengths(sides, protocol.seed)).estimate(protocol.seed)
 
     def test(self, sides: Sides, protocol: Protocol, threads: int) -> Test:
         from udshape.analysis.inference.divergence import divergence_test
 
-        return divergence_test(self._counted(sides, protocol), protocol.seed)
-
-    def _counted(self, sides: Sides, protocol: Protocol) -> Sides:
-        seed = protocol.seed
-        return with_matched_lengths(at_most(sides, protocol.most_counted, seed), seed)
+        return divergence_test(with_matched_lengths(sides, protocol.seed), protocol.seed)
 
 
 CONSTRUCTIONS = Constructions("constructions", reads_labels=True)

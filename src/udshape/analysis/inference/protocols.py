@@ -13,7 +13,6 @@ SampleSize = Annotated[int, Field(ge=2, le=10_000)]
 
 class Protocol(Settings):
     sample_size: SampleSize
-    most_counted: SampleSize | None = None  # sentences a side, where a metric draws no samples
     trials: PositiveInt = 10
     lengths: Lengths = "all"
     transport: Solver = "exact"

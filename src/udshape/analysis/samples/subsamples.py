@@ -14,7 +14,7 @@ from udshape.trees.heads import MAX_SENTENCE_WORDS
 _USUAL_CAP = 25
 # ...unless the other side's units are far shorter, which a permutation would give away.
 _LOWEST_CAP = 10
-_FEW_UNITS = 3
+_FEW_UNITS, _FEW_LONG_UNITS = 3, 12
 _FAR_LONGER = 3  # times
 
 
@@ -37,15 +37,6 @@ def with_matched_lengths(sides: Sides, seed: int) -> Sides:
         return sides
     wanted, rng = common_histogram(*map(sides.strata, sides.both)), generator(seed, "matching")
     return sides.narrowed(*(draw(side.lengths, wanted, rng) for side in sides.both))
-
-
-def at_most(sides: Sides, size: int | None, seed: int) -> Sides:
-    """Up to `size` random sentences a side."""
-    if size is None:
-        return sides
-    rng = generator(seed, "at most")
-    first, second = (np.sort(rng.permutation(len(side))[:size]) for side in sides.both)
-    return sides.narrowed(first, first if sides.aligned else second)
 
 
 def share_kept(sides: Sides) -> float:
@@ -104,14 +95,16 @@ def for_test(sides: Sides, most: int, seed: int) -> Sides:
 
 
 def _with_like_units(sides: Sides, rng: np.random.Generator) -> Sides:
-    """Against a few units, or far longer ones, the other side's are bundled into as many as long.
+    """Against a few units, or a dozen far longer ones, the other side gets as many, as long.
 
     A permutation assumes that any unit could have come from either side. Where that is doubtful,
     equal numbers and sizes keep the test right.
     """
     few, many = sorted(sides.both, key=lambda side: side.n_units)
     are_longer = len(few) / few.n_units > _FAR_LONGER * len(many) / many.n_units
-    if few.n_units == many.n_units or not (are_longer or few.n_units <= _FEW_UNITS):
+    if few.n_units == many.n_units or not few.n_units <= (
+        _FEW_LONG_UNITS if are_longer else _FEW_UNITS
+    ):
         return sides
     turn = rng.permutation(many.n_units)[many.units]
     n_taken = max(np.searchsorted(np.cumsum(np.bincount(turn)), len(few)) + 1, few.n_units)

@@ -17,6 +17,7 @@ from udshape.errors import UdshapeError, require_counts, unknown
 from udshape.formats.arguments import Trees, given_trees
 from udshape.formats.files import PathLike
 from udshape.parallel import usable_cores
+from udshape.progress import console
 from udshape.trees.forest import Forest
 from udshape.wording import listed
 
@@ -61,15 +62,16 @@ def neighbors(
         raise UdshapeError(f"embeddings must be a path, not {type(embeddings).__name__}")
     if labels not in get_args(NeighborLabels):
         raise UdshapeError(unknown("labels", labels, get_args(NeighborLabels)))
-    given: dict[str, object] = {
-        "embeddings": embeddings,
-        "candidates": candidates,
-        "model": model != "ted" or None,
-    }
-    given["device"] = device not in (None, "auto") or None
-    if (exact or labels != "signed") and (unused := [k for k, v in given.items() if v is not None]):
-        which = "An exact search" if exact else f"A search by {labels} is exact and"
-        raise UdshapeError(f"{which} uses no model: leave out {listed(unused)}")
+    if labels != "signed" and (embeddings is not None or candidates is not None):
+        raise UdshapeError(
+            f"A search by {labels} is exact and uses no model: leave out embeddings and candidates"
+        )
+    given = {"embeddings": embeddings, "candidates": candidates, "model": model != "ted"}
+    unused = [
+        name for name, value in (given | {"device": device not in (None, "auto")}).items() if value
+    ]
+    if unused and (exact or labels != "signed"):
+        console.print(f"An exact search uses no model, so it ignores {listed(unused)}")
     corpus_name = Path(corpus).name if isinstance(corpus, str | os.PathLike) else "corpus"
     queries, corpus = given_trees(queries), given_trees(corpus)
     if not len(corpus):
