@@ -2,16 +2,16 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.halvings import (
     halves,
+    prepared,
     shares,
-    sides_of,
     stored_metrics,
     treebank,
     with_places,
@@ -21,7 +21,7 @@ from benchmarks.tools import Row
 from udshape import Forest
 from udshape.analysis.explaining.findings import Findings
 from udshape.analysis.inference.estimates import in_agreement
-from udshape.analysis.inference.metrics import Metric
+from udshape.analysis.inference.metrics import CONSTRUCTIONS, Metric
 from udshape.analysis.inference.protocols import Protocol
 from udshape.analysis.samples.permutations import SIGNIFICANCE
 from udshape.trees.documents import gather
@@ -60,29 +60,26 @@ def two_documents(forest: Forest, rng: np.random.Generator) -> Forest:
 def _trial(forest: Forest, metrics: list[Metric], seed: int) -> dict[tuple[str, str], bool]:
     (a, b), rng, found = halves(forest, seed), np.random.default_rng(seed), {}
     settings = {
-        "marked": sides_of(a, b),
-        "every document twice": sides_of(twice(a), twice(b)),
-        "shuffled": sides_of(shuffled(a, rng), shuffled(b, rng)),
-        "five unmarked files": sides_of(in_five_files(a), in_five_files(b)),
-        "two documents": sides_of(two_documents(a, rng), b),
-        "one unmarked file": sides_of(without_marks(a), without_marks(b)),
-        "one side unmarked": sides_of(a, without_marks(b)),
+        "marked": prepared(a, b),
+        "every document twice": prepared(twice(a), twice(b)),
+        "shuffled": prepared(shuffled(a, rng), shuffled(b, rng)),
+        "five unmarked files": prepared(in_five_files(a), in_five_files(b)),
+        "two documents": prepared(two_documents(a, rng), b),
+        "one unmarked file": prepared(without_marks(a), without_marks(b)),
+        "one side unmarked": prepared(a, without_marks(b)),
     }
-    settings["marked, at matched lengths"] = replace(settings["marked"], lengths="matched")
+    settings["marked, at matched lengths"] = settings["marked"]
     protocol = Protocol(sample_size=500, seed=seed)
-    p_values = {}
-    for name, sides in settings.items():
-        for metric in metrics:
-            p_values[name, metric.name] = p = metric.test(sides, protocol, 1).p_value
-            found[f"p < 0.05, {name}", metric.name] = p < SIGNIFICANCE
-    for name in ("marked", "one unmarked file"):
-        for metric in metrics:
-            estimate = metric.estimate(settings[name], protocol, SAMPLE_SIZE, 1)
-            low, high, _ = in_agreement(
-                estimate.excess, *estimate.interval(), p_values[name, metric.name]
-            )
-            found[f"the interval covers 0, {name}", metric.name] = low <= 0 <= high
-        found["any construction is listed", name] = Findings(settings[name]).listed.any()
+    for (name, pair), metric in product(settings.items(), metrics):
+        sides = metric.sides(*pair, "matched" if "matched" in name else "all")
+        p_value = metric.test(sides, protocol, 1).p_value
+        found[f"p < 0.05, {name}", metric.name] = p_value < SIGNIFICANCE
+        if name == "marked":
+            estimate = metric.estimate(sides, protocol, SAMPLE_SIZE, 1)
+            low, high, _ = in_agreement(estimate.excess, *estimate.interval(), p_value)
+            found["the interval covers 0, marked", metric.name] = low <= 0 <= high
+        if name in ("marked", "one unmarked file") and metric is CONSTRUCTIONS:
+            found["any construction is listed", name] = Findings(sides).listed.any()
     return found
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.halvings import by_document, shares, sides_of, stored_metrics, treebank, with_places
+from benchmarks.halvings import by_document, prepared, shares, stored_metrics, treebank, with_places
 from benchmarks.tools import Row
 from udshape import Forest, read_trees
 from udshape.analysis.inference.measuring import measure
@@ -20,14 +20,17 @@ def _pair_rows(title: str, a: Forest, b: Forest) -> Iterator[Row]:
     forest = with_places(Forest.concatenate([a, b]))
     metrics, (a, b) = stored_metrics(forest), (forest[: len(a)], forest[len(a) :])
     often = Protocol(sample_size=SAMPLE_SIZE, trials=500)
-    truth = {m.name: m.estimate(sides_of(a, b), often, SAMPLE_SIZE, 1).excess for m in metrics}
+    truth = {
+        m.name: m.estimate(m.sides(*prepared(a, b), "all"), often, SAMPLE_SIZE, 1).excess
+        for m in metrics
+    }
 
     def draw(seed: int) -> dict[tuple[str, str], float]:
         rng, found = np.random.default_rng(seed), {}
-        sides = sides_of(*(side[by_document(side, SHARE, rng)] for side in (a, b)))
+        parts = prepared(*(side[by_document(side, SHARE, rng)] for side in (a, b)))
         for metric in metrics:
             [(_, figures, _)] = measure(
-                [sides], metric, Protocol(sample_size=SAMPLE_SIZE, seed=seed)
+                [metric.sides(*parts, "all")], metric, Protocol(sample_size=SAMPLE_SIZE, seed=seed)
             )
             found[metric.name, "above"] = figures.excess_low > truth[metric.name]
             found[metric.name, "below"] = figures.excess_high < truth[metric.name]

@@ -11,7 +11,6 @@ from threadpoolctl import threadpool_limits
 from udshape import Forest, load_model, read_trees, ted_matrix
 from udshape.analysis.inference.metrics import CONSTRUCTIONS, Metric, Transport
 from udshape.analysis.samples.prepared import Costs, Prepared
-from udshape.analysis.samples.sides import Sides
 from udshape.distances.transport import euclidean
 from udshape.formats.folders import tree_files
 from udshape.parallel import usable_cores
@@ -51,8 +50,8 @@ def with_places(forest: Forest) -> Forest:
     return forest.with_columns(lines=np.arange(len(forest)))
 
 
-def sides_of(a: Forest, b: Forest, lengths: str = "all") -> Sides:
-    return Sides.of(*(replace(Prepared.of("part", f), vectors=f.lines) for f in (a, b)), lengths)
+def prepared(*forests: Forest) -> list[Prepared]:
+    return [replace(Prepared.of("part", forest), vectors=forest.lines) for forest in forests]
 
 
 @dataclass(frozen=True)

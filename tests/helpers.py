@@ -11,9 +11,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hypothesis import strategies as st
+from sentences import Sentence, pack_sentences
 
 from udshape import Forest
-from udshape.formats.word_rows import Sentence, pack_sentences
 from udshape.models.recipe import Layers, Recipe, Training
 from udshape.study.tree_corpora import shipped_grammar
 

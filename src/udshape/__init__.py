@@ -7,10 +7,12 @@ from udshape.errors import UdshapeError
 
 if TYPE_CHECKING:
     from udshape.analysis.public import compare, constructions, explain, matrix
+    from udshape.analysis.scoring.evaluation import evaluate
     from udshape.analysis.search.nearest_sentences import neighbors
     from udshape.distances.ted import ted_matrix
     from udshape.distances.transport import wasserstein
     from udshape.formats.reading import Forest, read_trees
+    from udshape.formats.saving import write_trees
     from udshape.models.model import load_model
 
 __version__ = "0.2.0"
@@ -19,6 +21,8 @@ _HOMES = {
     "Forest": "formats.reading",
     "compare": "analysis.public",
     "constructions": "analysis.public",
+    "evaluate": "analysis.scoring.evaluation",
+    "write_trees": "formats.saving",
     "matrix": "analysis.public",
     "explain": "analysis.public",
     "load_model": "models.model",

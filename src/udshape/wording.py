@@ -34,3 +34,18 @@ def duration(seconds: float) -> str:
         if seconds >= 2 * length:
             return counted(round(seconds / length), unit)
     return counted(round(seconds), "second")
+
+
+def cell(value: object) -> str:
+    """For a table of any figures. One that does not exist is blank."""
+    if not isinstance(value, float):
+        return "" if value is None else f"{value:,}" if type(value) is int else str(value)
+    if math.isnan(value):
+        return ""
+    return (
+        f"{value:z.2f}"
+        if abs(value) >= 1 or not value
+        else f"{value:.3f}"
+        if abs(value) >= 0.001
+        else f"{value:.0e}"
+    )

@@ -11,16 +11,9 @@ import udshape
 
 FOLDER = ROOT / "tests/data/user-cases"
 CASES = json.loads((FOLDER / "expected.json").read_text())
-SCORING = {
-    "raw_text_scores",
-    "contractions_whole",
-    "escaped_marks",
-    "decomposed_accents",
-    "spacy_root",
-}
 
 
-@pytest.mark.parametrize("name", sorted(CASES.keys() - SCORING))
+@pytest.mark.parametrize("name", CASES)
 def test_case(cli, monkeypatch, tmp_path, udpipe_model, name):
     monkeypatch.chdir(FOLDER)
     replaced = {"UDPIPE_MODEL": udpipe_model, "-": tmp_path / "out.conllu"}

@@ -9,7 +9,7 @@ from other_formats import tarred, zipped
 
 from udshape import UdshapeError, read_trees
 from udshape.formats import opening
-from udshape.formats.parquet import write_trees
+from udshape.formats.parquet import write_parquet
 from udshape.formats.reading import holds_trees
 
 ONE, TWO = conllu([0]).encode(), conllu([0, 1]).encode()
@@ -93,6 +93,6 @@ def test_a_name_that_is_not_utf_8_is_read_and_stored(tmp_path):
     folder = tmp_path / os.fsdecode(b"\xe9")
     folder.mkdir()
     (folder / os.fsdecode(b"caf\xe9.conllu")).write_bytes(ONE)
-    write_trees(tmp_path / "t.parquet", read_trees(folder))
+    write_parquet(tmp_path / "t.parquet", read_trees(folder))
     stored = (tmp_path / "t.parquet").rename(folder / "t.parquet")
     assert list(read_trees(stored).split("file")) == ["caf\\xe9.conllu"]

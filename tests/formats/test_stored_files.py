@@ -48,7 +48,7 @@ def test_files_of_format_version_1_open():
 
 def test_trees_round_trip_with_what_was_rejected(tmp_path):
     forest = read_trees(STORIES, VERSION_1.parent / "conllu-cases/bad_cycle.conllu")
-    parquet.write_trees(tmp_path / "t.parquet", forest)
+    parquet.write_parquet(tmp_path / "t.parquet", forest)
     assert contents(read_trees(tmp_path / "t.parquet")) == contents(forest)
 
 
@@ -109,7 +109,7 @@ def test_a_newer_format_asks_for_an_upgrade(tmp_path, monkeypatch, name):
     with monkeypatch.context() as future:
         future.setattr(parquet, "FORMAT_VERSIONS", {"trees": 99, "embeddings": 99})
         future.setattr(checkpoints, "FORMAT_VERSION", 99)
-        parquet.write_trees(tmp_path / "trees.parquet", forest)
+        parquet.write_parquet(tmp_path / "trees.parquet", forest)
         embed_to_file({"x": [forest]}, model, tmp_path / "embeddings.parquet")
         model.save(tmp_path / "model.safetensors")
     with pytest.raises(UdshapeError, match=r"version 99.*Upgrade"):
@@ -118,7 +118,7 @@ def test_a_newer_format_asks_for_an_upgrade(tmp_path, monkeypatch, name):
 
 @pytest.mark.parametrize("heads", [[0, 3, 2], [0, 9, 1], [0, 0, 1]])
 def test_parquet_with_no_tree_never_reaches_a_kernel(tmp_path, heads):
-    parquet.write_trees(
+    parquet.write_parquet(
         tmp_path / "t.parquet", Forest.from_arrays(np.int16(heads), np.array([0, 3]), "x")
     )
     with pytest.raises(UdshapeError, match="no tree"):

@@ -15,14 +15,14 @@ WRITE_EVERY_KIND = """
 import os, sys
 import pandas as pd
 import udshape
-from udshape.formats.parquet import write_trees
+from udshape.formats.parquet import write_parquet
 from udshape.formats.tables import write_csv
 from udshape.sources.replies import Reply, ReplyStore
 from udshape.analysis.search.embedding_files import embed_to_file
 
 folder, forest, model = sys.argv[1], udshape.read_trees(sys.argv[2]), udshape.load_model("common")
 for write in (
-    lambda: write_trees(f"{folder}/trees.parquet", forest),
+    lambda: write_parquet(f"{folder}/trees.parquet", forest),
     lambda: embed_to_file({"x": [forest]}, model, f"{folder}/vectors.parquet"),
     lambda: model.save(f"{folder}/model.safetensors"),
     lambda: write_csv(f"{folder}/table.csv", pd.DataFrame({"n": range(9000)})),

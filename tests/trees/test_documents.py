@@ -9,7 +9,7 @@ from hypothesis import given
 
 from udshape import Forest, UdshapeError, read_trees
 from udshape.formats.conllu.writer import write_conllu
-from udshape.formats.parquet import write_trees
+from udshape.formats.parquet import write_parquet
 from udshape.sources.parsers import Parse
 from udshape.sources.treebank_words import reparsed
 from udshape.trees.punctuation import without_punctuation
@@ -90,7 +90,7 @@ def test_everything_stays_with_its_tree(read, tmp_path):
     whole = contents(forest)
     assert contents(Forest.concatenate([forest[:1], forest[[1, 2]], forest[3]])) == whole
     assert contents(forest[::-1]) == {key: values[::-1] for key, values in whole.items()}
-    write_trees(tmp_path / "t.parquet", forest)
+    write_parquet(tmp_path / "t.parquet", forest)
     assert contents(read_trees(tmp_path / "t.parquet")) == whole
     write_conllu(tmp_path / "0.conllu", forest)
     assert contents(read_trees(tmp_path / "0.conllu")) | {"lines": whole["lines"]} == whole

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from helpers import forests, nested, trees
 from hypothesis import given
+from sentences import Sentence, pack_sentences
 
 from udshape import Forest, UdshapeError
-from udshape.formats.word_rows import Sentence, pack_sentences
 from udshape.trees.features import node_features
 from udshape.trees.heads import why_no_tree
 from udshape.trees.labels import Labels

@@ -1,6 +1,6 @@
 import pytest
+from sentences import Sentence, pack_sentences
 
-from udshape.formats.word_rows import Sentence, pack_sentences
 from udshape.trees.punctuation import without_punctuation
 
 

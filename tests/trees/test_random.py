@@ -3,9 +3,9 @@ from collections import Counter
 import numpy as np
 import pytest
 from helpers import STORIES
+from sentences import Sentence, pack_sentences
 
 from udshape import UdshapeError, read_trees
-from udshape.formats.word_rows import Sentence, pack_sentences
 from udshape.trees.grammar import Grammar
 from udshape.trees.heads import why_no_tree
 from udshape.trees.random import random_forest

@@ -70,5 +70,5 @@ def _summary(values: list[str]) -> str:
 
 
 def length_counts(paths: Iterable[PathLike]) -> pd.DataFrame:
-    counts = Inspection.of(stream(paths)).trees_by_length
+    counts = Inspection.of(stream(paths, columns=())).trees_by_length
     return pd.DataFrame({"length": np.flatnonzero(counts), "sentences": counts[counts > 0]})

@@ -14,7 +14,7 @@ from udshape.analysis.inference.metrics import CONSTRUCTIONS
 from udshape.analysis.samples.schemes import label_note
 from udshape.analysis.samples.sides import Sides
 from udshape.errors import UdshapeError
-from udshape.formats.arguments import Trees, given_trees
+from udshape.formats.arguments import Trees, given_trees, named_trees
 from udshape.formats.files import PathLike
 
 if TYPE_CHECKING:
@@ -96,9 +96,7 @@ def matrix(corpora: Mapping[str, Trees], **options: object) -> pd.DataFrame:
     if not isinstance(corpora, Mapping):
         raise UdshapeError('matrix takes corpora by name, as in {"es": a, "ca": b}')
     checked = Options.given(**options)
-    forests = {str(name): given_trees(corpus) for name, corpus in corpora.items()}
-    if len(forests) < len(corpora):
-        raise UdshapeError(f"Two of the names {list(corpora)} read the same; rename one")
+    forests = named_trees(corpora, "corpus")
     table, remarks = matrix_of(Corpora(forests, checked))
     table.attrs["notes"] = remarks
     return table

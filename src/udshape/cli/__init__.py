@@ -9,7 +9,9 @@ from udshape import __version__
 from udshape.cli import (
     compare,
     constructions,
+    convert,
     embed,
+    evaluate,
     inspect,
     matrix,
     neighbors,
@@ -30,6 +32,7 @@ app = typer.Typer(
 )
 for command in (
     *(compare.compare, constructions.constructions, matrix.matrix, report.report),
+    *(evaluate.evaluate, convert.convert),
     *(parse.parse, inspect.inspect, neighbors.neighbors, embed.embed, train.train),
 ):
     app.command()(with_shared_options(command))

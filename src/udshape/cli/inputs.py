@@ -1,8 +1,6 @@
 """From the paths on a command line to named corpora."""
 
-import os
-from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from hashlib import sha256 as digest
@@ -13,33 +11,12 @@ from udshape.cli import flags
 from udshape.cli.text_inputs import TextReader
 from udshape.errors import UdshapeError, unknown
 from udshape.formats.files import given_path, name_of, sha256
-from udshape.formats.folders import without_ending
+from udshape.formats.folders import corpus_names
 from udshape.progress import report_skipped, track
+from udshape.trees import SYNTAX
 
 if TYPE_CHECKING:
     from udshape.trees.forest import Forest
-
-
-def _absolute(path: str) -> str:
-    return os.path.normpath(given_path(path).absolute())
-
-
-def corpus_names(paths: Sequence[str]) -> list[str]:
-    """The shortest that tell the inputs apart: with endings or folders only where needed."""
-    from udshape.trees.groups import short_names
-
-    if paths.count("-") > 1:
-        raise UdshapeError("Standard input can be read only once")
-    whole = ["stdin" if path == "-" else name_of(_absolute(path)) for path in paths]
-    bare = [without_ending(path) for path in whole]
-    # Files that differ in their endings alone keep them.
-    n_files = Counter(map(without_ending, set(whole)))
-    chosen = [
-        x if n_files[a] > 1 or a.endswith("/") else a for a, x in zip(bare, whole, strict=True)
-    ]
-    short = short_names(chosen)
-    names = [short[path] or "corpus" for path in chosen]
-    return [f"{name} ({i + 1})" if name in names[:i] else name for i, name in enumerate(names)]
 
 
 def _reported(path: str, chunks: Iterable["Forest"]) -> Iterator["Forest"]:
@@ -80,6 +57,7 @@ class Reader:
     join_roots: flags.JoinRoots = False
     parser: flags.ParserName = None
     parser_model: flags.ParserModel = None
+    columns: Collection[str] | None = field(default=SYNTAX, init=False)
     _piped: dict[str, "Forest"] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -92,7 +70,11 @@ class Reader:
         from udshape.formats.reading import stream
 
         read_trees = partial(
-            stream, encoding=encoding, strict=self.strict, join_roots=self.join_roots
+            stream,
+            encoding=encoding,
+            strict=self.strict,
+            join_roots=self.join_roots,
+            columns=self.columns,
         )
         if self._texts:
             return self._texts.read(path, read_trees, encoding, strict=self.strict)

@@ -5,6 +5,7 @@ from udshape.cli.comparing import with_named_documents
 from udshape.cli.inputs import encodings_of
 from udshape.errors import UdshapeError
 from udshape.formats.files import name_of
+from udshape.trees import SYNTAX
 
 
 def inspect(
@@ -24,7 +25,8 @@ def inspect(
 
     encodings = encodings_of(encoding, files)
     pieces: dict[str, Iterable[Forest]] = {
-        name_of(path): chunks_of([path], encodings[path], join_roots=join_roots) for path in files
+        name_of(path): chunks_of([path], encodings[path], join_roots=join_roots, columns=SYNTAX)
+        for path in files
     }
     if documents:
         whole = with_named_documents(

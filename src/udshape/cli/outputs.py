@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
@@ -14,6 +14,9 @@ from udshape.errors import UdshapeError
 from udshape.formats.replacing import refuse_other_kind
 from udshape.progress import console, write_result
 from udshape.wording import listed
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 STANDARD_OUTPUT = Path("/dev/stdout")
 FIGURE_ENDINGS = (".pdf", ".svg", ".png")
@@ -27,6 +30,20 @@ class Format:
     def __post_init__(self) -> None:
         if self.as_json and self.as_csv:
             raise UdshapeError("Choose one of --json and --csv")
+
+    def table(self, rows: "pd.DataFrame", notes: Iterable[str] = ()) -> None:
+        """In the format chosen. The notes go to standard error."""
+        from udshape.figures.terminal.layout import print_frame
+
+        for note in notes:
+            console.print(note)
+        if self.as_json or self.as_csv:
+            parts = (rows[start : start + 2000] for start in range(0, len(rows), 2000))
+            known = (part.astype(object).where(part.notna(), None) for part in parts)
+            records = (row for part in known for row in part.to_dict("records"))
+            print_json(records) if self.as_json else print_csv(records, list(rows.columns))
+        else:
+            print_frame(rows)
 
 
 def check_output(

@@ -9,14 +9,12 @@ from udshape.cli import flags
 from udshape.cli.inputs import encodings_of
 from udshape.cli.outputs import check_output
 from udshape.errors import UdshapeError
+from udshape.formats.replacing import kind_of_trees
 from udshape.progress import console
 from udshape.wording import counted
 
 if TYPE_CHECKING:
     from udshape.trees.forest import Forest
-
-# Files with these endings would be read back as something other than CoNLL-U.
-_OTHER_FORMATS = (".parquet", ".csv", ".json", ".jsonl", ".zip", ".tar", ".tgz")
 
 
 def parse(
@@ -29,7 +27,9 @@ def parse(
     ],
     output: Annotated[
         Path,
-        typer.Option("--output", "-o", help="The CoNLL-U file to write, or - for standard output."),
+        typer.Option(
+            "--output", "-o", help="The CoNLL-U or Parquet file to write, or - for standard output."
+        ),
     ],
     parser: Annotated[
         str | None, typer.Option(help="udpipe or spacy. The model tells which, if one is named.")
@@ -60,10 +60,8 @@ def parse(
     if not parser and not parser_model:
         raise UdshapeError("Name a parser: --parser udpipe --parser-model FILE, or --parser spacy")
     encodings = encodings_of(encoding, files)
-    if output.suffix.lower() in _OTHER_FORMATS:
-        raise UdshapeError(f"{output}: parse writes CoNLL-U, so end the name in .conllu")
-    output = check_output(output, "CoNLL-U", files, parser_model)
-    from udshape.formats.conllu.writer import write_conllu
+    output = check_output(output, kind_of_trees(output), files, parser_model)
+    from udshape.formats.saving import write_pieces
     from udshape.sources.parsed import parse_in_pieces
     from udshape.sources.parser_pool import ParserPool
     from udshape.sources.text_files import on_disk
@@ -85,7 +83,7 @@ def parse(
         return forest
 
     with closing(parse_in_pieces(texts, pool, strict=strict)) as pieces:
-        write_conllu(output, map(counting, pieces))
+        write_pieces(map(counting, pieces), output)
     for sentence in texts.rejected:
         console.print(f"Skipped {sentence}")
     written = f"{counted(documents.total(), 'sentence')} in {counted(len(documents), 'document')}"

@@ -37,7 +37,7 @@ def label_codes(forests: Sequence[Forest], kind: LabelKind) -> list[np.ndarray]:
     if kind == "none":
         return [np.zeros(len(forest.heads), np.int32) for forest in forests]
     aligned = Labels.aligned([_annotation(forest, kind) for forest in forests])
-    return [labels.codes for labels in aligned]
+    return [labels.codes.astype(np.int32) for labels in aligned]
 
 
 def _sides(forest: Forest) -> np.ndarray:

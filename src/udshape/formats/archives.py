@@ -117,6 +117,7 @@ class _Archive:
 
     def _forests(self, file: IO[bytes], name: str) -> Iterator[Forest]:
         with open_member(file, self._path(name), self._source.encoding, self._count) as member:
+            member.columns = self._source.columns
             yield from forests_in(member, join_roots=self._join_roots)
 
     def _path(self, name: str) -> str:

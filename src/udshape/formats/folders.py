@@ -1,12 +1,14 @@
 """Which of the files in a folder or an archive make up its corpus."""
 
+import os
 import re
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from udshape.errors import NoTreebank
+from udshape.errors import NoTreebank, UdshapeError
 from udshape.formats.files import PathLike, given_path, name_of, reading_errors
 from udshape.progress import console
 from udshape.wording import listed
@@ -124,3 +126,25 @@ def _preference(name: str) -> tuple[int, bool]:
     found = _NAME.fullmatch(name)
     assert found
     return _ENDINGS.index(found[2].lower()), bool(found[3])
+
+
+def _absolute(path: PathLike) -> str:
+    return os.path.normpath(given_path(path).absolute())
+
+
+def corpus_names(paths: Sequence[PathLike]) -> list[str]:
+    """The shortest that tell the inputs apart: with endings or folders only where needed."""
+    from udshape.trees.groups import short_names
+
+    if paths.count("-") > 1:
+        raise UdshapeError("Standard input can be read only once")
+    whole = ["stdin" if path == "-" else name_of(_absolute(path)) for path in paths]
+    bare = [without_ending(path) for path in whole]
+    # Files that differ in their endings alone keep them.
+    n_files = Counter(map(without_ending, set(whole)))
+    chosen = [
+        x if n_files[a] > 1 or a.endswith("/") else a for a, x in zip(bare, whole, strict=True)
+    ]
+    short = short_names(chosen)
+    names = [short[path] or "corpus" for path in chosen]
+    return [f"{name} ({i + 1})" if name in names[:i] else name for i, name in enumerate(names)]

@@ -3,7 +3,7 @@
 import codecs
 import io
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -26,6 +26,10 @@ class Source:
     start: bytes
     file: IO[bytes]  # decompressed, and at its first byte
     is_on_disk: bool = False  # and not compressed, so it can be read in any order
+    columns: Collection[str] | None = None  # those wanted, if not all
+
+    def wants(self, column: str) -> bool:
+        return self.columns is None or column in (*self.columns, "id", "head", "form")
 
     @cached_property
     def start_text(self) -> str:

@@ -1,7 +1,7 @@
 """Trees in Parquet, and the version stamp of all our Parquet files. See docs/formats.md."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,24 +14,27 @@ import pyarrow.parquet as pq
 
 from udshape.errors import NoTreebank, UdshapeError
 from udshape.formats.files import PathLike, check_version, damaged
-from udshape.formats.word_rows import labels_of, texts
+from udshape.formats.word_rows import MULTIWORD_COLUMNS, texts
 from udshape.formats.writing import atomic
 from udshape.trees.forest import Forest, Rejected
 from udshape.trees.groups import blanks
 from udshape.trees.heads import are_trees, offsets_of
 from udshape.trees.labels import Labels
 
-FORMAT_VERSIONS = {"trees": 2, "embeddings": 1}
+FORMAT_VERSIONS = {"trees": 3, "embeddings": 1}
 FAULTS = (pa.ArrowException, OSError, ValueError, KeyError)  # what a damaged file raises
 _COMMENT = "# "  # starts the name of each comment's column
-_TEXT_COLUMNS = {
-    "sentence_id": "ids",
-    "words": "words",
-    "tags": "tags",
-    "relations": "relations",
-    "path": "paths",
-    "document": "documents",
+# The file's name for each of a forest's columns. A tree's words are joined by tabs.
+_OF_SENTENCES = {
+    **{"ids": "sentence_id", "words": "words", "paths": "path", "documents": "document"},
+    **{"newdocs": "newdoc", "paragraphs": "paragraph"},
+    **{name: name for name in ("comment_lines", "empty_nodes")},
 }
+_OF_WORDS = {
+    **{"upos": "tags", "deprel": "relations", "lemma": "lemmas", "feats": "features"},
+    **{name: name for name in ("xpos", "deps", "misc", *MULTIWORD_COLUMNS)},
+}
+_ALWAYS_READ = ("ids", "words", "paths", "documents", "newdocs", "paragraphs")
 
 
 def stamp(kind: str, notes: dict[str, Any]) -> dict[str, str]:
@@ -68,7 +71,7 @@ def read_notes(path: PathLike, kind: str = "trees") -> dict[str, Any]:
         return notes
 
 
-def write_trees(
+def write_parquet(
     path: PathLike,
     forest: Forest,
     *,
@@ -76,9 +79,13 @@ def write_trees(
     notes: dict[str, Any] | None = None,
 ) -> None:
     columns = {
-        column: pa.array(getattr(forest, name), pa.string())
-        for column, name in _TEXT_COLUMNS.items()
+        stored: pa.array(forest.sentence_columns[name], pa.string())
+        for name, stored in _OF_SENTENCES.items()
+        if name in forest.sentence_columns
     }
+    for name, stored in _OF_WORDS.items():
+        if name in ("upos", "deprel", *forest.word_columns):
+            columns[stored] = _joined(forest.column(name), forest.offsets)
     for key, values in forest.comments.items():
         columns[_COMMENT + key] = pa.array(values, pa.string())
     columns |= {"line": forest.lines}
@@ -87,17 +94,34 @@ def write_trees(
         columns["rank"] = ranks
     rejected = [{"path": r.path, "line": r.line, "reason": r.reason} for r in forest.rejected]
     table = pa.table(columns, metadata=stamp("trees", {**(notes or {}), "rejected": rejected}))
-    with atomic(path) as scratch:
+    with atomic(path) as scratch, scratch.open("wb") as file:
         pq.write_table(
-            table, scratch, row_group_size=50_000, compression="zstd", write_page_checksum=True
+            table, file, row_group_size=50_000, compression="zstd", write_page_checksum=True
         )
 
 
-def stream_trees(file: pq.ParquetFile, notes: dict[str, Any], chunk_trees: int) -> Iterator[Forest]:
+def _joined(labels: Labels, offsets: np.ndarray) -> pa.Array:
+    """Empty for a tree that has none."""
+    cells = pa.array(labels.names, pa.large_string()).take(labels.codes)
+    joined = pc.binary_join(
+        pa.LargeListArray.from_arrays(offsets, cells), pa.scalar("\t", pa.large_string())
+    )
+    return pc.if_else(np.logical_or.reduceat(labels.codes > 0, offsets[:-1]), joined, "")
+
+
+def stream_trees(
+    file: pq.ParquetFile, notes: dict[str, Any], chunk_trees: int, wants: Callable[[str], bool]
+) -> Iterator[Forest]:
     """A trees file in pieces; the first one carries the rejected sentences."""
     rejected = [Rejected(**sentence) for sentence in notes["rejected"]]
     yield replace(Forest.from_heads([]), rejected=rejected)
-    yield from map(_forest, file.iter_batches(chunk_trees, use_threads=False))
+    unwanted = {
+        stored
+        for name, stored in (_OF_SENTENCES | _OF_WORDS).items()
+        if not (wants(name) or name in _ALWAYS_READ)
+    }
+    columns = [name for name in file.schema_arrow.names if name not in unwanted]
+    yield from map(_forest, file.iter_batches(chunk_trees, columns=columns, use_threads=False))
 
 
 def _forest(batch: pa.RecordBatch) -> Forest:
@@ -111,16 +135,12 @@ def _forest(batch: pa.RecordBatch) -> Forest:
         heads=heads.astype(np.int16),
         offsets=offsets,
         word_columns={
-            "upos": _labels(batch["tags"], np.diff(offsets)),
-            "deprel": _labels(batch["relations"], np.diff(offsets)),
+            name: _labels(batch[stored], np.diff(offsets))
+            for name, stored in _OF_WORDS.items()
+            if stored in names
         },
-        sentence_columns={
-            "ids": texts(batch["sentence_id"]),
-            "words": texts(batch["words"]),
-            "documents": texts(batch["document"]) if "document" in names else blanks(len(batch)),
-            "paths": texts(batch["path"]),
-            "lines": batch["line"].to_numpy(),
-        },
+        sentence_columns={"documents": blanks(len(batch)), "lines": batch["line"].to_numpy()}
+        | {name: texts(batch[stored]) for name, stored in _OF_SENTENCES.items() if stored in names},
         comments={
             name.removeprefix(_COMMENT): texts(batch[name])
             for name in names
@@ -130,11 +150,12 @@ def _forest(batch: pa.RecordBatch) -> Forest:
 
 
 def _labels(joined: pa.Array, lengths: np.ndarray) -> Labels:
-    all_blank = pc.binary_repeat("\t", pa.array(lengths - 1))
+    all_blank = pc.binary_repeat("\t", pa.array(lengths - 1)).cast(joined.type)
     cells = pc.split_pattern(pc.if_else(pc.equal(joined, ""), all_blank, joined), "\t")
     if not np.array_equal(cells.value_lengths().to_numpy(), lengths):
         raise ValueError("its labels do not match its heads")
-    return labels_of(cells.flatten())
+    encoded = cells.flatten().dictionary_encode()
+    return Labels.of(encoded.indices.to_numpy(), encoded.dictionary.to_pylist())
 
 
 def read_ranks(path: PathLike) -> np.ndarray:

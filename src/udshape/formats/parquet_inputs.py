@@ -16,7 +16,7 @@ from udshape.formats.word_tables.column_names import key_columns, roles_of
 from udshape.formats.word_tables.frames import PIECE_ROWS, table_rows
 from udshape.trees.forest import Forest
 
-CHUNK_TREES = 5000
+CHUNK_TREES = 20_000
 
 
 def read_parquet(source: Source, *, join_roots: bool) -> Iterator[Forest]:
@@ -25,7 +25,9 @@ def read_parquet(source: Source, *, join_roots: bool) -> Iterator[Forest]:
         with open_parquet(source.whole()) as file:
             schema = file.schema_arrow
             if b"udshape" in (schema.metadata or {}):
-                yield from stream_trees(file, notes_of(file, source.name, "trees"), CHUNK_TREES)
+                yield from stream_trees(
+                    file, notes_of(file, source.name, "trees"), CHUNK_TREES, source.wants
+                )
                 return
             is_foreign, lists = True, list_columns(schema)
             needed = {*lists.values(), *roles_of(schema.names).values()}
@@ -40,7 +42,7 @@ def read_parquet(source: Source, *, join_roots: bool) -> Iterator[Forest]:
                 use_threads=False,
             )
             for rows in table_rows(schema, batches, source.name, _classes(schema)):
-                yield pack(rows, join_roots=join_roots)
+                yield pack(rows, join_roots=join_roots, wants=source.wants)
     except FAULTS as error:
         if is_foreign:
             raise UdshapeError(f"{source.name} is damaged ({error}). Copy it again.") from None

@@ -1,6 +1,6 @@
 """From the paths that a user names to trees."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import fields
 from typing import Any, Self
 
@@ -78,15 +78,22 @@ def stream(
     encoding: str = "utf-8",
     strict: bool = False,
     join_roots: bool = False,
+    columns: Collection[str] | None = None,
 ) -> Iterator[trees.Forest]:
-    """The same trees as `read_trees`, in pieces of bounded size."""
-    return requiring_trees(chunks_of(paths, encoding, join_roots=join_roots), strict=strict)
+    """The same trees as `read_trees`, in pieces of bounded size; with `columns`, only those."""
+    chunks = chunks_of(paths, encoding, join_roots=join_roots, columns=columns)
+    return requiring_trees(chunks, strict=strict)
 
 
 def chunks_of(
-    paths: Iterable[PathLike], encoding: str, *, join_roots: bool = False
+    paths: Iterable[PathLike],
+    encoding: str,
+    *,
+    join_roots: bool = False,
+    columns: Collection[str] | None = None,
 ) -> Iterator[trees.Forest]:
     for file in [file for path in paths for file in tree_files(path, encoding, report=True)]:
         with open_source(file, encoding) as source:
+            source.columns = columns
             read = read_archive if is_archive(source) else forests_in
             yield from read(source, join_roots=join_roots)

@@ -44,7 +44,7 @@ def forests_in(source: Source, *, join_roots: bool = False) -> Iterator[Forest]:
 
         chunks = read_parquet(source, join_roots=join_roots)
     else:
-        chunks = (pack(rows, join_roots=join_roots) for rows in rows_in(source))
+        chunks = (pack(rows, join_roots=join_roots, wants=source.wants) for rows in rows_in(source))
     tags: set[str] = set()
     for chunk in chunks:
         tags.update(chunk.tag_labels.names)

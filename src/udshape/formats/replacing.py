@@ -10,12 +10,24 @@ from udshape.formats.files import PathLike, name_of, reading_errors
 _STARTS = {
     "a report": rb"(?i)\s*<!doctype html.*(udshape|<title>Syntax of)",
     "a checkpoint": rb'.{4}\0{4}\{"',
-    "CoNLL-U": rb"(\xef\xbb\xbf)?(\s*#[^\n]*\n)*\s*1[-\d]*(\t[^\t\n]*){9}",
+    "CoNLL-U": rb"(\xef\xbb\xbf)?(\s*#[^\n]*\n)*\s*[01][-.\d]*(\t[^\t\n]*){9}",
     ".pdf": rb"%PDF",
     ".png": rb"\x89PNG",
     ".svg": rb"\s*<(\?xml.*<)?svg",
     ".nwk": rb"\(.*[,:]",
 }
+
+
+# Files with these endings would be read back as something other than CoNLL-U.
+_OTHER_FORMATS = (".csv", ".json", ".jsonl", ".zip", ".tar", ".tgz", ".xlsx")
+
+
+def kind_of_trees(path: Path) -> str:
+    if path.suffix.lower() in _OTHER_FORMATS:
+        raise UdshapeError(
+            f"{path}: end the name in .conllu or .parquet, the formats that trees have"
+        )
+    return "trees" if path.suffix.lower() == ".parquet" else "CoNLL-U"
 
 
 def refuse_other_kind(path: PathLike, kind: str) -> None:

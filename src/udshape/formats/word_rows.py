@@ -1,12 +1,12 @@
 """Rows of words, which every input becomes, and the one function that checks and packs them."""
 
+import ast
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
-from itertools import chain
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -31,6 +31,12 @@ MISSING = {"", "_", "NA", "None", "nan", "NaN", "<NA>", "null", "NULL"}
 _NUMBER = re.compile(r"-?[0-9]{1,9}([.,]0+)?|[0-9](\.[0-9]+)?[eE]\+?0?[0-8]")  # 2, 2.0, 2.00E+00
 # 2-3 and 8.1, Python's (2, 3), and what spreadsheets make: 2-Mar, Feb-03, 02/03/2024, 8,1.
 _RANGE_OR_EMPTY_NODE = re.compile(r"[(\[]?'?\d+'?[-\u2013./,].+|\w{3,4}[- ]\d+")
+
+
+_RANGE = re.compile(r"[(\[]?'?([0-9]{1,4})'?(?:-|, *|, '-', )'?([0-9]{1,4})'?[)\]]?")
+_EMPTY_NODE = re.compile(r"[0-9]{1,4}\.[0-9]+")
+MULTIWORD_COLUMNS = tuple(f"multiword_{name}" for name in ("length", "form", "feats", "misc"))
+CONLLU_COLUMNS = ("id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc")
 
 
 @dataclass(frozen=True)
@@ -58,7 +64,9 @@ class WordRows:
         return replace(self, word_columns={**self.word_columns, **columns})
 
 
-def pack(rows: WordRows, *, join_roots: bool = False) -> Forest:
+def pack(
+    rows: WordRows, *, join_roots: bool = False, wants: Callable[[str], bool] = bool
+) -> Forest:
     """The sentences that are trees, with the others in `rejected`."""
     rows = words_only(rows)
     lengths = np.diff(rows.offsets)
@@ -75,18 +83,18 @@ def pack(rows: WordRows, *, join_roots: bool = False) -> Forest:
     everything = Forest(
         heads=heads.astype(np.int16),
         offsets=rows.offsets,
-        word_columns={
-            name: labels_of(cells)
-            for name, cells in rows.word_columns.items()
-            if name not in ("id", "head", "form")
-        },
+        word_columns=_word_columns(rows, wants),
         sentence_columns={
             "ids": rows.ids,
             "words": texts(pc.if_else(pc.equal(pc.utf8_trim(words, "\t"), ""), "", words)),
             "documents": rows.documents,
             "paths": rows.paths,
             "lines": rows.lines,
-            **rows.more_sentence_columns,
+            **{
+                name: each
+                for name, each in rows.more_sentence_columns.items()
+                if wants(name) or name == "paragraphs"
+            },
         },
         comments=rows.comments,
     )
@@ -105,6 +113,42 @@ def pack(rows: WordRows, *, join_roots: bool = False) -> Forest:
     return replace(everything[is_tree], rejected=rejected)
 
 
+def _word_columns(rows: WordRows, wants: Callable[[str], bool]) -> dict[str, Labels]:
+    """Tags and relations that look alike are made alike. The rest stays as it was written."""
+    columns = {}
+    for name, cells in rows.word_columns.items():
+        if wants(name) and name not in ("id", "head", "form"):
+            is_label = name in ("upos", "deprel")
+            labels = labels_of(cells) if is_label else _as_written(cells, name)
+            if is_label or labels.known:
+                columns[name] = labels
+    return columns
+
+
+def _as_written(cells: pa.Array, column: str) -> Labels:
+    encoded = cells.dictionary_encode()
+    names = pc.utf8_trim(on_one_line(encoded.dictionary), " ")
+    as_text = names.to_pylist()
+    if column in ("feats", "deps", "misc"):
+        for place in np.flatnonzero(flags(pc.match_substring_regex(names, r"^(None$|nan$|[{\[])"))):
+            as_text[place] = _from_python(as_text[place], column)
+    return Labels.of(encoded.indices.to_numpy(), as_text)
+
+
+def _from_python(cell: str, column: str) -> str:
+    """Hugging Face's datasets have `None`, `{'Case': 'Nom'}` and `[('obj', 2)]`."""
+    try:
+        value = ast.literal_eval("None" if cell == "nan" else cell) or {}
+        if column == "deps":
+            heads = ("".join(map(str, h)) if isinstance(h, tuple | list) else h for _, h in value)
+            return "|".join(
+                f"{head}:{relation}" for head, (relation, _) in zip(heads, value, strict=True)
+            )
+        return "|".join(f"{key}={each}" for key, each in dict(value).items() if each is not None)
+    except (ValueError, SyntaxError, TypeError, RecursionError):
+        return cell
+
+
 def are_words(word_ids: pa.Array, heads: pa.Array) -> np.ndarray:
     """False for multiword ranges and empty nodes."""
 
@@ -120,7 +164,45 @@ def are_words(word_ids: pa.Array, heads: pa.Array) -> np.ndarray:
 
 
 def words_only(rows: WordRows) -> WordRows:
-    return with_rows(rows, are_words(rows["id"], rows["head"]))
+    """A multiword token moves to its first word, and an empty node to its sentence."""
+    is_word = are_words(rows["id"], rows["head"])
+    if is_word.all():
+        return rows
+    others, n_before = np.flatnonzero(~is_word), offsets_of(is_word)
+    sentences = np.searchsorted(rows.offsets, others, "right") - 1
+    firsts, ends = (n_before[rows.offsets[sentences + n]].tolist() for n in (0, 1))
+    cells = {name: column.take(others).to_pylist() for name, column in rows.word_columns.items()}
+    ranges, lengths, empty_nodes = list[int](), [], blanks(len(rows.ids))
+    token_of, free = np.full(n_before[-1], -1), 0
+    for n, (id_, word) in enumerate(zip(cells["id"], n_before[others].tolist(), strict=True)):
+        if found := _RANGE.fullmatch(id_):
+            length = int(found[2]) - int(found[1]) + 1
+            if (
+                int(found[1]) == word - firsts[n] + 1
+                and free <= word
+                and 1 < length <= ends[n] - word
+            ):
+                token_of[word], free = len(ranges), word + length
+                ranges.append(n)
+                lengths.append(str(length))
+        elif _EMPTY_NODE.fullmatch(id_):
+            line = "\t".join(
+                cells[name][n] or "_" if name in cells else "_" for name in CONLLU_COLUMNS
+            )
+            empty_nodes[sentences[n]] = f"{empty_nodes[sentences[n]]}\n{line}".lstrip("\n")
+    of_tokens = {"length": lengths} | {
+        name: [cells[name][n] for n in ranges]
+        for name in ("form", "feats", "misc")
+        if name in cells
+    }
+    codes = pa.array((token_of + 1).astype(np.int32))
+    columns = {
+        f"multiword_{name}": pa.DictionaryArray.from_arrays(codes, ["", *values])
+        for name, values in of_tokens.items()
+    }
+    more = {"empty_nodes": empty_nodes} if any(empty_nodes) else {}
+    rows = with_rows(rows, is_word).with_columns(**columns)
+    return replace(rows, more_sentence_columns={**rows.more_sentence_columns, **more})
 
 
 def with_rows(rows: WordRows, is_kept: np.ndarray) -> WordRows:
@@ -178,51 +260,17 @@ def labels_of(cells: pa.Array) -> Labels:
     return Labels.of(encoded.indices.to_numpy(), names)
 
 
+def on_one_line(cells: pa.Array) -> pa.Array:
+    """A cell may hold tabs and line breaks, which a forest and CoNLL-U use as separators."""
+    content = cells.buffers()[2]
+    if content is None or np.frombuffer(content, np.uint8).min(initial=32) >= 32:
+        return cells
+    return pc.replace_substring_regex(cells, r"[\t\r\n]+", " ")
+
+
 def texts(cells: pa.Array) -> np.ndarray:
     return cells.to_numpy(zero_copy_only=False)
 
 
 def flags(answers: pa.Array) -> np.ndarray:
     return answers.to_numpy(zero_copy_only=False)
-
-
-class Sentence(NamedTuple):
-    """One sentence from a parser or a caller. A parser that failed gives a `fault` instead."""
-
-    heads: Sequence[int]
-    id: str
-    words: Sequence[str] = ()
-    tags: Sequence[str] = ()
-    relations: Sequence[str] = ()
-    path: str = ""
-    line: int = 0
-    document: str = ""
-    fault: str = ""
-
-
-def pack_sentences(
-    sentences: Sequence[Sentence], comments: Mapping[str, np.ndarray] | None = None
-) -> Forest:
-    def by_word(cells: Iterable[Iterable[object]]) -> pa.Array:
-        return pa.array(list(map(str, chain.from_iterable(cells))), pa.string())
-
-    def by_sentence(values: Iterable[str]) -> np.ndarray:
-        return np.array(list(values), object)
-
-    rows = WordRows(
-        offsets=offsets_of([len(s.heads) for s in sentences]),
-        word_columns={
-            "id": by_word(range(1, len(s.heads) + 1) for s in sentences),
-            "form": by_word(s.words or blanks(len(s.heads)) for s in sentences),
-            "upos": by_word(s.tags or blanks(len(s.heads)) for s in sentences),
-            "head": by_word(s.heads for s in sentences),
-            "deprel": by_word(s.relations or blanks(len(s.heads)) for s in sentences),
-        },
-        ids=by_sentence(s.id for s in sentences),
-        documents=by_sentence(s.document for s in sentences),
-        paths=by_sentence(s.path for s in sentences),
-        lines=np.array([s.line for s in sentences], np.int64),
-        comments=comments or {},
-        faults={number: s.fault for number, s in enumerate(sentences) if s.fault},
-    )
-    return pack(rows)

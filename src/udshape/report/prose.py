@@ -95,8 +95,7 @@ def pair_methods(corpora: Corpora, row: Comparison, sides: Sides) -> dict[str, s
         "outliers": f"{_metric(metric.between_trees, row.model)} {control}",
         "attachment": (
             f"No metric is used. Lengths: {'all' if is_moot else row.lengths}. Punctuation kept. "
-            f"Every word of {counted(len(sides.reference), 'sentence')} counts, "
-            f"with {row.reference} as gold."
+            f"Every word counts, with {row.reference} as gold."
         ),
     }
 

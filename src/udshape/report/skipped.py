@@ -32,7 +32,7 @@ def on_reading(inputs: Mapping[str, Forest], corpora: Corpora) -> list[Skipped]:
         names = ["The input"]
     skipped = [row for each in zip(names, inputs.values(), strict=True) for row in no_trees(*each)]
     ungrouped = sum(map(len, inputs.values())) - sum(corpora.sizes.values())
-    return [*skipped, Skipped("All inputs", ungrouped, "In no group of --by")]
+    return [*skipped, Skipped(", ".join(names), ungrouped, "In no group of --by")]
 
 
 def on_comparing(corpora: Corpora, kept: Collection[str]) -> list[Skipped]:

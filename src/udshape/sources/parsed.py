@@ -1,8 +1,8 @@
 """A parser's trees for documents: named, and packed into forests."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -12,17 +12,19 @@ import numpy as np
 import pyarrow as pa
 
 from udshape.errors import UdshapeError
-from udshape.formats.word_rows import Sentence, labels_of, pack_sentences
+from udshape.formats.word_rows import labels_of
 from udshape.progress import console, track
 from udshape.sources.markdown import is_finished
 from udshape.sources.paragraphs import fit_for_conllu
 from udshape.sources.parser_pool import Analysis, ParserPool
 from udshape.sources.parsers import Parse, Token
 from udshape.sources.texts import Document, Texts
+from udshape.sources.treebank_words import parsed_columns
 from udshape.trees.forest import Forest, Rejected
 from udshape.wording import counted
 
 _SENTENCES_AT_A_TIME = 200
+_TOKEN_COLUMNS = ("misc", "multiword_length", "multiword_form", "multiword_misc")
 LONGEST_COMMENT = 10_000  # characters
 _KEYS_OF_CONLLU = re.compile(r"text$|sent_id|newdoc|newpar|global\.")
 
@@ -127,25 +129,28 @@ def _comments(fields: Mapping[str, str]) -> dict[str, str]:
 
 
 def forest_of(parsed: Sequence[ParsedSentence]) -> Forest:
-    sentences, cells = [], defaultdict[str, list[str]](list)
-    for id_, document, path, line, _, tokens, parse in parsed:
-        labels = parse.words, parse.tags, parse.relations
-        sentences.append(Sentence(parse.heads, id_, *labels, path, line, document))
-        of_words = {"lemma": parse.lemmas, "xpos": parse.xpos, "feats": parse.features}
-        for name, values in (of_words | _token_columns(tokens)).items():
-            cells[name] += values or [""] * len(parse.words)
+    def by_sentence(values: Iterable[str]) -> np.ndarray:
+        return np.array(list(values), object)
+
+    trees = Forest.from_heads(each.parse.heads for each in parsed)
     keys = dict.fromkeys(key for each in parsed for key in each.comments)
-    comments = {k: np.array([each.comments.get(k, "") for each in parsed], object) for k in keys}
-    columns = {name: labels_of(pa.array(values)) for name, values in cells.items()}
-    return pack_sentences(sentences, comments).with_columns(**columns)
+    comments = {key: by_sentence(each.comments.get(key, "") for each in parsed) for key in keys}
+    rows = [row for each in parsed for row in _token_cells(each.tokens)]
+    of_tokens = zip(_TOKEN_COLUMNS, zip(*rows, strict=True), strict=False)
+    return replace(trees, comments=comments).with_columns(
+        ids=by_sentence(each.id for each in parsed),
+        words=by_sentence("\t".join(each.parse.words) for each in parsed),
+        documents=by_sentence(each.document for each in parsed),
+        paths=by_sentence(each.path for each in parsed),
+        lines=np.array([each.line for each in parsed], np.int64),
+        **parsed_columns([each.parse for each in parsed]),
+        **{name: labels_of(pa.array(cells)) for name, cells in of_tokens},
+    )
 
 
-def _token_columns(tokens: Sequence[Token]) -> dict[str, Sequence[str]]:
-    """What spells a sentence's text, one cell a word. Its last token counts as spaced."""
-    rows = []
+def _token_cells(tokens: Sequence[Token]) -> Iterator[tuple[str, str, str, str]]:
+    """What spells a sentence's text, in `_TOKEN_COLUMNS`. Its last token counts as spaced."""
     for number, (text, words, space_after) in enumerate(tokens, 1):
         misc = "" if space_after or number == len(tokens) else "SpaceAfter=No"
-        rows.append((misc, "", "", "") if len(words) == 1 else ("", str(len(words)), text, misc))
-        rows += [("", "", "", "")] * (len(words) - 1)
-    names = "misc", "multiword_length", "multiword_form", "multiword_misc"
-    return dict(zip(names, zip(*rows, strict=True), strict=True))
+        yield (misc, "", "", "") if len(words) == 1 else ("", str(len(words)), text, misc)
+        yield from [("", "", "", "")] * (len(words) - 1)

@@ -52,7 +52,7 @@ class ParserPool:
 
     def analyses(self, passages: Sequence[Passage]) -> Generator[list[Analysis], None, None]:
         """The sentences of each passage, in order."""
-        n_batches = sum(len(p.text or " ".join(p.words)) for p in passages) // _BATCH_CHARACTERS
+        n_batches = sum(len(p.text) or 5 * len(p.tokens) for p in passages) // _BATCH_CHARACTERS
         n_workers = min(self.cores or usable_cores(), n_batches // _BATCHES_A_WORKER)
         if n_workers < 2:
             yield from (_analysed(self.parser, passage) for passage in passages)
@@ -116,8 +116,8 @@ def _work(kind: str, model: str | None, passage: Passage) -> list[Analysis]:
 
 
 def _analysed(parser: Parser, passage: Passage) -> list[Analysis]:
-    if passage.words:
-        sentences = [_spaced(passage.words, passage.text)]
+    if passage.tokens:
+        sentences = [list(passage.tokens)]
     elif len(passage.text) > LONGEST_SENTENCE:
         return [Analysis([], f"over the limit of {LONGEST_SENTENCE:,} characters")]
     else:
@@ -131,16 +131,3 @@ def _tree(parser: Parser, tokens: list[Token]) -> Parse | str:
         return TOO_LONG
     parse = parser.parse(words)
     return why_no_tree(parse.heads) or parse
-
-
-def _spaced(words: Sequence[str], text: str) -> list[Token]:
-    """Words with the spaces that they have in `text`; if it spells them otherwise, with all."""
-    tokens, end = [], 0
-    for word in words:
-        if not text.startswith(word, end):
-            return [Token(word, (word,), True) for word in words]
-        end += len(word)
-        has_space = text.startswith(" ", end)
-        tokens.append(Token(word, (word,), has_space))
-        end += has_space
-    return tokens

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 from udshape.sources.chat_markup import bare_answer, without_reasoning
@@ -13,6 +14,7 @@ from udshape.sources.paragraphs import (
     pieces,
     with_dashes_for_bullets,
 )
+from udshape.sources.parsers import Token
 from udshape.trees.forest import Forest
 
 
@@ -22,7 +24,7 @@ class Passage(NamedTuple):
     is_sentence: bool = False
     may_be_cut_off: bool = False  # it ends an answer that reached the token limit
     # A treebank's sentence keeps these.
-    words: tuple[str, ...] = ()
+    tokens: tuple[Token, ...] = ()
     id: str = ""
     comments: Mapping[str, str] = {}
 
@@ -59,14 +61,30 @@ def text_passages(
     return passages, left_out
 
 
-def tree_passage(forest: Forest, tree: int) -> Passage:
-    comments = {key: values[tree] for key, values in forest.comments.items()}
-    words = forest.words[tree].split("\t") if forest.words[tree] else "_" * forest.lengths[tree]
-    return Passage(
-        int(forest.lines[tree]),
-        fit_for_conllu(comments.pop("text", "")),
-        is_sentence=True,
-        words=tuple(fit_for_conllu(word) or "_" for word in words),
-        id=forest.ids[tree],
-        comments={key: value for key, value in comments.items() if not key.startswith("newpar")},
-    )
+def tree_passages(forest: Forest) -> list[Passage]:
+    forms = forest.forms.renamed(lambda form: fit_for_conllu(form) or "_").to_list()
+    spelt, lengths = forest.column("multiword_form").to_list(), forest.token_lengths.tolist()
+    passages = []
+    for tree, (start, end) in enumerate(pairwise(forest.offsets.tolist())):
+        comments = {k: v[tree] for k, v in forest.comments.items() if not k.startswith("newpar")}
+        text = fit_for_conllu(comments.pop("text", ""))
+        tokens = [
+            Token(fit_for_conllu(spelt[n]) or forms[n], tuple(forms[n : n + lengths[n]]), True)
+            for n in range(start, end)
+            if lengths[n]
+        ]
+        line, id_ = int(forest.lines[tree]), forest.ids[tree]
+        passages.append(Passage(line, text, True, False, _spaced(tokens, text), id_, comments))
+    return passages
+
+
+def _spaced(tokens: list[Token], text: str) -> tuple[Token, ...]:
+    """With the spaces that they have in `text`; if it spells them otherwise, with all."""
+    spaced, end = [], 0
+    for token in tokens:
+        if not text.startswith(token.text, end):
+            return tuple(tokens)
+        end += len(token.text)
+        spaced.append(token._replace(space_after=text.startswith(" ", end)))
+        end += spaced[-1].space_after
+    return tuple(spaced)

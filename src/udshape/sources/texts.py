@@ -18,7 +18,7 @@ from udshape.sources import records, text_files
 from udshape.sources.chat_markup import is_all_reasoning, opens_in_reasoning
 from udshape.sources.markdown import is_finished
 from udshape.sources.paragraphs import paragraphs, text_lines
-from udshape.sources.passages import Passage, text_passages, tree_passage
+from udshape.sources.passages import Passage, text_passages, tree_passages
 from udshape.sources.replies import is_cut_off
 from udshape.sources.text_files import ending_of, stem_of
 from udshape.sources.treebank_words import require_words, treebank_words
@@ -159,10 +159,11 @@ class Texts:
     def _add_treebank(self, file: Path, path: str, encoding: str) -> None:
         forest = require_words(treebank_words(file, encoding), path)
         self.rejected += forest.rejected
+        of_trees = tree_passages(forest)
         places = list(zip(forest.paths, forest.documents, strict=True))
         for (source, id_), trees in groupby(range(len(forest)), places.__getitem__):
             source = path if source in (name_of(file), "") else source
-            passages = [tree_passage(forest, tree) for tree in trees]
+            passages = [of_trees[tree] for tree in trees]
             comments = {"file": Path(source).name}
             self.documents.append(Document(id_ or stem_of(source), source, comments, passages))
 

@@ -1,6 +1,7 @@
 """A treebank's words, to be parsed again. Its own heads do not matter, and may be missing."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,15 +17,15 @@ from udshape.formats.recognition import rows_in
 from udshape.formats.rejected import requiring_trees
 from udshape.formats.word_rows import (
     NO_NUMBER,
-    Sentence,
     WordRows,
+    labels_of,
     pack,
-    pack_sentences,
     whole_numbers,
 )
 from udshape.sources.parsers import Parse
 from udshape.trees.documents import gather
-from udshape.trees.forest import Forest, has_words
+from udshape.trees.forest import Forest, Rejected, has_words
+from udshape.trees.labels import Labels
 
 
 def treebank_words(path: Path, encoding: str) -> Forest:
@@ -56,14 +57,36 @@ def reparsed(gold: Forest, parses: Sequence[Parse | str]) -> tuple[Forest, np.nd
 
     In place of a tree, `parses` may have the reason that there is none.
     """
-    sentences = []
-    for tree, parse in enumerate(parses):
-        place = gold.paths[tree], int(gold.lines[tree]), gold.documents[tree]
-        if isinstance(parse, str):
-            sentences.append(Sentence([], gold.ids[tree], (), (), (), *place, fault=parse))
-        else:
-            words = gold.words[tree].split("\t") if gold.words[tree] else ()
-            labels = words, parse.tags, parse.relations
-            sentences.append(Sentence(parse.heads, gold.ids[tree], *labels, *place))
-    is_tree = np.array([not sentence.fault for sentence in sentences], bool)
-    return pack_sentences(sentences, gold.comments), is_tree
+    is_tree = np.array([not isinstance(parse, str) for parse in parses], bool)
+    trees, kept = [parse for parse in parses if not isinstance(parse, str)], gold[is_tree]
+    rejected = [
+        Rejected(gold.paths[tree], int(gold.lines[tree]), reason)
+        for tree, reason in enumerate(parses)
+        if isinstance(reason, str)
+    ]
+    of_tokens = {
+        name: each for name, each in kept.word_columns.items() if name.startswith("multiword")
+    }
+    return replace(
+        kept,
+        heads=np.array([head for parse in trees for head in parse.heads], np.int16),
+        word_columns=parsed_columns(trees) | of_tokens,
+        sentence_columns={k: v for k, v in kept.sentence_columns.items() if k != "empty_nodes"},
+        rejected=rejected,
+    ), is_tree
+
+
+def parsed_columns(parses: Sequence[Parse]) -> dict[str, Labels]:
+    fields = {
+        "upos": "tags",
+        "deprel": "relations",
+        "lemma": "lemmas",
+        "xpos": "xpos",
+        "feats": "features",
+    }
+    columns = {}
+    for name, field in fields.items():
+        cells = [cell for each in parses for cell in getattr(each, field) or [""] * len(each.heads)]
+        if any(cells):
+            columns[name] = labels_of(pa.array(cells))
+    return columns

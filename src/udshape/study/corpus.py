@@ -16,7 +16,7 @@ import numpy as np
 
 from udshape.errors import UdshapeError
 from udshape.formats.files import PathLike, name_of, sha256
-from udshape.formats.parquet import read_ranks, write_trees
+from udshape.formats.parquet import read_ranks, write_parquet
 from udshape.formats.reading import read_trees
 from udshape.progress import report_skipped
 from udshape.seeds import generator
@@ -77,7 +77,7 @@ def store_corpus(
     [kept] = with_short_paths(
         {name: kept if comments is None else kept.with_comments(comments)}
     ).values()
-    write_trees(path, kept, ranks=ranks, notes=notes)
+    write_parquet(path, kept, ranks=ranks, notes=notes)
 
 
 def classes_of(corpora: Iterable[Corpus], run: Run, *, trained: bool) -> dict[str, Forest]:

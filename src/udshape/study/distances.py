@@ -9,7 +9,6 @@ from udshape.analysis.inference.measuring import Measurement, measure
 from udshape.analysis.inference.metrics import METRICS
 from udshape.analysis.inference.protocols import Protocol
 from udshape.analysis.samples.prepared import Prepared
-from udshape.analysis.samples.sides import Sides
 from udshape.errors import UdshapeError
 
 _FIGURES = [field.name for field in fields(Measurement)]
@@ -33,7 +32,7 @@ def distance_rows(
             row = {"reference": reference.name, "corpus": other.name, "model": other.model}
             row |= {"metric": metric, "lengths": lengths}
             try:
-                sides = Sides.of(reference, other, lengths)
+                sides = METRICS[metric].sides(reference, other, lengths)
                 [found] = measure([sides], METRICS[metric], protocols[metric], threads=threads)
                 rows.append(row | vars(found.figures) | {"status": "ok"})
             except UdshapeError as error:  # too few trees, or none of the metric's labels

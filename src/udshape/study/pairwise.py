@@ -13,7 +13,6 @@ from udshape.analysis.inference.measuring import measure
 from udshape.analysis.inference.metrics import METRICS
 from udshape.analysis.inference.protocols import Protocol
 from udshape.analysis.samples.prepared import Prepared
-from udshape.analysis.samples.sides import Sides
 
 _NAMES = {"a": "corpus", "b": "other", "a_units": "units", "b_units": "other_units"}
 _LEADING = [
@@ -34,7 +33,7 @@ def pairwise_row(
     """One corpus against itself, and against those listed before it, which are read in turn."""
     metric, rows = METRICS["embedding"], []
     for other in chain([corpus], earlier):
-        sides = Sides.of(corpus, other, protocol.lengths)
+        sides = metric.sides(corpus, other, protocol.lengths)
         rows.append(pair_rows(measure([sides], metric, protocol, threads=threads), metric))
     table = pd.concat(rows)
     # In brackets, since a CSV cell that starts with a minus sign is marked as text.

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from udshape.analysis.inference.attachment import attachment_score, words_right
+from udshape.analysis.scoring.alignment import align
+from udshape.analysis.scoring.counts import Counts
 from udshape.formats.files import PathLike
 from udshape.formats.parquet import read_notes
 from udshape.study.corpus import Corpus
@@ -22,19 +23,16 @@ _GENERATION_COLUMNS = [
 
 def parser_scores(gold: Corpus, parsed: Corpus) -> dict[str, float]:
     """UAS in percent, with punctuation. Every word of a failed sentence counts as wrong."""
-    # A reparsed sentence keeps the rank of its gold tree.
-    order = np.argsort(gold.ranks)
-    in_gold = order[np.searchsorted(gold.ranks, parsed.ranks, sorter=order)]
-    lengths, right = gold.forest.lengths, np.zeros(len(gold.forest), np.int64)
-    right[in_gold] = words_right(gold.forest[in_gold], parsed.forest)
+    counts = Counts(align(gold.forest, parsed.forest))
+    right, lengths, _ = counts.of("UAS")
     test_files = [path for path in set(gold.forest.paths) if split_of(path) == "test"]
     in_test = np.isin(gold.forest.paths, test_files)
     return {
         "sentences": len(lengths),
-        "uas": attachment_score(right, lengths),
-        "uas_test": attachment_score(right[in_test], lengths[in_test]) if test_files else np.nan,
+        "uas": 100 * right.sum() / lengths.sum(),
+        "uas_test": 100 * right[in_test].sum() / lengths[in_test].sum() if test_files else np.nan,
         "exact_matches": int((right == lengths).sum()),
-        "failures": len(lengths) - len(in_gold),
+        "failures": len(lengths) - len(parsed.forest),
     }
 
 

@@ -8,11 +8,13 @@ from udshape.analysis.inference.metrics import METRICS
 from udshape.analysis.samples.prepared import Prepared
 from udshape.formats.embeddings import read_embeddings
 from udshape.formats.files import PathLike
-from udshape.formats.reading import read_trees
+from udshape.formats.reading import stream
+from udshape.trees import SYNTAX
+from udshape.trees.documents import gather
 
 
 def prepared_trees(trees: PathLike) -> Prepared:
-    return Prepared.of(Path(trees).stem, read_trees(trees))
+    return Prepared.of(Path(trees).stem, gather(stream([trees], columns=SYNTAX)))
 
 
 def with_held_out(corpus: Prepared, embeddings: PathLike) -> Prepared:

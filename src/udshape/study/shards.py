@@ -12,12 +12,12 @@ import numpy as np
 
 from udshape.errors import require
 from udshape.formats.files import PathLike
-from udshape.formats.parquet import read_notes, read_ranks, write_trees
+from udshape.formats.parquet import read_notes, read_ranks, write_parquet
 from udshape.formats.reading import chunks_of
 from udshape.progress import console, track
 from udshape.sources.answers import AnswerParser, Questions, squad_questions
 from udshape.sources.parser_pool import ParserPool
-from udshape.sources.passages import tree_passage
+from udshape.sources.passages import tree_passages
 from udshape.sources.replies import Reply
 from udshape.sources.source_settings import TransformersModel
 from udshape.sources.treebank_words import reparsed, require_words
@@ -46,11 +46,10 @@ def reparse_shard(
     size = max(math.ceil(len(gold.forest) / n_shards), _FEWEST_TO_REPARSE)
     part = slice(shard * size, (shard + 1) * size)
     trees = require_words(gold.forest, gold.name)[part]
-    passages = [tree_passage(trees, tree) for tree in range(len(trees))]
-    results = ParserPool(entry.parser.kind, str(model), cores=1).analyses(passages)
+    results = ParserPool(entry.parser.kind, str(model), cores=1).analyses(tree_passages(trees))
     parses = [only.parse for [only] in track(results, f"{entry.name}, shard {shard}", len(trees))]
     forest, is_tree = reparsed(trees, parses)
-    write_trees(output, forest, ranks=gold.ranks[part][is_tree])
+    write_parquet(output, forest, ranks=gold.ranks[part][is_tree])
 
 
 def generate_shard(
@@ -79,7 +78,7 @@ def generate_shard(
         local = LocalModel(settings, seed=config.seed, where=where, device=device)
         answer_in_batches(local.answer, questions, parser, settings)
     forest, counts = parser.result()
-    write_trees(output, forest, notes={"replies": counts})
+    write_parquet(output, forest, notes={"replies": counts})
 
 
 def answer_in_batches(

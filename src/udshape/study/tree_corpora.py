@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from udshape.formats.conllu.writer import write_conllu
 from udshape.formats.files import PathLike
 from udshape.formats.folders import tree_files
 from udshape.formats.reading import read_trees
 from udshape.formats.rejected import report_advice
+from udshape.formats.saving import write_trees
 from udshape.seeds import generator
 from udshape.sources.treebanks import treebank_files
 from udshape.study.corpus import store_corpus
@@ -89,4 +89,4 @@ def make_synthetic(entry: Synthetic, output: PathLike, *, seed: int, max_words: 
     notes = blanks(len(forest))
     notes[0] = f"Synthetic trees from a part-of-speech grammar of {entry.grammar}; not real text."
     forest = replace(forest, comments={"note": notes})
-    write_conllu(output, forest.with_columns(upos=Labels.of(tags, names)))
+    write_trees(forest.with_columns(upos=Labels.of(tags, names)), output)

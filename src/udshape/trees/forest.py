@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import operator
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -25,6 +26,8 @@ from udshape.trees.groups import (
 )
 from udshape.trees.heads import MAX_SENTENCE_WORDS, TOO_LONG, offsets_of, why_no_tree
 from udshape.trees.labels import Labels
+
+_STRUCTURE = re.compile(r"#\s*(sent_id|newdoc|newpar)")
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,7 @@ class Forest:
     `word_columns` have one code a word, under CoNLL-U's names in lower case; one that the input
     lacks is left out. `sentence_columns` and `comments` have one value a tree, "" where unknown.
     Where the user named the documents, the column `newdocs` keeps those that the file marks.
+    `comment_lines` and `empty_nodes` have a sentence's lines of CoNLL-U as they were written.
     """
 
     heads: np.ndarray
@@ -57,6 +61,7 @@ class Forest:
     sentence_columns: Mapping[str, np.ndarray]
     comments: Mapping[str, np.ndarray] = field(default_factory=dict)
     rejected: list[Rejected] = field(default_factory=list)
+    name: str = ""  # of a group, as results call it
 
     @classmethod
     def from_heads(cls, trees: Iterable[Iterable[int]]) -> Self:
@@ -189,7 +194,57 @@ class Forest:
     def with_comments(self, keys: Iterable[str]) -> Self:
         """Without the other comments, which may be private. `text` only repeats the words."""
         wanted = {"text", *keys}
-        return replace(self, comments={k: v for k, v in self.comments.items() if k in wanted})
+        forest = replace(self, comments={k: v for k, v in self.comments.items() if k in wanted})
+        if "comment_lines" not in self.sentence_columns:
+            return forest
+
+        def kept(lines: str) -> str:
+            own = (
+                line
+                for line in lines.split("\n")
+                if _STRUCTURE.match(line) or key_of(line) in wanted
+            )
+            return lines and "\n".join(own) + "\n"
+
+        lines = np.array(list(map(kept, self.sentence_columns["comment_lines"])), object)
+        return forest.with_columns(comment_lines=lines)
+
+    @cached_property
+    def forms(self) -> Labels:
+        """The words as a column; `_` where the input has none."""
+        import pyarrow as pa  # planning a study does without
+        import pyarrow.compute as pc
+
+        words = pa.array(self.words, pa.large_string())
+        if not all(self.words):
+            unknown = ["\t".join("_" * length) for length in self.lengths.tolist()]
+            words = pc.if_else(pc.equal(words, ""), pa.array(unknown, pa.large_string()), words)
+        encoded = pc.split_pattern(words, "\t").flatten().dictionary_encode()
+        return Labels.of(encoded.indices.to_numpy(), encoded.dictionary.to_pylist())
+
+    @cached_property
+    def token_lengths(self) -> np.ndarray:
+        """For each word, the words of the token that it starts; 0 within a multiword token."""
+        spans = self.column("multiword_length")
+        lengths = np.array([int(name or 1) for name in spans.names])[spans.codes]
+        starts, within = np.flatnonzero(lengths > 1), np.zeros(len(lengths) + 1, np.int64)
+        within[starts + 1] += 1
+        within[starts + lengths[starts]] -= 1
+        return np.where(np.cumsum(within)[:-1] > 0, 0, lengths)
+
+    def word_lines(self, words: np.ndarray) -> np.ndarray:
+        """The line of each of these words in its CoNLL-U file; in other files, its sentence's."""
+        trees = np.searchsorted(self.offsets, words, "right") - 1
+        comments = self.sentence_columns.get("comment_lines", blanks(len(self)))[trees]
+        empty_nodes = self.sentence_columns.get("empty_nodes", blanks(len(self)))[trees]
+        ranges, places = offsets_of(self.token_lengths > 1), words - self.offsets[trees]
+        before = places + ranges[words + 1] - ranges[self.offsets[trees]]
+        before += np.array([lines.count("#") and lines.count("\n") for lines in comments], np.int64)
+        for n in np.flatnonzero(empty_nodes != ""):
+            before[n] += sum(
+                int(line.partition(".")[0]) <= places[n] for line in empty_nodes[n].split("\n")
+            )
+        return self.lines[trees] + before * (comments != "")
 
     def tree_of_word(self) -> np.ndarray:
         return np.repeat(np.arange(len(self)), self.lengths)
@@ -221,7 +276,7 @@ class Forest:
         With a pattern, the group is what it matches in the value. Trees in no group are left out.
         """
         groups = places_by_value(grouped(self.keys, by))
-        return {name: self[trees] for name, trees in groups.items() if name}
+        return {name: replace(self[trees], name=name) for name, trees in groups.items() if name}
 
     def text(self, tree: int, mark: int | Sequence[int] | None = None) -> str:
         """A sentence, with the words at `mark` in brackets. Without words: its id and heads."""
@@ -264,6 +319,10 @@ def _joined(
         name: np.concatenate([own[name] if name in own else blanks(len(f)) for f, own in parts])
         for name in dict.fromkeys(name for own in columns for name in own)
     }
+
+
+def key_of(comment: str) -> str:
+    return comment.lstrip("#").partition("=")[0].strip()
 
 
 def with_short_paths(forests: Mapping[str, Forest]) -> dict[str, Forest]:

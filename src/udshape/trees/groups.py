@@ -73,7 +73,7 @@ def short_names(paths: Iterable[str]) -> dict[str, str]:
     parts = {path: PurePath(path).parts for path in paths}
     folders = told_apart(parts, 1)
     return {
-        path: "/".join(p for p in [*folders[path], *own[-1:]] if p != "/")
+        path: "/".join(p for p in [*folders[path], *own[-1:]] if p.strip("/"))
         for path, own in parts.items()
     }
 

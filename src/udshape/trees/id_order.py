@@ -25,17 +25,21 @@ def order_by_ids(ids: np.ndarray, texts: np.ndarray, parts: np.ndarray) -> np.nd
     """The places of the trees in the order of their ids, if within `parts` they have lost it."""
     before = np.flatnonzero(parts[1:] == parts[:-1])
     as_read = _some(before, before + 1)
-    rises = [_natural(ids[a]) <= _natural(ids[b]) for a, b in as_read]
+    # Ids of one length are padded already, and may count in letters too.
+    key = _natural if len({len(ids[a]) for a, _ in as_read}) > 1 else str
+    rises = [key(ids[a]) <= key(ids[b]) for a, b in as_read]
     if len(rises) < _FEWEST_PAIRS or np.mean(rises) >= _IN_ORDER or len(set(ids)) < len(ids) / 2:
         return None
-    order = np.argsort(np.array(list(map(_natural, ids)), object), kind="stable")
+    order = np.argsort(np.array(list(map(key, ids)), object), kind="stable")
     by_id = _some(order[:-1], order[1:])
-    # Random ids do not count up, and ids that were given after a shuffle part related sentences.
+    # The true order is that in which neighbours share words. Failing that, ids must count up.
     changed = [len(ids[b]) - len(commonprefix([ids[a], ids[b]])) for a, b in by_id]  # noqa: RUF071
     length = np.median([len(ids[b]) for _, b in by_id])
     counts_up = np.median(changed) <= np.clip((length - 1) // 2, 1, 4)
-    is_coherent = _shared_words(texts, as_read) > 1.5 * _shared_words(texts, by_id) + 0.05
-    return order if counts_up and not is_coherent else None
+    as_it_is, in_order = _shared_words(texts, as_read), _shared_words(texts, by_id)
+    if max(as_it_is, in_order) > 1.5 * min(as_it_is, in_order) + 0.05:
+        return order if in_order > as_it_is else None
+    return order if counts_up else None
 
 
 def _shared_words(texts: np.ndarray, pairs: list[tuple[int, int]]) -> float:

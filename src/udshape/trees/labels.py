@@ -1,4 +1,4 @@
-"""Tags or relations as integer codes, one a word, with their vocabulary."""
+"""A column of words, such as their tags, as integer codes, one a word, with a vocabulary."""
 
 from __future__ import annotations
 
@@ -19,14 +19,17 @@ def main_relation(relation: str) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """Word `i` has the label `names[codes[i]]`. Code 0 is always "", for a word without one."""
+    """Word `i` has the label `names[codes[i]]`. Code 0 is always "", for a word without one.
+
+    Codes have the smallest unsigned type that holds them, so widen them before any arithmetic.
+    """
 
     codes: np.ndarray
     names: tuple[str, ...]
 
     @classmethod
     def absent(cls, n_words: int) -> Labels:
-        return cls(np.zeros(n_words, np.int32), ("",))
+        return cls(np.zeros(n_words, np.uint8), ("",))
 
     @classmethod
     def of(cls, codes: np.ndarray, names: Sequence[str]) -> Labels:
@@ -42,6 +45,8 @@ class Labels:
 
     @classmethod
     def concatenate(cls, parts: Sequence[Labels]) -> Labels:
+        if len(parts) == 1:
+            return parts[0]
         parts = cls.aligned(parts)
         return cls(np.concatenate([part.codes for part in parts]), parts[0].names)
 
@@ -79,4 +84,4 @@ class Labels:
 
 def _places(names: Sequence[str], vocabulary: Sequence[str]) -> np.ndarray:
     place = {name: code for code, name in enumerate(vocabulary)}
-    return np.array([place[name] for name in names], np.int32)
+    return np.array([place[name] for name in names], np.min_scalar_type(len(vocabulary)))

@@ -58,18 +58,18 @@ def bare_trees(forest: Forest) -> Forest:
         forest,
         heads=heads,
         offsets=offsets,
-        word_columns={name: labels[kept] for name, labels in forest.word_columns.items()},
+        word_columns={
+            name: labels[kept]
+            for name, labels in forest.word_columns.items()
+            if name in ("upos", "xpos", "deprel")
+        },
     ).with_columns(words=np.array(words, object))
 
 
 def is_punctuation(forest: Forest) -> np.ndarray:
     """By its labels or, where the trees have none, by its characters."""
     if not (forest.tag_labels.known or forest.relation_labels.known):
-        forms = (
-            words.split("\t") if words else "_" * n
-            for words, n in zip(forest.words, forest.lengths, strict=True)
-        )
-        return np.array([not re.search(r"\w", form) for each in forms for form in each], bool)
+        return forest.forms.where(lambda form: not re.search(r"\w", form))
     found = forest.tag_labels.where(lambda tag: bool(_TAGS.fullmatch(tag)))
     found |= forest.relation_labels.where(lambda relation: bool(_RELATIONS.fullmatch(relation)))
     # Prague's Z is punctuation, but in the tagsets of Spanish and Catalan it is a number.

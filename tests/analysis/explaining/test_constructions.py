@@ -9,11 +9,11 @@ from helpers import RECIPES, STORIES, labelled, synthetic, trees
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import jensenshannon
+from sentences import Sentence, pack_sentences
 
 import udshape
 from udshape import UdshapeError
 from udshape.analysis.explaining import notation
-from udshape.formats.word_rows import Sentence, pack_sentences
 from udshape.trees import construction_counts as counting
 from udshape.trees.construction_counts import CHAIN, FORK, PAIR, Construction, Edge, Inventory
 from udshape.trees.labels import Labels

@@ -3,12 +3,12 @@
 import numpy as np
 import pytest
 from helpers import RECIPES, STORIES, conllu, labelled, synthetic
+from sentences import Sentence, pack_sentences
 from udtools.udeval import evaluate, load_conllu_file
 
 import udshape
 from udshape import Forest
 from udshape.formats.conllu.writer import write_conllu
-from udshape.formats.word_rows import Sentence, pack_sentences
 from udshape.trees.groups import blanks
 
 GOLD = labelled("English", 300, per_document=10)
@@ -57,9 +57,10 @@ def test_pairs_survive_loss_disorder_and_new_ids(metric):
     kept = np.random.default_rng(0).permutation(300)[:200]
     found, back = compare(GOLD, PARSED[kept], metric), compare(PARSED[kept], GOLD, metric)
     assert (found.paired, found.unit, found.shared_sentences) == (True, "document", 200)
-    assert (found.p_value, found.excess, found.uas_low) == (back.p_value, back.excess, back.uas_low)
+    assert (found.p_value, found.excess, found.uas) == (back.p_value, back.excess, back.uas)
     assert found.p_value < 0.005
-    assert found.uas == pytest.approx(100 * np.mean(GOLD[kept].heads == PARSED[kept].heads))
+    n_right = np.sum(GOLD[kept].heads == PARSED[kept].heads)
+    assert found.uas == pytest.approx(200 * n_right / (len(GOLD.heads) + len(PARSED[kept].heads)))
     assert "100 only in reference" in found.overlap_note
 
 

@@ -90,7 +90,12 @@ def test_the_unit_of_each_kind_of_input():
     assert units({"a": "".join(DOCUMENTS[:2])}) == ("document", 2, 20)
     assert units(dict(zip("abcde", UNMARKED, strict=False))) == ("file", 5, 50)
     assert units({"x-ud-dev": UNMARKED[0], "x-ud-test": UNMARKED[1]})[0] == "block"
-    assert units({"x-ud-dev": DOCUMENTS[0], "x-ud-test": DOCUMENTS[1]})[0] == "block"
+    assert units({"x-ud-dev": DOCUMENTS[0], "x-ud-test": DOCUMENTS[1]})[0] == "document"
+    splits = {
+        f"x-ud-{name}": labelled("English", 200, n, per_document=200)
+        for n, name in enumerate(["dev", "test"])
+    }
+    assert units({name: "".join(conllu_sentences(f)) for name, f in splits.items()})[0] == "block"
     assert units({"a": DOCUMENTS[0]})[0] == "block"
     assert units({"a": "".join(UNMARKED), "b": "".join(UNMARKED)}) == ("block", 1, 80)
     assert units({"a": "".join(UNMARKED * 2).replace("# sent_id", "# x")}) == ("block", 1, 80)

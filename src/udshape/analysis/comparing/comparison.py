@@ -5,11 +5,11 @@ from typing import Any
 
 from udshape.analysis.comparing import conclusions
 from udshape.analysis.comparing.corpora import Corpora
-from udshape.analysis.inference.attachment import Attachment, attachment
 from udshape.analysis.inference.measuring import Measured, Measurement
 from udshape.analysis.samples.permutations import SIGNIFICANCE
 from udshape.analysis.samples.schemes import label_note
 from udshape.analysis.samples.sides import FEWEST_SENTENCES, Sides
+from udshape.analysis.scoring.attachment import Attachment, attachment
 
 _FIRST_COLUMNS = (
     *("corpus", "distance", "distance_std", "floor", "floor_std", "excess", "excess_std"),
@@ -45,7 +45,12 @@ class Comparison(Attachment, Measurement):
 
     def notes(self) -> list[str]:
         """What a reader should know about this row. The notes on labels and training come apart."""
-        found = [self.overlap_note, conclusions.few_units_note(self), self.length_note]
+        found = [
+            self.overlap_note,
+            self.score_note,
+            conclusions.few_units_note(self),
+            self.length_note,
+        ]
         if self.lengths != "all":
             found.append(f"The length control keeps {self.share_kept:.0%} of the smaller corpus.")
         return list(filter(None, found))

@@ -160,7 +160,9 @@ class Corpora:
         options, prepared = self.options, self.prepared
         if not pairs:
             raise UdshapeError("Comparing needs two corpora or more, or one with --by")
-        sides = {(a, b): Sides.of(prepared[a], prepared[b], options.lengths) for a, b in pairs}
+        sides = {
+            (a, b): self.metric.sides(prepared[a], prepared[b], options.lengths) for a, b in pairs
+        }
         if any(each.unit == "block" for each in sides.values()):  # one table has one kind of unit
             sides = {pair: each.in_blocks() for pair, each in sides.items()}
         elif len({each.unit for each in sides.values()}) > 1:

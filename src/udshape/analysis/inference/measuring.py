@@ -113,7 +113,7 @@ def _resampled(found: Estimate, seed: int) -> np.ndarray:
     for side, influences in zip(found.sides.both, found.influences, strict=True):
         corpus = found.sides.first.corpus if found.sides.aligned else side.corpus
         trees = found.sides.first.trees if found.sides.aligned else side.trees
-        units = own_units(corpus) % _MOST_UNITS
+        units = own_units(corpus)[1] % _MOST_UNITS
         n_units = int(units.max()) + 1
         rng = generator(seed, "resamples", corpus.rank)
         times = rng.multinomial(n_units, np.full(n_units, 1 / n_units), N_RESAMPLES)

@@ -14,7 +14,7 @@ from pydantic import AfterValidator
 
 from udshape.analysis.samples.identity import Identity
 from udshape.analysis.samples.permutations import Test, smallest_p
-from udshape.analysis.samples.prepared import Costs
+from udshape.analysis.samples.prepared import Costs, Prepared
 from udshape.analysis.samples.sides import Sides
 from udshape.analysis.samples.subsamples import SplitHalves, with_matched_lengths
 from udshape.distances import LABELS_NEEDED, TREE_DISTANCES, tree_distance
@@ -36,6 +36,7 @@ class Metric(ABC):
 
     decimals = 3
     draws_samples = True
+    block_reach = 2  # whole trees follow their length, which one document keeps for long
     largest = float("inf")  # distance
 
     @property
@@ -46,6 +47,9 @@ class Metric(ABC):
     @property
     def description(self) -> str:
         return "sees labels too" if self.reads_labels else "sees the shapes of trees and no labels"
+
+    def sides(self, reference: Prepared, other: Prepared, lengths: str) -> Sides:
+        return Sides.of(reference, other, lengths, self.block_reach)
 
     @property
     @abstractmethod
@@ -120,6 +124,7 @@ class Constructions(Metric):
 
     decimals = 4
     draws_samples = False
+    block_reach = 1
     largest = 1.0
     subject = "its constructions"
     description = "compares the shares of two-word constructions, in bits"

@@ -6,6 +6,8 @@ from udshape.trees.forest import Forest
 from udshape.trees.heads import head_places
 
 N_BLOCKS = 10
+FEWEST_BLOCKS = 4  # that allow a p under 0.05
+_WEIGHT_OF_LENGTH = 0.1  # against all the dependencies
 _N_PIECES = 40
 _FEWEST_A_PIECE = 3  # sentences
 _N_KINDS = 4093
@@ -26,11 +28,12 @@ def word_kinds(forest: Forest) -> np.ndarray:
     return kinds.astype(np.int16)
 
 
-def blocks(forest: Forest, kinds: np.ndarray, trees: np.ndarray) -> np.ndarray:
+def blocks(forest: Forest, kinds: np.ndarray, trees: np.ndarray, reach: int) -> np.ndarray:
     """The block of each of `trees`, which are in running order.
 
     A long document that is cut in two would count twice. So where adjacent pieces of the text are
-    more alike than distant ones, the most alike are joined until ten are left (Ward's method).
+    more alike than distant ones, the most alike are joined (Ward's method), until a block is on
+    average `reach` times as long as such likeness lasts.
     """
     n = len(trees)
     even = np.arange(n) * min(N_BLOCKS, n) // max(n, 1)
@@ -42,16 +45,37 @@ def blocks(forest: Forest, kinds: np.ndarray, trees: np.ndarray) -> np.ndarray:
     counts = np.bincount(cells, minlength=(_N_PIECES + 1) * _N_KINDS).reshape(-1, _N_KINDS)[:-1]
     counts = counts[:, counts.any(axis=0)]
     means = np.sqrt(counts / counts.sum(axis=1, keepdims=True))
-    if (np.diff(means, axis=0) ** 2).sum(axis=1).mean() >= _ALIKE * 2 * means.var(0, ddof=1).sum():
+    lengths = np.log(forest.lengths[trees])
+    steps = (np.diff(means, axis=0) ** 2).sum(axis=1)
+    if steps.mean() >= _ALIKE * 2 * means.var(axis=0, ddof=1).sum():
         return even
-    sizes = np.ones(_N_PIECES, np.int64)
-    while len(sizes) > N_BLOCKS:
+    # Scaled so that its noise is a fixed part of that of the dependencies.
+    length = np.bincount(pieces, lengths - lengths.mean()) / np.bincount(pieces)
+    length *= np.sqrt(
+        _WEIGHT_OF_LENGTH * np.median(steps) / 2 * n / _N_PIECES / max(lengths.var(), 1e-9)
+    )
+    means = np.c_[means, length] - np.c_[means, length].mean(axis=0)
+    main = np.linalg.eigh(means @ means.T)[1][:, -1]
+    n_independent = min(map(_n_independent, (main, means[:, -1])))
+    n_blocks, sizes = (
+        int(np.clip(n_independent / reach, FEWEST_BLOCKS, N_BLOCKS)),
+        np.ones(_N_PIECES, np.int64),
+    )
+    while len(sizes) > n_blocks:
         weights = sizes[1:] * sizes[:-1] / (sizes[1:] + sizes[:-1])
         i = int((weights * (np.diff(means, axis=0) ** 2).sum(axis=1)).argmin())
         means[i] = np.average(means[i : i + 2], axis=0, weights=sizes[i : i + 2])
         sizes[i] += sizes[i + 1]
         means, sizes = np.delete(means, i + 1, axis=0), np.delete(sizes, i + 1)
-    return np.repeat(np.arange(N_BLOCKS), sizes)[pieces]
+    return np.repeat(np.arange(n_blocks), sizes)[pieces]
+
+
+def _n_independent(series: np.ndarray) -> float:
+    """n (1 - r) / (1 + r), with r the correlation of neighbours in a series of mean 0."""
+    if not series.any():
+        return np.inf
+    r = 1 - (np.diff(series) ** 2).sum() / (2 * series @ series)
+    return float(len(series) * (1 - r) / (1 + r))
 
 
 def bundles(units: np.ndarray, n_bundles: int) -> np.ndarray:

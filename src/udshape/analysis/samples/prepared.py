@@ -68,11 +68,13 @@ class Prepared:
         """What a ground distance takes: the vectors if there are any, and else the trees."""
         return self.forest[trees] if self.vectors is None else self.vectors[trees]
 
+    def within(self, lengths: str) -> np.ndarray:
+        """For each tree, whether it is within the length control's window."""
+        shortest, longest = length_window(lengths) or (0, np.inf)
+        return (self.lengths >= shortest) & (self.lengths <= longest)
+
     def allows(self, lengths: str) -> np.ndarray:
-        """For each tree, whether it is usable and within the length control's window."""
-        if not (window := length_window(lengths)):
-            return self.usable
-        return self.usable & (self.lengths >= window[0]) & (self.lengths <= window[1])
+        return self.usable & self.within(lengths)
 
     def eligible(self, lengths: str = "all") -> np.ndarray:
         return np.flatnonzero(self.allows(lengths))
@@ -99,8 +101,8 @@ class Prepared:
     def _word_kinds(self) -> np.ndarray:
         return word_kinds(self.forest)
 
-    def blocks(self, trees: np.ndarray) -> np.ndarray:
-        return blocks(self.forest, self._word_kinds, trees)
+    def blocks(self, trees: np.ndarray, reach: int = 1) -> np.ndarray:
+        return blocks(self.forest, self._word_kinds, trees, reach)
 
     @cached_property
     def rank(self) -> tuple[int, bytes]:
@@ -111,7 +113,8 @@ class Prepared:
 
 def _with_whole_columns(forest: Forest) -> Forest:
     """Where a part of the words lack a label, the gaps would pass for a difference of syntax."""
-    return forest.without_columns(*(name for name in LABEL_COLUMNS if has_gaps(forest, name)))
+    kept = [name for name in LABEL_COLUMNS if not has_gaps(forest, name)]
+    return forest.without_columns(*forest.word_columns.keys() - kept)
 
 
 def has_gaps(forest: Forest, column: str) -> bool:

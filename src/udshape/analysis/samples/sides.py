@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from udshape.analysis.samples.blocks import N_BLOCKS, bundles
+from udshape.analysis.samples.blocks import FEWEST_BLOCKS, N_BLOCKS, bundles
 from udshape.analysis.samples.prepared import Prepared
 from udshape.analysis.samples.shared_sentences import SharedSentences, find_shared
 from udshape.analysis.samples.units import Unit, without_gaps
@@ -73,7 +73,8 @@ class Sides:
     shared: SharedSentences  # in the whole corpora, from first to second
 
     @classmethod
-    def of(cls, reference: Prepared, other: Prepared, lengths: str) -> Sides:
+    def of(cls, reference: Prepared, other: Prepared, lengths: str, reach: int = 1) -> Sides:
+        """`reach` is as in `blocks`."""
         swapped = other.rank < reference.rank
         a, b = (other, reference) if swapped else (reference, other)
         (ours, our_identity), (theirs, their_identity) = a.originals, b.originals
@@ -84,7 +85,7 @@ class Sides:
         both_allowed = in_a[shared.first] & in_b[shared.second]
         partner[shared.first[both_allowed]] = shared.second[both_allowed]
         if shared.paired:
-            unit, first = _side(a, partner >= 0)
+            unit, first = _side(a, partner >= 0, reach)
             second = Side(b, partner[first.trees], first.units)
             if unit == "block" and b.units.kind != "block":  # a parser may have dropped the marks
                 unit, second = _side(b, np.isin(np.arange(len(in_b)), second.trees))
@@ -93,7 +94,10 @@ class Sides:
                 first = Side(a, back[second.trees], second.units)
             return cls(first, second, unit, True, lengths, swapped, shared)
         # A sentence that both hold stays with the smaller corpus, which is the second.
-        (our_unit, first), (unit, second) = _side(a, in_a & (partner < 0)), _side(b, in_b)
+        (our_unit, first), (unit, second) = (
+            _side(a, in_a & (partner < 0), reach),
+            _side(b, in_b, reach),
+        )
         sides = cls(
             first, second, unit if unit == our_unit else "document", False, lengths, swapped, shared
         )
@@ -101,7 +105,11 @@ class Sides:
 
     def in_blocks(self) -> Sides:
         """Beside a corpus that marks no documents, those of any other are bundled into blocks."""
-        first, second = (replace(side, units=bundles(side.units, N_BLOCKS)) for side in self.both)
+        n_blocks = min(N_BLOCKS, *(max(side.n_units, FEWEST_BLOCKS) for side in self.both))
+        first, second = (
+            side if side.n_units <= N_BLOCKS else replace(side, units=bundles(side.units, n_blocks))
+            for side in self.both
+        )
         return replace(self, first=first, second=second, unit="block")
 
     def as_read(self) -> Sides:
@@ -160,20 +168,22 @@ class Sides:
             )
 
 
-def _side(corpus: Prepared, is_chosen: np.ndarray) -> tuple[Unit, Side]:
+def _side(corpus: Prepared, is_chosen: np.ndarray, reach: int = 1) -> tuple[Unit, Side]:
     """A single document is a text like any other, and is cut into blocks."""
     units = corpus.units
     trees, numbers = units.trees[is_chosen[units.trees]], units.numbers[is_chosen[units.trees]]
     if units.kind == "block":
-        return "block", Side(corpus, trees, corpus.blocks(trees))
+        return "block", Side(corpus, trees, corpus.blocks(trees, reach))
     if len(set(numbers.tolist())) < 2:
-        return "block", Side(corpus, np.sort(trees), corpus.blocks(np.sort(trees)))
+        return "block", Side(corpus, np.sort(trees), corpus.blocks(np.sort(trees), reach))
     return units.kind, Side(corpus, trees, without_gaps(numbers))
 
 
-def own_units(corpus: Prepared) -> np.ndarray:
-    """For each tree of a corpus taken alone, its unit."""
-    _, side = _side(corpus, np.ones(len(corpus.whole), bool))
-    units = np.zeros(len(corpus.whole), np.int64)
+def own_units(corpus: Prepared) -> tuple[Unit, np.ndarray]:
+    """For each tree of a corpus taken alone, its unit. A copy is in that of its original."""
+    kind, side = _side(corpus, np.ones(len(corpus.whole), bool))
+    contents = corpus.identity.contents
+    order = np.argsort(contents[side.trees], kind="stable")
+    units = side.units[order[np.searchsorted(contents[side.trees], contents, sorter=order)]]
     units[side.trees] = side.units
-    return units
+    return kind, units

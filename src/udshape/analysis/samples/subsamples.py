@@ -101,7 +101,9 @@ def _with_like_units(sides: Sides, rng: np.random.Generator) -> Sides:
     equal numbers and sizes keep the test right.
     """
     few, many = sorted(sides.both, key=lambda side: side.n_units)
-    are_longer = len(few) / few.n_units > _FAR_LONGER * len(many) / many.n_units
+    are_longer = (
+        sides.unit != "block" and len(few) / few.n_units > _FAR_LONGER * len(many) / many.n_units
+    )
     if few.n_units == many.n_units or not few.n_units <= (
         _FEW_LONG_UNITS if are_longer else _FEW_UNITS
     ):

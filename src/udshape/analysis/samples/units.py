@@ -17,6 +17,7 @@ from udshape.trees.id_order import order_by_ids
 
 Unit = Literal["document", "file", "block", "sentence"]
 _NO_CHANCE = 8  # words; shorter sentences are often said again, by anyone
+_SMALLEST_SPLIT = 200  # sentences
 _NEAR_COPY = 0.75  # of a document's longer sentences
 
 
@@ -71,7 +72,8 @@ def _kind(forest: Forest, trees: np.ndarray, parts: np.ndarray) -> Unit:
         return "file" if is_unmarked.all() else "document"
     # Some treebanks open each split with a mark, and have no other.
     is_named = "newdocs" in forest.sentence_columns
-    return "block" if are_splits and parts.max() < len(files) and not is_named else "document"
+    are_whole_splits = are_splits and parts.max() < len(files) <= len(trees) / _SMALLEST_SPLIT
+    return "block" if are_whole_splits and not is_named else "document"
 
 
 def _sums(parts: np.ndarray, values: np.ndarray) -> np.ndarray:

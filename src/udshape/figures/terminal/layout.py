@@ -5,12 +5,14 @@ import shutil
 import sys
 import textwrap
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from rich import box
 from rich.console import Console
 from rich.table import Table
 
 from udshape.progress import write_result
+from udshape.wording import cell
 
 _WIDEST_PARAGRAPH = 100
 
@@ -46,3 +48,10 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], n_names: int =
     console = Console(color_system=None, markup=False, highlight=False, emoji=False)
     console.width = console.width if console.is_terminal else 200
     say(*"".join(part.text for part in console.render(drawn)).splitlines())
+
+
+def print_frame(rows: Any) -> None:
+    """A pandas table, with its leading columns of text on the left."""
+    is_text = [kind.kind not in "iuf" for kind in rows.dtypes]
+    cells = ([cell(value) for value in row] for row in rows.itertuples(index=False))
+    table(list(map(str, rows.columns)), cells, [*is_text, False].index(False))

@@ -25,6 +25,7 @@ class Sentences:
     first_lines: np.ndarray
     anchors: np.ndarray  # a sentence's first row or, if it has none, its sent_id
     comments: dict[str, Comments]  # those that stand before a sentence
+    comment_places: np.ndarray  # of all their lines
     with_blank_line: np.ndarray  # the sentences that a stray blank line cuts in two
 
     def __len__(self) -> int:
@@ -50,7 +51,8 @@ def find_sentences(lines: pa.Array, declared: Layout | None) -> Sentences:
     row_paragraphs = np.concatenate([[-1], paragraph[row_places]])
     comment_places = np.flatnonzero(is_comment)
     follows_row = row_paragraphs[np.searchsorted(row_places, comment_places)]
-    comments = comments_by_key(lines, comment_places[follows_row != paragraph[comment_places]])
+    comment_places = comment_places[follows_row != paragraph[comment_places]]
+    comments = comments_by_key(lines, comment_places)
 
     # Of several ids before one row, all but the last have lost their words.
     id_places = comments.get(SENT_ID, NO_COMMENTS).places
@@ -71,7 +73,9 @@ def find_sentences(lines: pa.Array, declared: Layout | None) -> Sentences:
     separators = np.concatenate([[-1], np.union1d(ends, lost)])
     first_lines = separators[np.searchsorted(separators, leads) - 1] + 1
     with_blank_line = np.searchsorted(offsets, cut_in_two, "right") - 1
-    return Sentences(row_places, cells, offsets, first_lines, anchors, comments, with_blank_line)
+    return Sentences(
+        row_places, cells, offsets, first_lines, anchors, comments, comment_places, with_blank_line
+    )
 
 
 def _are_rows(comments: pa.Array, layout: Layout) -> np.ndarray:

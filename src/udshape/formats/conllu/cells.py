@@ -1,6 +1,7 @@
 """The cells that we need of each row, wherever its sentence keeps them."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 import pyarrow as pa
@@ -11,13 +12,13 @@ from udshape.formats.conllu.lines import Dialect, Layout, unquoted
 from udshape.formats.word_rows import NO_NUMBER, are_words, flags, whole_numbers
 
 _CONLLU = Layout(10)
-_CORENLP = Layout(FEWEST_COLUMNS, xpos=-1, head=5, deprel=6)
+_CORENLP = Layout(FEWEST_COLUMNS, xpos=-1, head=5, deprel=6, feats=-1, deps=-1, misc=-1)
 # ID FORM LEMMA PLEMMA POS PPOS FEAT PFEAT HEAD PHEAD DEPREL PDEPREL. P is for a parser's own.
-_CONLL_2009 = Layout(12, upos=4, xpos=-1, head=8, deprel=10)
+_CONLL_2009 = Layout(12, upos=4, xpos=-1, head=8, deprel=10, feats=6, deps=-1, misc=-1)
 
 
 def word_columns(
-    cells: pa.ListArray, offsets: np.ndarray, dialect: Dialect
+    cells: pa.ListArray, offsets: np.ndarray, dialect: Dialect, wants: Callable[[str], bool]
 ) -> tuple[dict[str, pa.Array], dict[int, str]]:
     """The columns that a `Layout` names; and why some sentences fit no layout."""
     lengths, widths = np.diff(offsets), cells.value_lengths().to_numpy()
@@ -48,10 +49,17 @@ def word_columns(
                 )
 
     places = dict(zip(Layout._fields[1:], layouts.T[1:], strict=True))
-    columns = {name: cells_at(cells, at[sentence]) for name, at in places.items()}
+    columns = {
+        name: cells_at(cells, at[sentence] if len(irregular) else getattr(usual, name))
+        for name, at in places.items()
+        if wants(name) or name == "deprel"
+    }
     all_quoted = flags(pc.starts_with(columns["deprel"], '"'))
     for name in columns.keys() - {"id", "head"}:
         columns[name] = _unquoted(columns[name], all_quoted, dialect.is_quoted)
+    # CoNLL-X has a second tree where CoNLL-U has DEPS and MISC.
+    if "deps" in columns and pc.any(pc.utf8_is_digit(columns["deps"])).as_py():
+        columns = {name: each for name, each in columns.items() if name not in ("deps", "misc")}
     return columns | {"id": columns["id"].dictionary_encode()}, faults
 
 
@@ -77,16 +85,20 @@ def _reach_their_heads(cells: pa.ListArray, layout: Layout) -> np.ndarray:
 def _run_together(cells: pa.ListArray, layout: Layout) -> np.ndarray:
     """Whether a row's further columns are in fact the next word, whose line break was lost."""
     found = np.zeros(len(cells), bool)
-    wide = np.flatnonzero(cells.value_lengths().to_numpy() >= layout.width + max(layout[1:]))
+    wide = np.flatnonzero(cells.value_lengths().to_numpy() >= layout.width + _last_needed(layout))
     for place, row in zip(wide, cells.take(wide).to_pylist(), strict=True):
         if re.fullmatch("[0-9]{1,4}", row[layout.id]):
             found[place] = any(
                 row[start + layout.id].endswith(str(int(row[layout.id]) + 1))
                 and row[start + layout.head].isdigit()
                 and row[start + layout.deprel][:1].isalpha()
-                for start in range(layout.width - 1, len(row) - max(layout[1:]))
+                for start in range(layout.width - 1, len(row) - _last_needed(layout))
             )
     return found
+
+
+def _last_needed(layout: Layout) -> int:
+    return max(layout.id, layout.form, layout.upos, layout.head, layout.deprel)
 
 
 def _conll_2009(row: list[str]) -> Layout | None:

@@ -32,6 +32,10 @@ class Layout(NamedTuple):
     xpos: int = 4
     head: int = 6
     deprel: int = 7
+    lemma: int = 2
+    feats: int = 5
+    deps: int = 8
+    misc: int = 9
 
 
 class Dialect(NamedTuple):
@@ -44,7 +48,7 @@ class Dialect(NamedTuple):
 def line_blocks(file: TextIO, path: str) -> Iterator[tuple[pa.Array, Dialect]]:
     """All the lines in order, in bounded blocks.
 
-    A line that declares a layout, or is a header row, is left blank.
+    A line that declares another layout, or is a header row, is left blank.
     """
     n_lines, declared, is_quoted = 0, None, False
     while text := file.read(BLOCK_CHARACTERS) + file.readline(MAX_LINE_CHARACTERS + 2):
@@ -62,6 +66,9 @@ def line_blocks(file: TextIO, path: str) -> Iterator[tuple[pa.Array, Dialect]]:
         places = np.flatnonzero(declares).tolist()
         layouts = [_layout(lines[place].as_py(), path, n_lines + place + 1) for place in places]
         if places:
+            # Some treebanks declare the usual columns, in a comment like any other.
+            is_usual = np.array([layout == Layout(10) for layout in layouts]) & ~is_odd[places]
+            declares[np.array(places)[is_usual]] = False
             lines = pc.if_else(declares, "", lines)
         start = 0
         for place, layout in zip(places, layouts, strict=True):

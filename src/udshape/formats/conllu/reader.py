@@ -1,6 +1,6 @@
 """A CoNLL-U file as rows of words, a bounded block at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,7 @@ from udshape.formats.conllu.boundaries import Sentences, find_sentences
 from udshape.formats.conllu.cells import word_columns
 from udshape.formats.conllu.comments import NEWDOC, NEWPAR, NO_COMMENTS, SENT_ID
 from udshape.formats.conllu.lines import Dialect, line_blocks
+from udshape.formats.conllu.markup import OPENING
 from udshape.formats.opening import Source
 from udshape.formats.rejected import NAME_THE_COLUMNS
 from udshape.formats.word_rows import (
@@ -18,13 +19,16 @@ from udshape.formats.word_rows import (
     MAX_SENTENCE_LINES,
     NO_NUMBER,
     WordRows,
+    texts,
     whole_numbers,
 )
 from udshape.trees.groups import blanks
 
+_NO_KEYS = (SENT_ID, NEWDOC, NEWPAR, "global.columns")
+
 
 def read_conllu(source: Source) -> Iterator[WordRows]:
-    reader = _Reader(source.name)
+    reader = _Reader(source.name, source.wants)
     for lines, dialect in line_blocks(source.text(), source.name):
         if dialect.declared != reader.dialect.declared:
             yield from reader.flush()
@@ -36,8 +40,8 @@ def read_conllu(source: Source) -> Iterator[WordRows]:
 class _Reader:
     """What one block of lines leaves to the next."""
 
-    def __init__(self, path: str) -> None:
-        self.path = path
+    def __init__(self, path: str, wants: Callable[[str], bool]) -> None:
+        self.path, self._wants = path, wants
         self.dialect = Dialect()
         self.n_sentences = 0
         self._n_lines = 0
@@ -65,7 +69,9 @@ class _Reader:
     def _take(self, found: Sentences, count: int) -> WordRows:
         """The first `count` sentences. The lines after them stay held."""
         offsets, lines = found.offsets[: count + 1], self._n_lines + found.first_lines[:count] + 1
-        columns, faults = word_columns(found.cells[: offsets[-1]], offsets, self.dialect)
+        columns, faults = word_columns(
+            found.cells[: offsets[-1]], offsets, self.dialect, self._wants
+        )
         for number in found.with_blank_line[found.with_blank_line < count].tolist():
             faults[number] = "blank line inside the sentence"
 
@@ -82,11 +88,7 @@ class _Reader:
         comments = {}
         for key, (places, _) in found.comments.items():
             has_room = key in self._keys or len(self._keys) < MAX_COMMENT_KEYS
-            if (
-                has_room
-                and key not in (SENT_ID, NEWDOC, NEWPAR)
-                and places[0] < found.anchors[count - 1]
-            ):
+            if has_room and key not in _NO_KEYS and places[0] < found.anchors[count - 1]:
                 self._keys.add(key)
                 comments[key] = column(key)
         documents = self._spans(NEWDOC, column(NEWDOC, missing=None), lines)
@@ -96,13 +98,24 @@ class _Reader:
             marks = np.where(np.equal(marks, None), column(key, missing=None), marks)  # type: ignore[call-overload]
         paragraphs = self._spans(NEWPAR, marks, lines)
 
+        more = {"paragraphs": paragraphs} if any(paragraphs) else {}
+        if self._wants("comment_lines") and not self.dialect.is_quoted:
+            more |= self._comment_lines(found, count)
         end = found.end_of(count - 1)
         self._held, self._n_lines = self._held[end:], self._n_lines + end
         self.n_sentences += count
         paths = blanks(count)
         paths.fill(self.path)
-        more = {"paragraphs": paragraphs} if any(paragraphs) else {}
         return WordRows(offsets, columns, ids, documents, paths, lines, comments, faults, more)
+
+    def _comment_lines(self, found: Sentences, count: int) -> dict[str, np.ndarray]:
+        """Each sentence's, with a line break at the end, which tells none from unknown."""
+        lines = self._held.take(found.comment_places)
+        if pc.any(pc.starts_with(lines, OPENING)).as_py():  # they were the tags of a vertical
+            return {}
+        offsets = np.r_[0, np.searchsorted(found.comment_places, found.anchors[:count], "right")]
+        joined = pc.binary_join(pa.ListArray.from_arrays(offsets.astype(np.int32), lines), "\n")
+        return {"comment_lines": texts(pc.binary_join_element_wise(joined, "", "\n"))}
 
     def _spans(self, key: str, marks: np.ndarray, lines: np.ndarray) -> np.ndarray:
         """Each sentence's document or paragraph. `marks` has None but where one starts."""

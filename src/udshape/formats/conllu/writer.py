@@ -1,20 +1,20 @@
-"""Trees as CoNLL-U.
+"""Trees as CoNLL-U. What was read from CoNLL-U is written as it was."""
 
-A multiword token is kept on its first word, in the word columns `multiword_length`,
-`multiword_form` and `multiword_misc`.
-"""
-
-import unicodedata
+import re
 from collections.abc import Iterable, Iterator
 
+import numpy as np
 from xopen import xopen
 
 from udshape.formats.files import PathLike
+from udshape.formats.word_rows import MULTIWORD_COLUMNS
 from udshape.formats.writing import atomic
-from udshape.trees.forest import Forest
+from udshape.trees.forest import Forest, key_of
+from udshape.trees.groups import blanks
 
-_COLUMNS = ("lemma", "upos", "xpos", "feats", "deprel", "deps", "misc")
-_MULTIWORD_COLUMNS = ("multiword_length", "multiword_form", "multiword_misc")
+_TREES_AT_A_TIME = 5000
+_NEWDOC = re.compile(r"#\s*newdoc(?:[ _]id)?\b\s*=?\s*(.*?)\s*")
+_UNNAMED = re.compile(r"newdoc at (line|sentence) \d+")
 
 
 def write_conllu(path: PathLike, trees: Forest | Iterable[Forest]) -> None:
@@ -25,42 +25,101 @@ def write_conllu(path: PathLike, trees: Forest | Iterable[Forest]) -> None:
 
 
 def conllu_sentences(trees: Forest | Iterable[Forest]) -> Iterator[str]:
-    """Each with its closing blank line, and with composed accents, as CoNLL-U demands."""
-    document = ""
+    """Each with its closing blank line."""
+    comments = _Comments()
     for forest in [trees] if isinstance(trees, Forest) else trees:
-        for tree, word_lines in enumerate(_word_lines(forest)):
-            lines = []
-            if forest.documents[tree] != document:
-                document = forest.documents[tree]
-                lines.append(f"# newdoc id = {document}" if document else "# newdoc")
-            comments = {key: values[tree] for key, values in forest.comments.items()}
-            comments |= {"sent_id": forest.ids[tree], "text": comments.pop("text", "")}
-            lines += [f"# {key} = {value}" for key, value in comments.items() if value]
-            yield unicodedata.normalize("NFC", "\n".join([*lines, *word_lines, "\n"]))
+        above = comments.of(forest)
+        for start in range(0, len(forest), _TREES_AT_A_TIME):
+            for rows in _rows(forest[start : start + _TREES_AT_A_TIME]):
+                yield "\n".join([*next(above), *rows, "\n"])
 
 
-def _word_lines(forest: Forest) -> Iterator[list[str]]:
-    columns = [forest.column(name).renamed(lambda label: label or "_") for name in _COLUMNS]
-    columns += map(forest.column, _MULTIWORD_COLUMNS)
-    rows = zip(*(column.to_list() for column in columns), strict=True)
-    for words, heads in zip(forest.words, forest.to_lists(), strict=True):
-        forms, lines = words.split("\t") if words else "_" * len(heads), []
-        for number, (form, head) in enumerate(zip(forms, heads, strict=True), 1):
-            lemma, upos, xpos, feats, deprel, deps, misc, length, token, token_misc = next(rows)
-            if length:
-                span = f"{number}-{number + int(length) - 1}"
-                lines.append("\t".join([span, token, *"_" * 7, token_misc or "_"]))
-            cells = (
-                str(number),
-                form or "_",
-                lemma,
-                upos,
-                xpos,
-                feats,
-                str(head),
-                deprel,
-                deps,
-                misc,
-            )
-            lines.append("\t".join(cells))
-        yield lines
+class _Comments:
+    """A part of a corpus may lack the sentence that opened a document, and gets its own mark."""
+
+    def __init__(self) -> None:
+        self._document, self._paragraph = "", ""
+
+    def of(self, forest: Forest) -> Iterator[list[str]]:
+        columns, nothing = forest.sentence_columns, blanks(len(forest))
+        written = columns.get("comment_lines", nothing)
+        documents, paragraphs = (
+            forest.keys.get("newdoc", nothing),
+            columns.get("paragraphs", nothing),
+        )
+        # In a file that was shuffled, the marks stay where they stand.
+        is_as_read = ((np.diff(forest.lines) > 0) | (forest.paths[1:] != forest.paths[:-1])).all()
+        opened = {
+            d
+            for d, lines in zip(documents, written, strict=True)
+            if is_as_read and "newdoc" in lines
+        }
+        for tree, (document, paragraph) in enumerate(zip(documents, paragraphs, strict=True)):
+            lines = written[tree].split("\n")[:-1] if written[tree] != "\n" else []
+            marks = [
+                found for line in lines if "newdoc" in line and (found := _NEWDOC.fullmatch(line))
+            ]
+            opens = document != self._document
+            is_sound = not opens or document in opened
+            if marks:
+                is_sound = marks[-1][1] == document or (not marks[-1][1] and opens)
+            if not written[tree]:
+                lines = self._made(forest, tree, paragraph)
+            if not (is_sound and (written[tree] or not opens)):
+                lines = [line for line in lines if not _NEWDOC.fullmatch(line)]
+                if opens:
+                    lines = [_mark(document), *self._inherited(forest, tree, lines), *lines]
+            self._document, self._paragraph = document, paragraph
+            yield lines
+
+    def _made(self, forest: Forest, tree: int, paragraph: str) -> list[str]:
+        comments = {
+            key: values[tree]
+            for key, values in forest.comments.items()
+            if not key.startswith("newpar")
+        }
+        comments |= {"sent_id": forest.ids[tree], "text": comments.pop("text", "")}
+        opening = ["# newpar"] if paragraph not in ("", self._paragraph) else []
+        return opening + [f"# {key} = {value}" for key, value in comments.items() if value]
+
+    @staticmethod
+    def _inherited(forest: Forest, tree: int, lines: list[str]) -> list[str]:
+        own = set(map(key_of, lines))
+        return [
+            f"# {key} = {values[tree]}"
+            for key, values in forest.comments.items()
+            if values[tree] and key not in own and not key.startswith("newpar")
+        ]
+
+
+def _mark(document: str) -> str:
+    return (
+        f"# newdoc id = {document}" if document and not _UNNAMED.fullmatch(document) else "# newdoc"
+    )
+
+
+def _rows(forest: Forest) -> Iterator[list[str]]:
+    """For each tree, the lines of its words, multiword tokens and empty nodes."""
+
+    def cells(name: str) -> list[str]:
+        return [
+            cell or "_"
+            for cell in (forest.forms if name == "form" else forest.column(name)).to_list()
+        ]
+
+    numbers = np.arange(len(forest.heads)) - forest.offsets[forest.tree_of_word()] + 1
+    columns = [map(str, numbers.tolist()), *map(cells, ("form", "lemma", "upos", "xpos", "feats"))]
+    columns += [map(str, forest.heads.tolist()), *map(cells, ("deprel", "deps", "misc"))]
+    lines = list(map("\t".join, zip(*columns, strict=True)))
+    of_tokens = [forest.column(name) for name in MULTIWORD_COLUMNS]
+    for word in np.flatnonzero(forest.token_lengths > 1).tolist():
+        length, form, feats, misc = (each.names[each.codes[word]] or "_" for each in of_tokens)
+        span = f"{numbers[word]}-{numbers[word] + int(length) - 1}"
+        lines[word] = f"{span}\t{form}\t_\t_\t_\t{feats}\t_\t_\t_\t{misc}\n{lines[word]}"
+    for tree, empty_nodes in enumerate(
+        forest.sentence_columns.get("empty_nodes", blanks(len(forest)))
+    ):
+        own = lines[forest.offsets[tree] : forest.offsets[tree + 1]]
+        for line in reversed(empty_nodes.split("\n") if empty_nodes else ()):
+            own.insert(int(line.partition(".")[0]), line)
+        yield own

@@ -21,14 +21,22 @@ from udshape.formats.delimited.quoting import (
 from udshape.formats.opening import Source
 from udshape.formats.word_rows import WordRows, are_words, for_each_cell
 from udshape.formats.word_tables.by_word import word_rows
-from udshape.formats.word_tables.column_names import Piece, as_text, key_columns, plain, roles_of
+from udshape.formats.word_tables.column_names import (
+    NEEDED_ROLES,
+    SENTENCE_ROLES,
+    Piece,
+    as_text,
+    key_columns,
+    plain,
+    roles_of,
+)
 
 BLOCK_BYTES = 2**23
 _MOST_LINES_IN_A_CELL = 100
 
 
 def read_delimited(source: Source, header: Header) -> Iterator[WordRows]:
-    return word_rows(_Table(source.name, header).pieces(_blocks(source)), source.name)
+    return word_rows(_Table(source.name, header, source.wants).pieces(_blocks(source)), source.name)
 
 
 def _blocks(source: Source) -> Iterator[bytes]:
@@ -75,10 +83,15 @@ def _count(data: bytes, byte: bytes) -> int:
 
 
 class _Table:
-    def __init__(self, path: str, header: Header) -> None:
+    def __init__(self, path: str, header: Header, wants: Callable[[str], bool]) -> None:
         self._path, self._header = path, header
         self._roles = roles_of(header.names)
-        self._kept = sorted({*self._roles.values(), *key_columns(header.names).values()})
+        wanted = [
+            place
+            for role, place in self._roles.items()
+            if wants(role) or role in (*NEEDED_ROLES, *SENTENCE_ROLES)
+        ]
+        self._kept = sorted({*wanted, *key_columns(header.names).values()})
         self._is_bare: bool | None = False if header.is_quoted else None  # until a mark shows it
 
     def pieces(self, blocks: Iterator[bytes]) -> Iterator[Piece]:
@@ -163,7 +176,10 @@ class _Table:
         """Rows may lose their empty last cells or gain some, and tabs may set off notes."""
         width, delimiter = len(self._header.names), self._header.delimiter
         if n_cells < width:
-            return n_cells > max(self._roles.values()) or not head.strip()
+            return (
+                n_cells > max(self._roles.get(role, 0) for role in (*NEEDED_ROLES, *SENTENCE_ROLES))
+                or not head.strip()
+            )
         has_notes = delimiter == "\t" and n_cells < 2 * width - 1
         extra = row.rsplit(delimiter, n_cells - width)[1:]
         return has_notes or all(cell.strip() in ("", '""') for cell in extra)

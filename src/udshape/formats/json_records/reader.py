@@ -155,7 +155,6 @@ def _sentence_columns(rows: list[Record]) -> Columns:
         return text_lists([cell if isinstance(cell := row.get(key), list) else () for row in rows])
 
     wanted = {"head": "head"} | word_keys(with_lists)
-    wanted |= {"deps": "deps"} if "deps" in with_lists and "deprel" not in wanted else {}
     wanted |= {"comments": "comments"} if "comments" in with_lists else {}
     columns = {name: lists(key) for name, key in wanted.items()}
     if not list_columns(pa.table(columns).schema):

@@ -11,11 +11,13 @@ from udshape.formats.word_rows import (
     WordRows,
     for_each_cell,
     labels_of,
+    on_one_line,
     whole_numbers,
     with_rows,
     words_only,
 )
 from udshape.formats.word_tables.column_names import (
+    NEEDED_ROLES,
     SENTENCE_ROLES,
     WORD_ROLES,
     Naming,
@@ -24,7 +26,6 @@ from udshape.formats.word_tables.column_names import (
     fields_of_comments,
     is_list,
     key_columns,
-    on_one_line,
     roles_of,
     text_of_values,
     tidy_values,
@@ -45,8 +46,8 @@ def list_columns(schema: pa.Schema) -> dict[str, int]:
     """By role, the places of the columns with a value for each word; none unless it is trees."""
     names = [field.name if is_list(field.type) else "" for field in schema]
     roles = roles_of(names, WORD_ROLES)
-    if "deps" in names:  # spaCy's name for relations; beside DEPREL it is CoNLL-U's enhanced graph
-        roles.setdefault("deprel", names.index("deps"))
+    if "deps" in roles and "deprel" not in roles:  # spaCy's name for relations
+        roles["deprel"] = roles.pop("deps")
     return roles if "head" in roles and len(roles) > 1 else {}
 
 
@@ -69,12 +70,15 @@ def _rows(
     offsets, faults = offsets_of(lengths), {}
     places = np.arange(offsets[-1]) - np.repeat(offsets[:-1], lengths)
 
-    cells = dict.fromkeys(WORD_ROLES, pa.repeat("", len(places)))
+    cells = dict.fromkeys(NEEDED_ROLES, pa.repeat("", len(places)))
     for role, column in lists.items():
         name = table.column_names[roles[role]]
         cells[role] = as_text(column.flatten())
         found = pc.list_value_length(column).fill_null(0).to_numpy()
         if (found != lengths).any():
+            if role not in NEEDED_ROLES:  # often missing as a whole, and no fault of the tree
+                del cells[role]
+                continue
             for row in np.flatnonzero(found != lengths).tolist():
                 faults[row] = (
                     f"{lengths[row]} heads, but {found[row]} {_PLURALS.get(role, role + 's')}"

@@ -14,17 +14,18 @@ from udshape.formats.word_rows import (
     are_words,
     flags,
     for_each_cell,
+    on_one_line,
     whole_numbers,
     words_only,
 )
 from udshape.formats.word_tables.column_names import (
+    NEEDED_ROLES,
     SENTENCE_ROLES,
     WORD_ROLES,
     Naming,
     Piece,
     as_text,
     key_columns,
-    on_one_line,
     tidy_values,
     without_na,
     word_table_roles,
@@ -108,7 +109,9 @@ class _Reader:
         keys = [name for name in table.column_names if name.startswith(_KEY)]
         columns = {"id": ids, "head": heads, "form": on_one_line(_column(table, "form"))}
         labels = {
-            role: without_na(_column(table, role)) for role in WORD_ROLES if role not in columns
+            role: without_na(_column(table, role))
+            for role in WORD_ROLES
+            if role not in columns and role in (*NEEDED_ROLES, *table.column_names)
         }
         rows = WordRows(
             offsets=offsets,

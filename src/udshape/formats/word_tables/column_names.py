@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from udshape.errors import NoTreebank, UdshapeError
-from udshape.formats.word_rows import MAX_COMMENT_KEYS, flags, texts
+from udshape.formats.word_rows import MAX_COMMENT_KEYS, flags, on_one_line, texts
 from udshape.wording import listed
 
 # Each role's names, the likeliest first. Letter case and all but letters and digits are ignored.
@@ -21,14 +21,18 @@ WORD_ROLES = {
     "xpos": "xpos xpos_tag tag tags",
     "head": "head_token_id head_id head_index head_idx head_i tid_source head heads governor",
     "deprel": "dep_rel dep_rels relation relations dep rel dependency",
+    "lemma": "lemma lemmas",
+    "feats": "feats morph",
+    "deps": "deps",
+    "misc": "misc",
 }
+NEEDED_ROLES = ("id", "form", "upos", "head", "deprel")
 SENTENCE_ROLES = {
     "sentence": "sent_id sentence_id sid sent_index sentence_index sent_idx sent sentence",
     "document": "doc_id document_id newdoc_id newdoc doc document",
 }
 _OTHER_WORD_COLUMNS = (
-    "lemma lemmas deps feats morph misc entity ner multi_ner start end start_char end_char term_id "
-    "whitespace unnamed_0"
+    "entity ner multi_ner start end start_char end_char term_id whitespace unnamed_0"
 )
 
 
@@ -125,14 +129,6 @@ def text_of_values(values: Sequence[object]) -> pa.Array:
         pass
     # NaN alone differs from itself.
     return pa.array(["" if v is None or (v != v) is True else str(v) for v in values], pa.string())
-
-
-def on_one_line(cells: pa.Array) -> pa.Array:
-    """A cell may hold tabs and line breaks, which a forest and CoNLL-U use as separators."""
-    content = cells.buffers()[2]
-    if content is None or np.frombuffer(content, np.uint8).min(initial=32) >= 32:
-        return cells
-    return pc.replace_substring_regex(cells, r"[\t\r\n]+", " ")
 
 
 def tidy_values(cells: pa.Array) -> np.ndarray:
