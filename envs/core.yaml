@@ -6,6 +6,7 @@ dependencies:
   - python=3.11
   - filelock>=3.12
   - jinja2>=3.1
+  - lark>=1.2
   - llvmlite>=0.44
   - matplotlib-base>=3.9
   - numba>=0.61

@@ -7,6 +7,7 @@ dependencies:
   - filelock>=3.12
   - huggingface_hub>=0.23.2
   - jinja2>=3.1
+  - lark>=1.2
   - llvmlite>=0.44
   - markdown-it-py>=3
   - matplotlib-base>=3.9

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING, Any
 from udshape.errors import UdshapeError
 
 if TYPE_CHECKING:
-    from udshape.analysis.public import compare, constructions, explain, matrix
     from udshape.analysis.scoring.evaluation import evaluate
     from udshape.analysis.search.nearest_sentences import neighbors
+    from udshape.api.comparing import compare, constructions, explain, matrix
+    from udshape.api.counting import count, matches, profile
     from udshape.distances.ted import ted_matrix
     from udshape.distances.transport import wasserstein
     from udshape.formats.reading import Forest, read_trees
@@ -19,12 +20,15 @@ __version__ = "0.2.0"
 # Imported on first use: torch, Numba and POT take seconds to load.
 _HOMES = {
     "Forest": "formats.reading",
-    "compare": "analysis.public",
-    "constructions": "analysis.public",
+    "compare": "api.comparing",
+    "constructions": "api.comparing",
+    "count": "api.counting",
+    "matches": "api.counting",
+    "profile": "api.counting",
     "evaluate": "analysis.scoring.evaluation",
     "write_trees": "formats.saving",
-    "matrix": "analysis.public",
-    "explain": "analysis.public",
+    "matrix": "api.comparing",
+    "explain": "api.comparing",
     "load_model": "models.model",
     "neighbors": "analysis.search.nearest_sentences",
     "read_trees": "formats.reading",

@@ -109,7 +109,7 @@ def test_provenance_accounts_for_inputs_and_trees(study):
         120,
         0,
         40,
-        [str(STORIES), str(RECIPES)],
+        [STORIES.name, RECIPES.name],
     )
     assert set(pd.read_csv(study[0] / "results/table2.csv").model.dropna()) == {record["model"]}
 

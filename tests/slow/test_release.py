@@ -175,7 +175,7 @@ def test_stored_trees_and_embeddings(results):
     assert json.loads(stored.schema.metadata[b"udshape"])
     trees, stories = stored.to_pandas(), udshape.read_trees(STORIES)
     first = trees.iloc[0]
-    assert (first.sentence_id, first.path, first.line) == (stories.ids[0], str(STORIES), 1)
+    assert (first.sentence_id, first.path, first.line) == (stories.ids[0], STORIES.name, 1)
     assert first.heads.tolist() == stories.to_lists()[0]
     assert {"words", "tags", "relations"} <= set(trees)
     assert sorted(trees["rank"]) == list(range(120))

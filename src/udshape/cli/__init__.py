@@ -10,6 +10,7 @@ from udshape.cli import (
     compare,
     constructions,
     convert,
+    counting,
     embed,
     evaluate,
     inspect,
@@ -32,7 +33,7 @@ app = typer.Typer(
 )
 for command in (
     *(compare.compare, constructions.constructions, matrix.matrix, report.report),
-    *(evaluate.evaluate, convert.convert),
+    *(counting.count, counting.matches, counting.profile, evaluate.evaluate, convert.convert),
     *(parse.parse, inspect.inspect, neighbors.neighbors, embed.embed, train.train),
 ):
     app.command()(with_shared_options(command))

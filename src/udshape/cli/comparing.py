@@ -11,8 +11,6 @@ from udshape import __version__
 from udshape.cli import flags
 from udshape.cli.inputs import Reader
 from udshape.errors import UdshapeError
-from udshape.progress import console
-from udshape.wording import counted
 
 if TYPE_CHECKING:
     from udshape.analysis.comparing.corpora import Corpora
@@ -20,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Sampling(Reader):
+class Choosing(Reader):
     """Which sentences take part, in which corpora and units."""
 
     by: Annotated[
@@ -30,10 +28,50 @@ class Sampling(Reader):
             help="A corpus for each value of this comment, or for what the pattern matches in it.",
         ),
     ] = None
+    where: Annotated[
+        list[str] | None,
+        Option(
+            metavar="KEY=PATTERN",
+            help="Keep the sentences whose comment has this. May be repeated.",
+        ),
+    ] = None
+    merge: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME=VALUE,VALUE",
+            help="Join groups, or corpora, under a name. May be repeated.",
+        ),
+    ] = None
     against: Annotated[str | None, Option(help="The name of the reference, such as a group.")] = (
         None
     )
     documents: flags.Documents = None
+    pair_by: Annotated[
+        str | None,
+        Option(
+            metavar="KEY[=PATTERN]", help="Pair the documents that have one value of this comment."
+        ),
+    ] = None
+
+    def chosen(self, paths: Sequence[str]) -> dict[str, "Forest"]:
+        from udshape.analysis.samples.choosing import groups, where, with_named_documents
+
+        if self.documents and self.pair_by not in (None, self.documents):
+            raise UdshapeError("--pair-by names the documents too, so it takes no --documents")
+        self.inputs = where(
+            with_named_documents(self.corpora(paths), self.documents), self.where or ()
+        )
+        if empty := [
+            name for name, forest in self.inputs.items() if self.where and not len(forest)
+        ]:
+            raise UdshapeError(f"--where leaves no sentence of {empty[0]}")
+        return groups(self.inputs, self.by, self.merge or ())
+
+
+@dataclass
+class Sampling(Choosing):
+    """And what is done to them before their trees are compared."""
+
     lengths: Annotated[
         str, Option(help="The length control: all, matched, or a window such as 10-20.")
     ] = "all"
@@ -49,10 +87,9 @@ class Sampling(Reader):
 
         given = {name: value for name, value in vars(self).items() if name in Options.model_fields}
         options = Options.given(**given, **fixed)
-        forests = self.inputs = with_named_documents(self.corpora(paths), self.documents)
-        if self.by is not None:
-            forests = _groups(forests, self.by)
-        return Corpora(forests, options, are_groups=self.by is not None, against=self.against)
+        return Corpora(
+            self.chosen(paths), options, are_groups=self.by is not None, against=self.against
+        )
 
     def record(self, corpora: "Corpora", paths: Sequence[str]) -> dict[str, Any]:
         """What a result was made from, so that it can be repeated."""
@@ -95,35 +132,3 @@ class Measuring(Sampling):
         str | None, Option(help="A checkpoint to embed with, in place of the package's.")
     ] = None
     device: flags.Device = "auto"
-
-
-def with_named_documents(forests: dict[str, "Forest"], selector: str | None) -> dict[str, "Forest"]:
-    """It is enough that one corpus has the key: a parser may have dropped the comments."""
-    from udshape.trees.documents import with_documents
-
-    named, faults = dict(forests), []
-    for name, forest in forests.items():
-        try:
-            named[name] = with_documents(forest, selector)
-        except UdshapeError as error:
-            faults.append(f"{name}: {error}")
-    if len(faults) == len(forests):
-        raise UdshapeError(faults[0])
-    for fault in faults:
-        console.print(f"--documents does not apply to {fault}")
-    return named
-
-
-def _groups(forests: dict[str, "Forest"], by: str) -> dict[str, "Forest"]:
-    """With several corpora, a group's name starts with its corpus's."""
-    groups: dict[str, Forest] = {}
-    for name, forest in forests.items():
-        try:
-            parts = forest.split(by)
-        except UdshapeError as error:
-            raise UdshapeError(f"{name}: {error}") from None
-        if n_left := len(forest) - sum(map(len, parts.values())):
-            console.print(f"{name}: left out {counted(n_left, 'sentence')} in no group of {by}")
-        prefix = f"{name}/" if len(forests) > 1 else ""
-        groups |= {prefix + group: part for group, part in parts.items()}
-    return groups

@@ -15,6 +15,7 @@ from udshape.cli.outputs import (
 )
 from udshape.errors import UdshapeError
 from udshape.progress import console
+from udshape.trees import SYNTAX
 
 if TYPE_CHECKING:
     from udshape.analysis.explaining.findings import Findings
@@ -33,6 +34,12 @@ def constructions(
     ] = None,
     relation: Annotated[
         list[str] | None, typer.Option(help="Only those with this relation. May be repeated.")
+    ] = None,
+    label: Annotated[
+        list[str] | None,
+        typer.Option(
+            help="Tell words apart by tag, lemma, or a feature such as Case. May be repeated."
+        ),
     ] = None,
     subtypes: Annotated[bool, typer.Option("--subtypes", help="Tell obl:tmod from obl.")] = False,
     rare: Annotated[
@@ -58,6 +65,8 @@ def constructions(
         check_output(output, FIGURE_ENDINGS, files, options.parser_model)
     from udshape.analysis.explaining.contrasts import contrasts
 
+    if label:
+        options.columns = (*SYNTAX, "lemma", "feats")
     corpora = options.for_comparing(files, metric="constructions")
     filters, panels = (tag or [], relation or []), {}
 
@@ -66,12 +75,13 @@ def constructions(
             panels[findings.names] = findings.top(top, *filters)
         return findings
 
-    found = map(with_panel, contrasts(corpora, size=size, subtypes=subtypes))
+    found = map(with_panel, contrasts(corpora, size=size, subtypes=subtypes, labels=label or ()))
     if printing.as_json:
         made_from = options.record(corpora, files)
         made_from["options"] |= {
             "size": size,
             "subtypes": subtypes,
+            "label": label,
             "tag": tag,
             "relation": relation,
         }

@@ -1,7 +1,6 @@
 from collections.abc import Iterable
 
 from udshape.cli import flags
-from udshape.cli.comparing import with_named_documents
 from udshape.cli.inputs import encodings_of
 from udshape.errors import UdshapeError
 from udshape.formats.files import name_of
@@ -17,6 +16,7 @@ def inspect(
 ) -> None:
     """Print each corpus's counts, documents, keys to group by, and rejected sentences."""
     from udshape.analysis.inspection import Inspection
+    from udshape.analysis.samples.choosing import with_named_documents
     from udshape.figures.terminal.layout import say
     from udshape.formats.reading import chunks_of
     from udshape.formats.rejected import report_advice

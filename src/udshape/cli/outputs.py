@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -72,6 +72,21 @@ def check_output(
     if not folder.is_dir() or not os.access(folder, os.W_OK):
         raise UdshapeError(f"Cannot write {output}. Choose a folder that you can write to.")
     return output
+
+
+def save(table: "pd.DataFrame", outputs: Iterable[Path] | None, draw: Callable[..., None]) -> None:
+    """The table or its figure, by each output's ending."""
+    from udshape.formats.tables import write_csv
+
+    for output in outputs or ():
+        if output.suffix.lower() == ".csv":
+            write_csv(output, table)
+        else:
+            from udshape.figures.saving import saved_figure
+
+            with saved_figure([output]) as figure:
+                draw(figure, table)
+        console.print(f"Wrote {output}")
 
 
 def say_written(what: str, output: Path) -> None:

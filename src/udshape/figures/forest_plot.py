@@ -12,6 +12,10 @@ _TYPE = 7
 _ROW_INCHES = 0.17
 
 
+def top_findings(figure: Figure, table: Any, names: tuple[str, str], top: int = 15) -> None:
+    forest_plot(figure, {names: table[table.listed][:top].to_dict("records")})
+
+
 def forest_plot(figure: Figure, panels: Mapping[tuple[str, str], Sequence[dict[str, Any]]]) -> None:
     """One panel for each reference and other corpus, with its rows of constructions."""
     heights = [max(len(rows), 1) * _ROW_INCHES for rows in panels.values()]

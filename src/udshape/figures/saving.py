@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 
 import matplotlib
@@ -22,8 +23,15 @@ _MORE_FONTS = (
 )
 
 
+class _Figure(Figure):
+    def _repr_png_(self) -> bytes:
+        """A notebook shows it, although pyplot does not know it."""
+        self.savefig(picture := BytesIO(), format="png", dpi=120)
+        return picture.getvalue()
+
+
 @contextmanager
-def saved_figure(paths: Iterable[PathLike], dpi: int = 300) -> Iterator[Figure]:
+def new_figure() -> Iterator[Figure]:
     """Yield a figure to draw on. Names in it are never read as mathematics."""
     installed = set(fontManager.get_font_names())
     with matplotlib.rc_context(
@@ -35,7 +43,12 @@ def saved_figure(paths: Iterable[PathLike], dpi: int = 300) -> Iterator[Figure]:
             "text.parse_math": False,
         }
     ):
-        figure = Figure(layout="constrained")
+        yield _Figure(layout="constrained")
+
+
+@contextmanager
+def saved_figure(paths: Iterable[PathLike], dpi: int = 300) -> Iterator[Figure]:
+    with new_figure() as figure:
         yield figure
         for path in map(Path, paths):
             with atomic(path) as scratch:

@@ -24,7 +24,7 @@ class Sentences:
         self._trees: dict[str, dict[tuple[str, str, int], int]] = {}  # by id, path and line
         # For a corpus, each other one with the same sentences, and their places there or -1.
         self._versions: dict[str, dict[str, np.ndarray]] = {name: {} for name in names}
-        for sides in filter(lambda sides: sides.paired, pairs):
+        for sides in filter(lambda sides: sides.aligned, pairs):
             a, b, shared = sides.first.corpus, sides.second.corpus, sides.shared
             self._versions[a.name][b.name] = _lookup(len(a.forest), shared.first, shared.second)
             self._versions[b.name][a.name] = _lookup(len(b.forest), shared.second, shared.first)
@@ -83,7 +83,7 @@ class Sentences:
 
     def versions(self, sides: Sides) -> list[tuple[int, int]]:
         """The numbers of the reference's and the other version, of each sentence held in both."""
-        if not sides.paired:
+        if not sides.aligned:
             return []
         a, b = sides.reference.corpus.name, sides.other.corpus.name
         return [

@@ -28,30 +28,45 @@ def dependency_lengths(forest: Forest) -> tuple[np.ndarray, np.ndarray]:
     return spans[heads > 0], np.repeat(np.arange(len(forest)), np.diff(offsets))[heads > 0]
 
 
+def word_depths(forest: Forest) -> np.ndarray:
+    """The edges between each word and its root."""
+    above, is_dependent = head_places(forest.heads, forest.offsets), forest.heads > 0
+    depth = is_dependent.astype(np.int16)
+    while is_dependent[above].any():  # each step doubles the distance climbed
+        depth, above = depth + depth[above], above[above]
+    return depth
+
+
+def depths(forest: Forest) -> np.ndarray:
+    return np.maximum.reduceat(word_depths(forest), forest.offsets[:-1])
+
+
+def levels(depth: np.ndarray) -> list[np.ndarray]:
+    """The places of the words at each depth."""
+    return np.split(np.argsort(depth, kind="stable"), np.cumsum(np.bincount(depth))[:-1])
+
+
+def is_projective(forest: Forest) -> np.ndarray:
+    """For each tree, whether every subtree covers an unbroken span."""
+    head, word = head_places(forest.heads, forest.offsets), np.arange(len(forest.heads))
+    first, last, size = word.copy(), word.copy(), np.ones_like(word)
+    for level in reversed(levels(word_depths(forest))[1:]):
+        for gather, values in ((np.minimum, first), (np.maximum, last), (np.add, size)):
+            gather.at(values, head[level], values[level])
+    return np.logical_and.reduceat(last - first + 1 == size, forest.offsets[:-1])
+
+
 def statistics(forest: Forest) -> dict[str, float]:
     """The means named in `LABELS`. A phrase is a dependent that has dependents of its own."""
     head, word = head_places(forest.heads, forest.offsets), np.arange(len(forest.heads))
     is_dependent, is_before = head != word, word < head
     is_leaf = np.bincount(head[is_dependent], minlength=len(word)) == 0
-
-    # Each step doubles the distance climbed.
-    depth, above = is_dependent.astype(np.int16), head
-    while is_dependent[above].any():
-        depth, above = depth + depth[above], above[above]
-
-    # A tree is projective if every subtree covers an unbroken span.
-    first, last, size = word.copy(), word.copy(), np.ones_like(word)
-    levels = np.split(np.argsort(depth, kind="stable"), np.cumsum(np.bincount(depth)))
-    for level in reversed(levels[1:]):
-        for gather, values in ((np.minimum, first), (np.maximum, last), (np.add, size)):
-            gather.at(values, head[level], values[level])
-    starts = forest.offsets[:-1]
     return {
         "length": _mean(forest.lengths),
-        "depth": _mean(np.maximum.reduceat(depth, starts)),
+        "depth": _mean(depths(forest)),
         "leaves": 100 * _mean(is_leaf),
         "dependency_length": _mean(dependency_lengths(forest)[0]),
         "head_final": 100 * _mean(is_before[is_dependent]),
         "head_final_phrases": 100 * _mean(is_before[is_dependent & ~is_leaf]),
-        "non_projective": 100 * _mean(np.logical_or.reduceat(last - first + 1 != size, starts)),
+        "non_projective": 100 * _mean(~is_projective(forest)),
     }

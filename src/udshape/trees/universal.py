@@ -1,7 +1,12 @@
 """The tags and relations of Universal Dependencies, version 2, with a name for each."""
 
 import unicodedata
-from collections.abc import Set
+from collections.abc import Collection, Set
+
+from udshape.trees.forest import Forest
+from udshape.trees.labels import Labels
+
+FOREIGN_SHARE = 0.05  # of the words; with more labels that are not UD's, it is another scheme
 
 TAGS = {
     "ADJ": "an adjective",
@@ -63,6 +68,37 @@ RELATIONS = {
     "xcomp": "open complement",
 }
 
+FEATURES = {
+    "Abbr": "Yes",
+    "Animacy": "Anim Hum Inan Nhum",
+    "Aspect": "Hab Imp Iter Perf Prog Prosp",
+    "Case": "Abs Acc Erg Nom Abe Ben Cau Cmp Cns Com Dat Dis Equ Gen Ins Par Tem Tra Voc Abl Add "
+    "Ade All Del Ela Ess Ill Ine Lat Loc Per Sbe Sbl Spl Sub Sup Ter",
+    "Clusivity": "Ex In",
+    "Definite": "Com Cons Def Ind Spec",
+    "Degree": "Abs Aug Cmp Dim Equ Pos Sup",
+    "Deixis": "Abv Bel Even Med Nvis Prox Remt",
+    "DeixisRef": "1 2",
+    "Evident": "Fh Nfh",
+    "ExtPos": "ADJ ADP ADV AUX CCONJ DET INTJ PRON PROPN SCONJ",
+    "Foreign": "Yes",
+    "Gender": "Com Fem Masc Neut",
+    "Mood": "Adm Cnd Des Imp Ind Int Irr Jus Nec Opt Pot Prp Qot Sub",
+    "NounClass": "",
+    "Number": "Coll Count Dual Grpa Grpl Inv Pauc Plur Ptan Sing Tri",
+    "NumType": "Card Dist Frac Mult Ord Range Sets",
+    "Person": "0 1 2 3 4",
+    "Polarity": "Neg Pos",
+    "Polite": "Elev Form Humb Infm",
+    "Poss": "Yes",
+    "PronType": "Art Dem Emp Exc Ind Int Neg Prs Rcp Rel Tot",
+    "Reflex": "Yes",
+    "Tense": "Fut Imp Past Pqp Pres",
+    "Typo": "Yes",
+    "VerbForm": "Conv Fin Gdv Ger Inf Part Sup Vnoun",
+    "Voice": "Act Antip Bfoc Cau Dir Inv Lfoc Mid Pass Rcp",
+}
+
 
 def misspelt_tags(tags: Set[str]) -> dict[str, str]:
     """Where most tags are UD's, those such as `noun` or `NOUN.`, each with the one meant."""
@@ -71,3 +107,13 @@ def misspelt_tags(tags: Set[str]) -> dict[str, str]:
         return {}
     plain = {tag: unicodedata.normalize("NFKC", tag).upper().rstrip(".") for tag in others}
     return {tag: meant for tag, meant in plain.items() if meant in TAGS}
+
+
+def is_universal(labels: Labels, known: Collection[str]) -> bool:
+    """Whether nearly all the words that have a label have one of those `known`."""
+    is_known = labels.where(lambda name: name in known or name in ("", "_", "ROOT"))
+    return labels.known and bool(is_known.mean() >= 1 - FOREIGN_SHARE)
+
+
+def has_universal_relations(forest: Forest) -> bool:
+    return is_universal(forest.relation_labels.without_subtypes(), RELATIONS)

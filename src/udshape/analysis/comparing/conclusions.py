@@ -49,12 +49,24 @@ def overlap_note(sides: Sides) -> str:
     copies = [
         f"{side.corpus.name} has {counted(n, 'sentence')} in copies, which are not counted again."
         for side in (sides.reference, sides.other)
-        if (n := side.corpus.n_copies)
+        if not side.corpus.pair_by and (n := side.corpus.n_copies)
     ]
     return " ".join(filter(None, [_sharing_note(sides), *copies]))
 
 
+def _pairing_note(sides: Sides) -> str:
+    left_out = [
+        f"{counted(n, 'sentence')} of {side.corpus.name}"
+        for side in (sides.reference, sides.other)
+        if (n := len(side.corpus.whole) - len(side))
+    ]
+    note = f"{counted(sides.first.n_units, 'document')} are paired by {sides.first.corpus.pair_by}."
+    return f"{note} In no pair, and not tested: {listed(left_out)}." if left_out else note
+
+
 def _sharing_note(sides: Sides) -> str:
+    if sides.first.corpus.pair_by:
+        return _pairing_note(sides)
     n_shared, n_retokenised = len(sides.shared.first), sides.shared.retokenised
     if not sides.paired:
         notes = []

@@ -15,10 +15,11 @@ from udshape.analysis.comparing.options import AUTO, Options, as_model
 from udshape.analysis.comparing.training_overlap import learned_by_heart, trained_on
 from udshape.analysis.inference.measuring import Measured, measure
 from udshape.analysis.inference.metrics import CONSTRUCTIONS, METRICS, Metric
+from udshape.analysis.samples.choosing import arranged
 from udshape.analysis.samples.prepared import Prepared
 from udshape.analysis.samples.schemes import have_one_scheme
-from udshape.analysis.samples.sides import FEWEST_SENTENCES, Sides
-from udshape.errors import UdshapeError, unknown
+from udshape.analysis.samples.sides import FEWEST_SENTENCES, Sides, with_one_kind_of_unit
+from udshape.errors import UdshapeError
 from udshape.parallel import usable_cores
 from udshape.progress import console, report_skipped
 from udshape.trees.forest import Forest
@@ -52,10 +53,7 @@ class Corpora:
     ) -> None:
         self.options, self.are_groups, self.against = options, are_groups, against
         self._held_out = held_out
-        if against is not None:
-            if against not in forests:
-                raise UdshapeError(unknown("corpus", against, forests))
-            forests = {against: forests[against], **forests}
+        forests = arranged(forests, against, options.pair_by)
         self.threads = options.threads or min(usable_cores(), _MOST_THREADS)
         self.sizes = {name: len(forest) for name, forest in forests.items()}  # the left out too
         if are_groups:
@@ -68,7 +66,9 @@ class Corpora:
             forests = {name: forest.without_columns("upos") for name, forest in forests.items()}
         self._largest_samples: dict[Pair, int] = {}
         self.trees = {
-            name: Prepared.of(name, forest, drop_punctuation=options.drop_punctuation)
+            name: Prepared.of(
+                name, forest, drop_punctuation=options.drop_punctuation, pair_by=options.pair_by
+            )
             for name, forest in forests.items()
         }
 
@@ -163,10 +163,7 @@ class Corpora:
         sides = {
             (a, b): self.metric.sides(prepared[a], prepared[b], options.lengths) for a, b in pairs
         }
-        if any(each.unit == "block" for each in sides.values()):  # one table has one kind of unit
-            sides = {pair: each.in_blocks() for pair, each in sides.items()}
-        elif len({each.unit for each in sides.values()}) > 1:
-            sides = {pair: replace(each, unit="document") for pair, each in sides.items()}
+        sides = with_one_kind_of_unit(sides)
         sizes = {pair: self.metric.largest_sample(sides[pair], options.protocol) for pair in pairs}
         self._largest_samples |= sizes
         needed = min(FEWEST_SENTENCES, options.protocol.sample_size)

@@ -35,6 +35,7 @@ class Options(Settings):
     metric: str = AUTO
     lengths: Lengths = "all"
     drop_punctuation: bool = False
+    pair_by: str | None = None
     sample_size: SampleSize | None = None
     trials: PositiveInt = 10
     model: Any = None  # a name, a path or a loaded Model

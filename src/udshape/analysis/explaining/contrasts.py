@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from udshape.analysis.comparing.corpora import Corpora
@@ -20,14 +20,16 @@ if TYPE_CHECKING:
 REST = "the rest"
 
 
-def contrasts(corpora: Corpora, *, size: int, subtypes: bool) -> Iterator[Findings]:
+def contrasts(
+    corpora: Corpora, *, size: int, subtypes: bool, labels: Sequence[str] = ()
+) -> Iterator[Findings]:
     """One at a time, since each holds a copy of the corpora."""
     if size not in (2, 3):
         raise UdshapeError(f"size must be 2 or 3 words, not {size!r}")
     options, prepared = corpora.options, list(corpora.trees.values())
     if len(prepared) < 2:
         raise UdshapeError("Comparing needs two corpora, or one with --by")
-    against_rest = corpora.are_groups and corpora.against is None
+    against_rest = corpora.are_groups and corpora.against is None and not options.pair_by
     others = prepared if against_rest else prepared[1:]
     # One table has one kind of unit.
     in_blocks = corpora.are_groups and any(corpus.units.kind == "block" for corpus in prepared)
@@ -45,7 +47,7 @@ def contrasts(corpora: Corpora, *, size: int, subtypes: bool) -> Iterator[Findin
                 raise
             console.print(f"Left out {other.name}: too few of its sentences can be compared")
             continue
-        yield Findings(sides, size=size, subtypes=subtypes)
+        yield Findings(sides, size=size, subtypes=subtypes, labels=labels)
 
 
 def table(rows: list[dict[str, Any]]) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """Every construction of two corpora, with its rates, its test, and whether it is a finding."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -9,6 +9,7 @@ from scipy.special import stdtrit
 
 from udshape.analysis.explaining import notation
 from udshape.analysis.explaining.examples import example, find_examples
+from udshape.analysis.explaining.word_labels import parts_of, relabelled
 from udshape.analysis.inference.divergence import contributions, divergence_terms
 from udshape.analysis.inference.rates import compare_rates
 from udshape.analysis.samples.permutations import SIGNIFICANCE
@@ -28,12 +29,16 @@ COLUMNS = [
 class Findings:
     """It takes every sentence of the sides, so their lengths must be matched beforehand."""
 
-    def __init__(self, sides: Sides, *, size: int = 3, subtypes: bool = False) -> None:
+    def __init__(
+        self, sides: Sides, *, size: int = 3, subtypes: bool = False, labels: Sequence[str] = ()
+    ) -> None:
         self.sides = sides = sides.as_read()
         self._subtypes = subtypes
         reference, other = sides.reference, sides.other
         self.names = sides.names
-        self.forest = labelled_alike(reference, other, subtypes=subtypes)
+        self.forest = relabelled(
+            labelled_alike(reference, other, subtypes=subtypes), (reference, other), labels
+        )
         self.inventory = Inventory(self.forest, size)
         self.in_other = np.arange(len(self.forest)) >= len(reference)
         units = np.r_[reference.units, reference.n_units + other.units]
@@ -97,7 +102,7 @@ class Findings:
         edges, (_, first, second) = self.inventory.edges, unpacked(self.keys)
         chosen = np.ones(len(self.keys), bool)
         for kind, wanted, labels in (
-            ("tag", tags, [{edge.head, edge.dependent} for edge in edges]),
+            ("tag", tags, [{parts_of(e.head)[0], parts_of(e.dependent)[0]} for e in edges]),
             ("relation", relations, [{e.relation, main_relation(e.relation)} for e in edges]),
         ):
             known = sorted(set().union(*labels) - {""})

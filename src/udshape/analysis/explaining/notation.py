@@ -3,6 +3,7 @@
 import json
 import re
 
+from udshape.analysis.explaining.word_labels import parts_of
 from udshape.trees.construction_counts import CHAIN, FORK, Construction, Edge
 from udshape.trees.labels import BLANKS, main_relation
 from udshape.trees.universal import RELATIONS, TAGS
@@ -17,19 +18,25 @@ def pattern(construction: Construction) -> str:
     """In sentence order, with the arrow's point at the dependent: `VERB >obl (ADP <case NOUN)`."""
     kind, edges = construction
     if kind == CHAIN:
-        lower = _around(edges[1].head, [(edges[1], _tag(edges[1].dependent))])
+        lower = _around(edges[1].head, [(edges[1], name_of(edges[1].dependent))])
         return _around(edges[0].head, [(edges[0], f"({lower})")])
-    return _around(edges[0].head, [(edge, _tag(edge.dependent)) for edge in edges])
+    return _around(edges[0].head, [(edge, name_of(edge.dependent)) for edge in edges])
 
 
 def _around(head: str, dependents: list[tuple[Edge, str]]) -> str:
     before = [f"{text} <{edge.relation}" for edge, text in dependents if edge.before]
     after = [f">{edge.relation} {text}" for edge, text in dependents if not edge.before]
-    return " ".join([*before, _tag(head), *after])
+    return " ".join([*before, name_of(head), *after])
 
 
-def _tag(tag: str) -> str:
-    return tag or "_"
+def name_of(label: str) -> str:
+    tag, values = parts_of(label)
+    shown = ",".join(
+        value if name in ("lemma", "form") else f"{name}={value}"
+        for name, value in values.items()
+        if value
+    )
+    return f"{tag}[{shown}]" if shown else tag or "_"
 
 
 def description(construction: Construction) -> str:
@@ -47,8 +54,11 @@ def _side(edge: Edge) -> str:
     return "before" if edge.before else "after"
 
 
-def _word(tag: str) -> str:
-    return "a word" if tag in BLANKS else TAGS.get(tag, f"a word tagged {tag}")
+def _word(label: str) -> str:
+    tag, values = parts_of(label)
+    word = "a word" if tag in BLANKS else TAGS.get(tag, f"a word tagged {tag}")
+    shown = ", ".join(f"{name} {value}" for name, value in values.items() if value)
+    return f"{word} ({shown})" if shown else word
 
 
 def _dependent(edge: Edge) -> str:
@@ -76,8 +86,17 @@ def grew(construction: Construction, tags: str = "upos", *, subtypes: bool) -> s
     return f"pattern {{ {'; '.join(clauses)} }}"
 
 
-def _node(name: str, column: str, tag: str) -> str:
-    return f"{name} []" if tag in BLANKS else f"{name} [{column}={_quoted(tag)}]"
+def _node(name: str, column: str, label: str) -> str:
+    tag, values = parts_of(label)
+    values = values if tag in BLANKS else {column: tag, **values}
+    tests = [
+        f"{feature}={_quoted(value)}" if value else f"!{feature}"
+        for feature, value in values.items()
+    ]
+    # A head of which nothing is asked could be the anchor above the root.
+    return f"{name} [{', '.join(tests)}]" + (
+        "; * -> H" if name == "H" and values and not any(values.values()) else ""
+    )
 
 
 def _arrow(relation: str, subtypes: bool) -> str:

@@ -12,7 +12,7 @@ from scipy.sparse import coo_array, csr_array
 
 from udshape.analysis.explaining.examples import Example, find_examples
 from udshape.analysis.explaining.findings import Findings
-from udshape.analysis.explaining.notation import pattern
+from udshape.analysis.explaining.notation import name_of, pattern
 from udshape.trees.labels import BLANKS
 
 COLUMNS = [
@@ -56,7 +56,7 @@ def rare_labels(findings: Findings) -> list[Rare]:
                 numbers = words - forest.offsets[tree[words]] + 1
                 places = zip(tree[words].tolist(), numbers.tolist(), strict=True)
                 cases = [findings.example(place, [number]) for place, number in places]
-                found.append(Rare(kind, labels.names[code], *figures, cases))
+                found.append(Rare(kind, name_of(labels.names[code]), *figures, cases))
     return sorted(found, key=lambda rare: rare.rate - rare.usual_rate)
 
 
@@ -68,7 +68,11 @@ def all_rare(findings: Findings) -> list[Rare]:
     for column, in_other, figures in _lopsided(findings, findings.tables):
         construction = findings.inventory.construction(key := int(findings.keys[column]))
         edge = construction.edges[0]
-        parts = (("tag", edge.head), ("tag", edge.dependent), ("relation", edge.relation))
+        parts = (
+            ("tag", name_of(edge.head)),
+            ("tag", name_of(edge.dependent)),
+            ("relation", edge.relation),
+        )
         if findings.is_pair[column] and known.isdisjoint((*part, figures[0]) for part in parts):
             chosen.append((key, pattern(construction), in_other, figures))
     keys = np.array([key for key, *_ in chosen], np.int64)

@@ -88,9 +88,9 @@ def mean_and_std(values: Sequence[float] | np.ndarray) -> tuple[float, float]:
 
 
 def q_values(p_values: np.ndarray) -> np.ndarray:
-    """Benjamini and Hochberg's. scipy.stats has them too, but takes a second to import."""
-    order = np.argsort(p_values)[::-1]
+    """Benjamini and Hochberg's, of those that are not NaN. scipy.stats takes a second to import."""
+    order = np.argsort(p_values)[: np.isfinite(p_values).sum()][::-1]
     scaled = p_values[order] * len(order) / np.arange(len(order), 0, -1)
-    adjusted = np.empty(len(order))
+    adjusted = np.full(len(p_values), np.nan)
     adjusted[order] = np.minimum.accumulate(scaled)
     return adjusted

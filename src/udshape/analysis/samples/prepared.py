@@ -40,11 +40,21 @@ class Prepared:
     usable: np.ndarray
     vectors: np.ndarray | None = None
     model: str = ""
+    pair_by: str | None = None  # the key that its documents are named by, if they are in pairs
 
     @classmethod
-    def of(cls, name: str, forest: Forest, *, drop_punctuation: bool = False) -> Prepared:
+    def of(
+        cls,
+        name: str,
+        forest: Forest,
+        *,
+        drop_punctuation: bool = False,
+        pair_by: str | None = None,
+    ) -> Prepared:
         measured = without_punctuation(forest, name) if drop_punctuation else forest
-        return cls(name, forest, _with_whole_columns(measured), np.ones(len(forest), bool))
+        return cls(
+            name, forest, _with_whole_columns(measured), np.ones(len(forest), bool), pair_by=pair_by
+        )
 
     def embedded(self, model: Model, threads: int | None = None) -> Prepared:
         usable = self.usable & (self.forest.lengths <= model.max_words)
@@ -55,7 +65,7 @@ class Prepared:
     def subset(self, trees: np.ndarray) -> Prepared:
         vectors = None if self.vectors is None else self.vectors[trees]
         whole, forest = self.whole[trees], self.forest[trees]
-        return Prepared(self.name, whole, forest, self.usable[trees], vectors, self.model)
+        return replace(self, whole=whole, forest=forest, usable=self.usable[trees], vectors=vectors)
 
     def __len__(self) -> int:
         return int(self.usable.sum())

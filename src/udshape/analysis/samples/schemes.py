@@ -7,9 +7,8 @@ from udshape.analysis.samples.sides import Side
 from udshape.errors import UdshapeError
 from udshape.trees.forest import Forest
 from udshape.trees.labels import BLANKS, Labels
-from udshape.trees.universal import RELATIONS, TAGS
+from udshape.trees.universal import FOREIGN_SHARE, RELATIONS, TAGS
 
-_FOREIGN_SHARE = 0.05  # of a corpus's words
 _LABELS_NAMED = 4
 
 
@@ -101,4 +100,4 @@ def _uses(labels: Labels) -> dict[str, float]:
 def _foreign(uses: dict[str, float], shared: set[str]) -> list[str]:
     """Two UD treebanks may each lack some of UD's labels, so only others tell of a scheme."""
     names = [name for name in uses if name not in shared and name not in (*BLANKS, "ROOT")]
-    return names[:_LABELS_NAMED] if sum(uses[name] for name in names) > _FOREIGN_SHARE else []
+    return names[:_LABELS_NAMED] if sum(uses[name] for name in names) > FOREIGN_SHARE else []

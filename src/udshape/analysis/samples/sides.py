@@ -7,17 +7,20 @@ whole unit. Floor, interval, p and explanations all start from one `Sides`.
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
 from udshape.analysis.samples.blocks import FEWEST_BLOCKS, N_BLOCKS, bundles
 from udshape.analysis.samples.prepared import Prepared
 from udshape.analysis.samples.shared_sentences import SharedSentences, find_shared
-from udshape.analysis.samples.units import Unit, without_gaps
+from udshape.analysis.samples.units import Unit, paired_units, without_gaps
 from udshape.errors import UdshapeError
 from udshape.trees.forest import Forest
+from udshape.wording import counted
 
 FEWEST_SENTENCES = 10
+Key = TypeVar("Key")
 
 
 class TooFewTrees(UdshapeError):
@@ -77,6 +80,8 @@ class Sides:
         """`reach` is as in `blocks`."""
         swapped = other.rank < reference.rank
         a, b = (other, reference) if swapped else (reference, other)
+        if a.pair_by:
+            return cls._in_pairs(a, b, lengths, swapped)
         (ours, our_identity), (theirs, their_identity) = a.originals, b.originals
         shared = find_shared(our_identity, their_identity)
         shared = replace(shared, first=ours[shared.first], second=theirs[shared.second])
@@ -102,6 +107,21 @@ class Sides:
             first, second, unit if unit == our_unit else "document", False, lengths, swapped, shared
         )
         return sides.in_blocks() if "block" in (unit, our_unit) else sides
+
+    @classmethod
+    def _in_pairs(cls, a: Prepared, b: Prepared, lengths: str, swapped: bool) -> Sides:
+        units = paired_units(a.whole, b.whole, (a.identity, b.identity))
+        first, second = (
+            Side(c, own.trees, own.numbers) for c, own in zip((a, b), units, strict=True)
+        )
+        if first.n_units < 2:
+            raise TooFewTrees(
+                f"{a.name} and {b.name} have {counted(first.n_units, 'value')} of {a.pair_by} in "
+                "common, and pairing needs two or more"
+            )
+        unshared = SharedSentences(first.trees[:0], second.trees[:0], paired=False)
+        sides = cls(first, second, "document", True, lengths, swapped, unshared)
+        return sides.narrowed(*(side.corpus.allows(lengths)[side.trees] for side in sides.both))
 
     def in_blocks(self) -> Sides:
         """Beside a corpus that marks no documents, those of any other are bundled into blocks."""
@@ -148,6 +168,13 @@ class Sides:
         return side.lengths if self.matched else np.zeros(len(side), np.int64)
 
     def narrowed(self, of_first: np.ndarray, of_second: np.ndarray) -> Sides:
+        """A pair that loses one version is left out."""
+        if self.paired and not self.aligned:
+            whole = np.intersect1d(self.first.units[of_first], self.second.units[of_second])
+            of_first, of_second = (
+                np.arange(len(side))[chosen][np.isin(side.units[chosen], whole)]
+                for side, chosen in zip(self.both, (of_first, of_second), strict=True)
+            )
         return replace(self, first=self.first[of_first], second=self.second[of_second])
 
     @property
@@ -179,11 +206,28 @@ def _side(corpus: Prepared, is_chosen: np.ndarray, reach: int = 1) -> tuple[Unit
     return units.kind, Side(corpus, trees, without_gaps(numbers))
 
 
+def own_side(corpus: Prepared) -> tuple[Unit, Side]:
+    """A corpus taken alone, without its copies."""
+    return _side(corpus, np.ones(len(corpus.whole), bool))
+
+
 def own_units(corpus: Prepared) -> tuple[Unit, np.ndarray]:
     """For each tree of a corpus taken alone, its unit. A copy is in that of its original."""
-    kind, side = _side(corpus, np.ones(len(corpus.whole), bool))
+    kind, side = own_side(corpus)
     contents = corpus.identity.contents
     order = np.argsort(contents[side.trees], kind="stable")
     units = side.units[order[np.searchsorted(contents[side.trees], contents, sorter=order)]]
     units[side.trees] = side.units
     return kind, units
+
+
+def with_one_kind_of_unit(sides: dict[Key, Sides]) -> dict[Key, Sides]:
+    """For the rows of one table."""
+    kinds = {each.unit for each in sides.values()}
+    if "block" in kinds:
+        return {key: each.in_blocks() for key, each in sides.items()}
+    return (
+        {key: replace(each, unit="document") for key, each in sides.items()}
+        if len(kinds) > 1
+        else sides
+    )

@@ -35,8 +35,12 @@ def with_matched_lengths(sides: Sides, seed: int) -> Sides:
     """Under `matched`, as many sentences as leave both sides the same histogram of lengths."""
     if not sides.matched:
         return sides
-    wanted, rng = common_histogram(*map(sides.strata, sides.both)), generator(seed, "matching")
-    return sides.narrowed(*(draw(side.lengths, wanted, rng) for side in sides.both))
+    rng = generator(seed, "matching")
+    while True:  # again where pairs were lost
+        wanted = common_histogram(*map(sides.strata, sides.both))
+        sides = sides.narrowed(*(draw(side.lengths, wanted, rng) for side in sides.both))
+        if len(sides.first) == len(sides.second) == wanted.sum():
+            return sides
 
 
 def share_kept(sides: Sides) -> float:
@@ -85,13 +89,18 @@ def for_test(sides: Sides, most: int, seed: int) -> Sides:
     even_share = most // max(side.n_units for side in sides.both)
     cap = max(min(int(3 * shorter_mean), max(even_share, _USUAL_CAP)), _LOWEST_CAP)
 
-    def thinned(side: Side) -> np.ndarray:
-        quota, order = np.minimum(side.by_unit(), cap), rng.permutation(side.n_units)
-        quota[order[np.cumsum(quota[order]) - quota[order] >= most]] = 0
-        return draw(side.units, quota, rng)
+    def thinned(*together: Side) -> list[np.ndarray]:
+        quotas = np.minimum([side.by_unit() for side in together], cap)
+        order = rng.permutation(together[0].n_units)
+        sizes = quotas.mean(axis=0)[order]
+        quotas[:, order[np.cumsum(sizes) - sizes >= most]] = 0
+        return [draw(side.units, quota, rng) for side, quota in zip(together, quotas, strict=True)]
 
-    of_first = thinned(sides.first)
-    return sides.narrowed(of_first, of_first if sides.paired else thinned(sides.second))
+    if sides.aligned:
+        return sides.narrowed(*thinned(sides.first) * 2)
+    return sides.narrowed(
+        *thinned(*sides.both) if sides.paired else thinned(sides.first) + thinned(sides.second)
+    )
 
 
 def _with_like_units(sides: Sides, rng: np.random.Generator) -> Sides:

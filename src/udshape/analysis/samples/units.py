@@ -128,3 +128,21 @@ def _near_copies_joined(parts: np.ndarray, identity: Identity) -> np.ndarray:
     while (joined != joined[joined]).any():
         joined = joined[joined]
     return without_gaps(joined[parts])
+
+
+def paired_units(a: Forest, b: Forest, identities: tuple[Identity, Identity]) -> list[Units]:
+    """The documents that both corpora have a version of, with one number on both sides."""
+    names = sorted({*a.documents} & {*b.documents} - {""})
+    number = {name: place for place, name in enumerate(names)}
+    sides, sums = [], np.zeros(len(names), np.int64)
+    for forest, identity in zip((a, b), identities, strict=True):
+        parts = np.array([number.get(name, len(names)) for name in forest.documents])
+        trees = np.flatnonzero((parts < len(names)) & ~_repeated_within(parts, identity))
+        trees = trees[np.argsort(identity.contents[trees], kind="stable")]
+        sides.append((trees, parts[trees]))
+        sums += mixed(_sums(parts[trees], identity.contents[trees]), 0)
+    is_copy, by_content = _earlier(sums) > 0, without_gaps(sums)
+    return [
+        Units("document", trees[~is_copy[own]], by_content[own[~is_copy[own]]])
+        for trees, own in sides
+    ]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Mapping
+from functools import partial
 from typing import TYPE_CHECKING
 
 from udshape.analysis.comparing.comparison import Comparison, comparisons
@@ -11,20 +12,29 @@ from udshape.analysis.comparing.corpora import Corpora
 from udshape.analysis.comparing.options import Options
 from udshape.analysis.explaining.explanations import Explanation, explanation
 from udshape.analysis.inference.metrics import CONSTRUCTIONS
+from udshape.analysis.samples.permutations import SIGNIFICANCE
 from udshape.analysis.samples.schemes import label_note
 from udshape.analysis.samples.sides import Sides
+from udshape.api.results import Table
 from udshape.errors import UdshapeError
+from udshape.figures import drawn_by
 from udshape.formats.arguments import Trees, given_trees, named_trees
 from udshape.formats.files import PathLike
+from udshape.trees import SYNTAX
+from udshape.wording import counted
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from udshape.models.model import Model
 
 
-def _two(a: Trees, b: Trees, options: Options) -> Corpora:
-    return Corpora({"reference": given_trees(a), "other": given_trees(b)}, options)
+def _two(a: Trees, b: Trees, options: Options, columns: Collection[str] = SYNTAX) -> Corpora:
+    """Groups keep their names."""
+    forests = [given_trees(each, columns) for each in (a, b)]
+    names = [forests[0].name or "reference", forests[1].name or "other"]
+    return Corpora(
+        dict(zip(names if names[0] != names[1] else ["reference", "other"], forests, strict=True)),
+        options,
+    )
 
 
 def _names(labels: object) -> list[str]:
@@ -41,6 +51,7 @@ def compare(
     metric: str = "auto",
     lengths: str = "all",
     drop_punctuation: bool = False,
+    pair_by: str | None = None,
     sample_size: int | None = None,
     trials: int = 10,
     model: Model | PathLike | None = None,
@@ -51,12 +62,14 @@ def compare(
 
     `metric` is constructions, embedding, ted, ted-relations, ted-tags, ted-embedding, kernel or
     pq-gram; auto is the first where both have labels of one scheme, and else the second. `lengths`
-    is all, matched or a window such as "10-20". `sample_size` is an upper bound.
+    is all, matched or a window such as "10-20". `sample_size` is an upper bound. `pair_by` is
+    a comment whose values pair the documents of the two.
     """
     options = Options.given(
         metric=metric,
         lengths=lengths,
         drop_punctuation=drop_punctuation,
+        pair_by=pair_by,
         sample_size=sample_size,
         trials=trials,
         model=model,
@@ -89,7 +102,7 @@ def explain(
     return explanation(Sides.of(reference, other, options.lengths), corpora.metric, options.seed)
 
 
-def matrix(corpora: Mapping[str, Trees], **options: object) -> pd.DataFrame:
+def matrix(corpora: Mapping[str, Trees], **options: object) -> Table:
     """All pairs of the named corpora, one row each, under the options of `compare`."""
     from udshape.analysis.comparing.all_pairs import matrix_of
 
@@ -98,8 +111,13 @@ def matrix(corpora: Mapping[str, Trees], **options: object) -> pd.DataFrame:
     checked = Options.given(**options)
     forests = named_trees(corpora, "corpus")
     table, remarks = matrix_of(Corpora(forests, checked))
-    table.attrs["notes"] = remarks
-    return table
+    n_differ = int((table.q_value < SIGNIFICANCE).sum())
+    conclusion = (
+        f"{n_differ:,} of {counted(len(table), 'pair')} differ (q < {SIGNIFICANCE}), "
+        f"by the metric {table.metric[0]}."
+    )
+    table.attrs |= {"conclusion": conclusion, "notes": remarks}
+    return Table.of(table, drawn_by("heat_maps", "clustered_heat_map"))
 
 
 def constructions(
@@ -110,23 +128,39 @@ def constructions(
     tags: str | Collection[str] = (),
     relations: str | Collection[str] = (),
     subtypes: bool = False,
+    labels: str | Collection[str] = (),
+    pair_by: str | None = None,
     lengths: str = "all",
     drop_punctuation: bool = False,
     seed: int = 0,
-) -> pd.DataFrame:
+) -> Table:
     """A row for every construction of up to `size` words, with the findings first.
 
     Ratios are of `b` over the reference `a`. `tags` and `relations` keep the constructions that
-    have one of them, and `subtypes` tells `obl:tmod` from `obl`.
+    have one of them, and `subtypes` tells `obl:tmod` from `obl`. `labels` tell words apart: "tag"
+    unless given, "lemma", or features such as "Case".
     """
     from udshape.analysis.explaining.contrasts import contrasts, table
 
     options = Options.given(
-        metric=CONSTRUCTIONS.name, lengths=lengths, drop_punctuation=drop_punctuation, seed=seed
+        metric=CONSTRUCTIONS.name,
+        lengths=lengths,
+        drop_punctuation=drop_punctuation,
+        pair_by=pair_by,
+        seed=seed,
     )
-    [findings] = contrasts(_two(a, b, options), size=size, subtypes=subtypes)
+    [findings] = contrasts(
+        _two(a, b, options, (*SYNTAX, "lemma", "feats") if labels else SYNTAX),
+        size=size,
+        subtypes=subtypes,
+        labels=_names(labels),
+    )
     found = table(findings.rows(findings.ranked(_names(tags), _names(relations))))
     sides = findings.sides
     notes = [label_note(sides.reference, sides.other), overlap_note(sides)]
     found.attrs |= {"unit": sides.unit, "paired": sides.paired, "notes": list(filter(None, notes))}
-    return found
+    found.attrs["conclusion"] = (
+        f"{sides.names[1]} against {sides.names[0]}: {found.listed.sum():,} of "
+        f"{counted(len(found), 'construction')} are findings. Rates are per 100 words."
+    )
+    return Table.of(found, partial(drawn_by("forest_plot", "top_findings"), names=sides.names))

@@ -1,0 +1,181 @@
+"""Finding a request's matches: nodes are bound one by one, for many partial matches at once."""
+
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from itertools import pairwise
+
+import numpy as np
+
+from udshape.errors import UdshapeError
+from udshape.queries.clauses import SENTENCE, Block, Distance, Edge, Key, Link, Request, Rows
+from udshape.queries.graph import Graph
+from udshape.trees.heads import offsets_of
+from udshape.trees.labels import Labels
+
+_ROWS_AT_A_TIME = 500_000
+MOST_ROWS, MOST_ROWS_A_WORD = 200_000_000, 200  # whichever allows more
+_ORIGIN = " origin"
+NO_VALUE = "(none)"
+
+
+class Matcher:
+    def __init__(self, request: Request, graph: Graph) -> None:
+        self.request, self.graph = request, graph
+        self._limit, self._n_tried = max(MOST_ROWS, MOST_ROWS_A_WORD * graph.size), 0
+        outer = (SENTENCE, *request.pattern.nodes)
+        self._pattern = _Plan(request.pattern, graph, [SENTENCE])
+        self._filters = [_Plan(block, graph, outer) for block in request.filters]
+        self._whether = request.whether and _Plan(request.whether, graph, outer)
+
+    def batches(self) -> Iterator[Rows]:
+        """All the matches, in the order of their sentences."""
+        for rows, share in self._extended(self._pattern, {SENTENCE: self.graph.anchors}, 1.0):
+            for plan in self._filters:
+                rows = _chosen(rows, self._extends(plan, rows, share) != plan.block.negated)
+            yield rows
+
+    def whether(self, rows: Rows) -> np.ndarray:
+        assert self._whether
+        return self._extends(self._whether, rows, 1.0)
+
+    def _extends(self, plan: "_Plan", rows: Rows, share: float) -> np.ndarray:
+        found = np.zeros(len(rows[SENTENCE]), bool)
+        for longer, _ in self._extended(plan, rows | {_ORIGIN: np.arange(len(found))}, share):
+            found[longer[_ORIGIN]] = True
+        return found
+
+    def _extended(
+        self, plan: "_Plan", rows: Rows, share: float, step: int = 0
+    ) -> Iterator[tuple[Rows, float]]:
+        """Depth first, so that memory is bounded.
+
+        `share` is the part of all the work that `rows` are.
+        """
+        rows = plan.checked(rows, step)
+        if step == len(plan.order):
+            yield rows, share
+            return
+        candidates, starts, ends = plan.candidates(rows, step)
+        before = offsets_of(np.maximum(ends - starts, 0))
+        self._n_tried += before[-1]
+        if self._n_tried > self._limit or before[-1] / share > 5 * self._limit:
+            raise UdshapeError(
+                f"The request has over {self._limit:,} partial matches, which is the limit. Join "
+                "its nodes by edges or by <, or give them features."
+            )
+        cuts = np.searchsorted(before, np.arange(0, before[-1], _ROWS_AT_A_TIME), "right") - 1
+        for first, last in pairwise([*np.unique(cuts).tolist(), len(starts)]):
+            row = np.repeat(np.arange(first, last), np.diff(before[first : last + 1]))
+            nodes = candidates[starts[row] + np.arange(before[first], before[last]) - before[row]]
+            longer = _chosen(rows, row) | {plan.order[step]: nodes}
+            yield from self._extended(plan, longer, share * len(row) / before[-1], step + 1)
+
+
+def _chosen(rows: Rows, chosen: np.ndarray) -> Rows:
+    return {name: nodes[chosen] for name, nodes in rows.items()}
+
+
+class _Plan:
+    """The order in which a block's nodes are bound: those with the fewest choices first."""
+
+    def __init__(self, block: Block, graph: Graph, bound: Sequence[str]) -> None:
+        self.block, self.graph, self.bound = block, graph, list(bound)
+        self.links = [clause for clause in block.clauses if isinstance(clause, Link)]
+        self.allowed = {name: np.ones(graph.size, bool) for name in block.nodes}
+        for clause in block.clauses:
+            if not isinstance(clause, Link):
+                self.allowed[clause.node] = clause.nodes(graph) & self.allowed.get(
+                    clause.node, True
+                )
+        self.order: list[str] = []
+        self._indexes: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        sizes = {name: np.count_nonzero(self.allowed[name]) for name in block.nodes}
+        while left := [name for name in block.nodes if name not in self.order]:
+            self.order.append(min(left, key=lambda name: (self._choices(name), sizes[name])))
+
+    def _links(self, name: str, step: int) -> list[Link]:
+        """Those that can be checked once `name` is bound at this step."""
+        known = {*self.bound, *self.order[:step], name}
+        return [link for link in self.links if name in link.names and known >= {*link.names}]
+
+    def _choices(self, name: str) -> int:
+        def rank(link: Link) -> int:
+            if isinstance(link, Edge):
+                return link.names.index(name)
+            return 1 if isinstance(link, Distance) and link.comparison == "=" else 2
+
+        return min(map(rank, self._links(name, len(self.order))), default=3)
+
+    def candidates(self, rows: Rows, step: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Nodes, and for each row the run of them that the next name may stand for."""
+        name, graph = self.order[step], self.graph
+        links = [link for link in self._links(name, step) if len({*link.names}) > 1]
+        edges = sorted(
+            (link.names.index(name), link.names) for link in links if isinstance(link, Edge)
+        )
+        is_dependent = bool(edges and edges[0][0])
+        if step not in self._indexes:
+            nodes = np.flatnonzero(self.allowed[name])
+            if is_dependent:
+                nodes = nodes[np.argsort(graph.heads[nodes], kind="stable")]
+            sorted_by = graph.heads[nodes] if is_dependent else nodes
+            self._indexes[step] = (
+                nodes,
+                offsets_of(np.bincount(sorted_by, minlength=graph.size + 1)),
+            )
+        nodes, before = self._indexes[step]
+        if edges:
+            head, dependent = edges[0][1]
+            heads = rows[head] if is_dependent else graph.heads[rows[dependent]]
+            return nodes, before[heads], before[heads + 1]
+        first = rows[SENTENCE]
+        last = graph.ends[graph.trees[first]] - 1
+        for link in links:
+            if isinstance(link, Distance):
+                least, most = np.clip(link.bounds, -graph.size, graph.size).astype(int)
+                is_second = link.names[1] == name
+                other = rows[link.names[not is_second]]
+                first = np.maximum(first, other + (least if is_second else -most))
+                last = np.minimum(last, other + (most if is_second else -least))
+        return nodes, before[first.clip(max=graph.size)], before[(last + 1).clip(0)]
+
+    def checked(self, rows: Rows, step: int) -> Rows:
+        """The rows that pass what has become checkable, now that `step` nodes are bound."""
+        if step:
+            name, links = self.order[step - 1], self._links(self.order[step - 1], step - 1)
+            # Two names stand for two nodes, unless one ends in $.
+            others = [n for n in (*self.bound[1:], *self.order[: step - 1]) if "$" not in n + name]
+            passes = [rows[name] != rows[other] for other in others]
+        else:
+            links = [link for link in self.links if {*self.bound} >= {*link.names}]
+            passes = [self.allowed[name][rows[name]] for name in self.bound if name in self.allowed]
+        passes += [link.holds(self.graph, *(rows[name] for name in link.names)) for link in links]
+        return _chosen(rows, reduce(np.logical_and, passes)) if passes else rows
+
+
+def key_values(keys: Sequence[Key], graph: Graph, rows: Rows) -> Labels:
+    """Each match's group."""
+    found = None
+    for key in keys:
+        nodes = np.array([rows[name] for name in key.nodes])
+        if not isinstance(key.what, str):
+            labels = graph.feature(key.what.feature)[nodes[0]]
+            used, codes = np.unique(labels.codes, return_inverse=True)
+            names = [labels.names[code] or NO_VALUE for code in used]
+        elif key.what == "order":
+            used, codes = np.unique(nodes.argsort(axis=0), axis=1, return_inverse=True)
+            names = [" << ".join(key.nodes[n] for n in order) for order in used.T]
+        else:
+            delta = nodes[1] - nodes[0]
+            used, codes = np.unique(
+                np.abs(delta) if key.what == "length" else delta, return_inverse=True
+            )
+            names = list(map(str, used))
+        if found:
+            used, codes = np.unique(
+                found.codes.astype(np.int64) * len(names) + codes, return_inverse=True
+            )
+            names = [f"{found.names[n // len(names)]}, {names[n % len(names)]}" for n in used]
+        found = Labels.of(codes.ravel(), names)
+    assert found
+    return found
