@@ -20,6 +20,7 @@ include: "rules/distances.smk"
 include: "rules/evaluation.smk"
 include: "rules/tables.smk"
 include: "rules/figures.smk"
+include: "rules/atlas.smk"
 
 
 rule all:
@@ -39,6 +40,13 @@ rule paper:
         rules.generation.output,
         rules.reproduction.output,
         expand(FIGURE, figure=targets.figures),
+    localrule: True
+
+
+rule atlas:
+    input:
+        rules.atlas_tables.output,
+        rules.atlas_figures.output,
     localrule: True
 
 

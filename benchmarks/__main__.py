@@ -21,6 +21,13 @@ NAMES = [
     "power",
     "matrix",
     "constructions",
+    "questions",
+    "counting",
+    "biber",
+    "scoring",
+    "memory",
+    "atlas",
+    "release",
     "report",
     "generation",
 ]

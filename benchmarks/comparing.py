@@ -7,11 +7,8 @@ import numpy as np
 
 from benchmarks.tools import (
     Row,
-    best_seconds,
     process,
-    process_with_output,
     two_samples,
-    with_release,
 )
 from udshape import Forest, read_trees
 from udshape.formats.conllu.writer import write_conllu
@@ -34,21 +31,6 @@ def _in_documents(forest: Forest, n_documents: int) -> Forest:
 
 
 def rows(ud_dir: Path, scratch: Path) -> Iterator[Row]:
-    pair = [read_trees(ud_dir / f"UD_{name}") for name in ("English-EWT", "Norwegian-Bokmaal")]
-    command = _command(scratch, [forest[:2000] for forest in pair])
-    release = with_release(scratch)
-    ours, theirs = best_seconds(
-        lambda: process(*command),
-        lambda: process_with_output(*command, environment=release),
-        repeats=3,
-    )
-    yield Row(
-        "`udshape compare`, two files of 2,000 sentences",
-        f"{ours:.1f} s",
-        f"release {theirs:.1f} s",
-        theirs / ours,
-    )
-
     halves = two_samples(read_trees(ud_dir / "UD_Icelandic-IcePaHC"), 20_000)
     for metric in ("embedding", "constructions"):
         small, long, many = (

@@ -1,15 +1,18 @@
 """Timing, and the rows of the table."""
 
+import json
 import os
+import re
 import subprocess
 import sys
 import tarfile
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from xopen import xopen
 
 from udshape import Forest
 
@@ -71,6 +74,33 @@ def with_release(scratch: Path) -> dict[str, str]:
         with tarfile.open(archive) as tar:
             tar.extractall(folder, filter="data")
     return os.environ | {"PYTHONPATH": str(folder / "src")}
+
+
+def in_peers_python(program: str, *arguments: object) -> Any:
+    """The JSON that a program prints in Python 3.12, which treesearch needs, with pybiber too."""
+    python = ROOT / "build/peers/bin/python"
+    if not python.exists():
+        create = ["micromamba", "create", "-qy", "-c", "conda-forge", "-p", python.parents[1]]
+        subprocess.run([*create, "python=3.12", "pip"], check=True, stdout=sys.stderr)
+        subprocess.run(
+            [python, "-m", "pip", "-q", "install", "treesearch-ud", "pybiber"], check=True
+        )
+    command = [python, "-I", "-c", program, *map(str, arguments)]
+    return json.loads(subprocess.check_output(command).splitlines()[-1])
+
+
+def text_of(*files: Path) -> str:
+    return "".join(xopen(file, threads=0).read() for file in files)
+
+
+def million_words(ud_dir: Path) -> str:
+    """EWT four times, without enhanced edges. Each copy has ids and a last word of its own."""
+    text = text_of(*sorted(ud_dir.glob("UD_English-EWT/*.conllu*")))
+    text = re.sub(r"(?m)^\d+\.\d+\t.*\n", "", text)
+    text = re.sub(r"(?m)^((?:[^\t\n]*\t){8})[^\t\n]*", r"\1_", text)
+    renamed = (re.sub(r"(?m)^(# (sent_id|newdoc id) = )", rf"\g<1>{n}", text) for n in range(4))
+    last_word = re.compile(r"(?m)^(\d+\t[^\t]*)(.*\n\n)")
+    return "".join(last_word.sub(rf"\g<1>{n}\2", copy) for n, copy in enumerate(renamed))
 
 
 def two_samples(forest: Forest, size: int, seed: int = 0) -> tuple[Forest, Forest]:

@@ -8,6 +8,7 @@ from udshape.errors import UdshapeError
 if TYPE_CHECKING:
     from udshape.analysis.scoring.evaluation import evaluate
     from udshape.analysis.search.nearest_sentences import neighbors
+    from udshape.api.atlas import atlas, typology
     from udshape.api.comparing import compare, constructions, explain, matrix
     from udshape.api.counting import count, matches, profile
     from udshape.distances.ted import ted_matrix
@@ -20,6 +21,8 @@ __version__ = "0.2.0"
 # Imported on first use: torch, Numba and POT take seconds to load.
 _HOMES = {
     "Forest": "formats.reading",
+    "atlas": "api.atlas",
+    "typology": "api.atlas",
     "compare": "api.comparing",
     "constructions": "api.comparing",
     "count": "api.counting",

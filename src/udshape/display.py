@@ -37,7 +37,5 @@ def as_text(sentences: Iterable[str], rows: Any) -> str:
 
 def as_html(sentences: Iterable[str], rows: Any, table: str = "") -> str:
     paragraphs = "".join(f"<p>{escape(text)}</p>" for text in _said(sentences, rows))
-    return (
-        f"<div "
-        f"{NO_MATHEMATICS}>{paragraphs}{table or _cells(rows, 100).to_html(index=False, border=0)}</div>"
-    )
+    table = table or _cells(rows, 100).to_html(index=False, border=0)
+    return f"<div {NO_MATHEMATICS}>{paragraphs}{table}</div>"

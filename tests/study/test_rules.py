@@ -21,7 +21,7 @@ def test_each_rule_has_a_log_and_a_script_of_its_own_name():
     used = set()
     for stage in (ROOT / "rules").glob("*.smk"):
         rules = re.findall(
-            r"(?m)^(?:use rule \w+ as|rule) (\w+).*\n((?: .*\n)+)", stage.read_text()
+            r"(?m)^(?:use rule \w+ as|rule|checkpoint) (\w+).*\n((?: .*\n)+)", stage.read_text()
         )
         for name, body in rules:
             if name != "fetch":  # it only asks for other rules' outputs

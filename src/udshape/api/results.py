@@ -13,10 +13,7 @@ if TYPE_CHECKING:
 
 
 class Table(pd.DataFrame):
-    """A DataFrame.
-
-    What is derived from it is a plain one, for which the conclusion may not hold.
-    """
+    """A DataFrame. What is derived from it is a plain one, as the conclusion may not hold."""
 
     _metadata = ["_draw"]  # noqa: RUF012
     _draw: Callable[..., None] | None = None
@@ -35,14 +32,17 @@ class Table(pd.DataFrame):
     def conclusion(self) -> str:
         return self.attrs.get("conclusion", "")
 
+    def draw(self, figure: "Figure", rows: pd.DataFrame) -> None:
+        if self._draw is None:
+            raise UdshapeError("This table has no figure")
+        self._draw(figure, rows)
+
     def figure(self) -> "Figure":
         """What the command's `-o` saves, as a matplotlib figure."""
         from udshape.figures.saving import new_figure
 
-        if self._draw is None:
-            raise UdshapeError("This table has no figure")
         with new_figure() as figure:
-            self._draw(figure, self)
+            self.draw(figure, self)
         return figure
 
     def _said(self) -> list[str]:

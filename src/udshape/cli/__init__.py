@@ -7,6 +7,7 @@ import typer
 
 from udshape import __version__
 from udshape.cli import (
+    atlas,
     compare,
     constructions,
     convert,
@@ -34,6 +35,7 @@ app = typer.Typer(
 for command in (
     *(compare.compare, constructions.constructions, matrix.matrix, report.report),
     *(counting.count, counting.matches, counting.profile, evaluate.evaluate, convert.convert),
+    *(atlas.atlas, atlas.typology),
     *(parse.parse, inspect.inspect, neighbors.neighbors, embed.embed, train.train),
 ):
     app.command()(with_shared_options(command))

@@ -18,21 +18,36 @@ if TYPE_CHECKING:
 
 
 @dataclass
-class Choosing(Reader):
-    """Which sentences take part, in which corpora and units."""
+class Filtering(Reader):
+    """Which sentences take part, in which units."""
+
+    where: Annotated[
+        list[str] | None,
+        Option(
+            metavar="KEY=PATTERN",
+            help="Keep the sentences whose comment has this. May be repeated.",
+        ),
+    ] = None
+    documents: flags.Documents = None
+
+    def filtered(self, paths: Sequence[str]) -> dict[str, "Forest"]:
+        from udshape.analysis.samples.choosing import where, with_named_documents
+
+        found = where(with_named_documents(self.corpora(paths), self.documents), self.where or ())
+        if empty := [name for name, forest in found.items() if self.where and not len(forest)]:
+            raise UdshapeError(f"--where leaves no sentence of {empty[0]}")
+        return found
+
+
+@dataclass
+class Choosing(Filtering):
+    """And in which corpora."""
 
     by: Annotated[
         str | None,
         Option(
             metavar="KEY[=PATTERN]",
             help="A corpus for each value of this comment, or for what the pattern matches in it.",
-        ),
-    ] = None
-    where: Annotated[
-        list[str] | None,
-        Option(
-            metavar="KEY=PATTERN",
-            help="Keep the sentences whose comment has this. May be repeated.",
         ),
     ] = None
     merge: Annotated[
@@ -45,7 +60,6 @@ class Choosing(Reader):
     against: Annotated[str | None, Option(help="The name of the reference, such as a group.")] = (
         None
     )
-    documents: flags.Documents = None
     pair_by: Annotated[
         str | None,
         Option(
@@ -54,17 +68,11 @@ class Choosing(Reader):
     ] = None
 
     def chosen(self, paths: Sequence[str]) -> dict[str, "Forest"]:
-        from udshape.analysis.samples.choosing import groups, where, with_named_documents
+        from udshape.analysis.samples.choosing import groups
 
         if self.documents and self.pair_by not in (None, self.documents):
             raise UdshapeError("--pair-by names the documents too, so it takes no --documents")
-        self.inputs = where(
-            with_named_documents(self.corpora(paths), self.documents), self.where or ()
-        )
-        if empty := [
-            name for name, forest in self.inputs.items() if self.where and not len(forest)
-        ]:
-            raise UdshapeError(f"--where leaves no sentence of {empty[0]}")
+        self.inputs = self.filtered(paths)
         return groups(self.inputs, self.by, self.merge or ())
 
 

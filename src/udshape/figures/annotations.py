@@ -15,7 +15,7 @@ _CROSSING = 100  # a name moves this many points farther rather than cross somet
 _BOX = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.9, "linewidth": 0}
 
 
-def label(axes: Axes, places: pd.DataFrame, mark_size: float) -> None:
+def label(axes: Axes, places: pd.DataFrame, mark_size: float, type_size: float = 9) -> None:
     """Name each row of `places`, with a line to its mark. The layout must be final."""
     point = axes.figure.dpi / 72
     centres, reach = axes.transData.transform(places.to_numpy()), 0.6 * mark_size * point
@@ -26,12 +26,21 @@ def label(axes: Axes, places: pd.DataFrame, mark_size: float) -> None:
     for i in np.argsort(-crowding, kind="stable"):
         centre, place = centres[i], places.iloc[i]
         text = axes.text(
-            place.x, place.y, places.index[i], ha="center", va="center", size=9, bbox=_BOX, zorder=6
+            place.x,
+            place.y,
+            places.index[i],
+            ha="center",
+            va="center",
+            size=type_size,
+            bbox=_BOX,
+            zorder=6,
         )
-        half = np.array(text.get_window_extent().size) / 2 + 2.5 * point
+        half = np.array(text.get_window_extent().size) / 2 + type_size / 3.6 * point
         obstacles = taken[:i] + taken[i + 1 :]
         best, least = None, np.inf
         for gap in _GAPS:
+            if gap >= least:
+                break
             for spot in centre + _DIRECTIONS * (half + reach + gap * point):
                 box = Bbox([spot - half, spot + half])
                 if gap >= least or box.count_overlaps(taken):
@@ -51,4 +60,4 @@ def label(axes: Axes, places: pd.DataFrame, mark_size: float) -> None:
             to_data = axes.transData.inverted().transform
             text.set_position(tuple(to_data(spot)))
             x, y = to_data(line.vertices).T
-            axes.add_artist(Line2D(x, y, color="black", linewidth=0.7, zorder=4))
+            axes.add_artist(Line2D(x, y, color="black", linewidth=type_size / 13, zorder=4))

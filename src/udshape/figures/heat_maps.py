@@ -49,7 +49,7 @@ def clustered_heat_map(figure: Figure, pairs: pd.DataFrame, title_inches: float 
 
     bottom = _LEGEND + 0.25
     tree = axes_at(_MARGIN, bottom, tree_inches - 0.03, rows)
-    _draw_tree(tree, root, square(pairs, "support").to_numpy(), _SMALL_TYPE)
+    draw_tree(tree, root, square(pairs, "support").to_numpy(), _SMALL_TYPE)
     tree.axis("off")
     axes, shown = axes_at(_MARGIN + tree_inches, bottom, side, rows), np.ix_(order, order)
     values = excess.to_numpy()[shown]
@@ -98,7 +98,7 @@ def _mark_cells(
             axes.text(column, row, "\n".join(lines), style)
 
 
-def _draw_tree(axes: Axes, root: ClusterNode, support: np.ndarray, type_size: float) -> None:
+def draw_tree(axes: Axes, root: ClusterNode, support: np.ndarray, type_size: float) -> None:
     """Leaf i is at height i. A join's support stands between its two clusters, where no line is."""
     height = {leaf: float(place) for place, leaf in enumerate(root.pre_order())}
     for node in joins(root):
@@ -135,7 +135,7 @@ def language_tree(figure: Figure, table: pd.DataFrame, styles: Styles) -> None:
     root = dendrogram(excess.to_numpy())
     figure.set_size_inches((8, 2 + 0.25 * len(excess)))
     axes, names = figure.subplots(), list(excess.index[root.pre_order()])
-    _draw_tree(axes, root, square(pairs, "support").to_numpy(), type_size=8)
+    draw_tree(axes, root, square(pairs, "support").to_numpy(), type_size=8)
     for place, name in enumerate(names):
         axes.plot(0, place, color=styles[name][0], marker=styles[name][1], clip_on=False)
     axes.spines[["left", "right", "top"]].set_visible(False)

@@ -21,7 +21,7 @@ from udshape.trees.groups import blanks
 from udshape.trees.heads import are_trees, offsets_of
 from udshape.trees.labels import Labels
 
-FORMAT_VERSIONS = {"trees": 3, "embeddings": 1}
+FORMAT_VERSIONS = {"trees": 3, "embeddings": 1, "atlas": 1}
 FAULTS = (pa.ArrowException, OSError, ValueError, KeyError)  # what a damaged file raises
 _COMMENT = "# "  # starts the name of each comment's column
 # The file's name for each of a forest's columns. A tree's words are joined by tabs.

@@ -5,7 +5,7 @@ import gzip
 import re
 import tarfile
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
@@ -83,22 +83,41 @@ def _refuse_escapes(archive: PathLike, names: Iterable[str]) -> None:
             )
 
 
-def unpack_treebank(archive: PathLike, treebank: str, folder: PathLike, *, release: bool) -> None:
-    """Take one treebank's CoNLL-U files and licence out of a UD `release`, or a tag's archive."""
-    with _unpacking(archive, folder) as scratch, _gunzipped(archive) as stream:
+def _unpack(archive: PathLike, folder: Path, new_name: Callable[[PurePosixPath], str]) -> None:
+    """The trees, licences and READMEs that are given a name."""
+    with _gunzipped(archive) as stream:
         with tarfile.open(fileobj=stream, mode="r:") as tar:
             for member in tar:
                 _refuse_escapes(archive, [member.name, member.linkname])
                 entry = PurePosixPath(member.name)
-                # A tag's only folder may have a later name of the treebank.
-                ours = entry.parent.name == f"UD_{treebank}" if release else len(entry.parts) == 2
-                if ours and member.isfile() and entry.suffix in (".conllu", ".txt", ".md"):
-                    tar.extract(member.replace(name=entry.name), scratch, filter="data")
+                is_wanted = member.isfile() and entry.suffix in (".conllu", ".txt", ".md")
+                if is_wanted and (name := new_name(entry)):
+                    tar.extract(member.replace(name=name), folder, filter="data")
         stream.read()  # gzip checks its CRC only at the very end
+
+
+def unpack_treebank(archive: PathLike, treebank: str, folder: PathLike, *, release: bool) -> None:
+    """Take one treebank out of a UD `release`, or a tag's archive."""
+
+    def new_name(entry: PurePosixPath) -> str:
+        # A tag's only folder may have a later name of the treebank.
+        ours = entry.parent.name == f"UD_{treebank}" if release else len(entry.parts) == 2
+        return entry.name * ours
+
+    with _unpacking(archive, folder) as scratch:
+        _unpack(archive, scratch, new_name)
         if not any(scratch.glob("*.conllu")):
             raise UdshapeError(
                 f"{archive} has no treebank UD_{treebank}. Check its name and release."
             )
+
+
+def unpack_release(archive: PathLike, folder: PathLike) -> None:
+    def new_name(entry: PurePosixPath) -> str:
+        return f"{entry.parent.name}/{entry.name}" * entry.parent.name.startswith("UD_")
+
+    with _unpacking(archive, folder) as scratch:
+        _unpack(archive, scratch, new_name)
 
 
 def unpack_spacy_model(wheel: PathLike, folder: PathLike) -> None:

@@ -43,6 +43,11 @@ class Sweeps(Settings):
     alpha: list[NonNegativeFloat] = Field(default=[0, 0.1, 0.3, 0.5, 0.6, 0.8, 1], min_length=1)
 
 
+class AtlasSettings(Settings):
+    folders: list[str] = Field(default_factory=list)
+    facts: str | None = None
+
+
 class Config(Settings):
     results_dir: str = Field(default="results", min_length=1)
     cache_dir: str = Field(default="resources", min_length=1)
@@ -85,6 +90,7 @@ class Config(Settings):
     timed_pairs: PositiveInt = 1000
     distances: Distances = Distances()
     sweeps: Sweeps = Sweeps()
+    atlas: AtlasSettings = AtlasSettings()
 
     allow_paid: bool = False
     max_requests: NonNegativeInt | None = None

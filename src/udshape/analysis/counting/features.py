@@ -106,7 +106,7 @@ def read_features(features: PathLike) -> dict[str, Feature]:
     found = read_features(include) if include else {}
     for name, given in entries.items():
         try:
-            found[name] = _feature(given, is_shipped=features in SHIPPED)
+            found[name] = feature_of(given, is_shipped=features in SHIPPED)
         except UdshapeError as error:
             raise UdshapeError(f"{features}, feature {name}: {error}") from None
     if not found:
@@ -114,7 +114,7 @@ def read_features(features: PathLike) -> dict[str, Feature]:
     return found
 
 
-def _feature(given: object, *, is_shipped: bool) -> Feature:
+def feature_of(given: object, *, is_shipped: bool) -> Feature:
     entry = _Entry.checked(given if isinstance(given, dict) else {"request": given})
     if bool(entry.measure) == bool(entry.request):
         raise UdshapeError("give it either a request or a measure")
