@@ -36,6 +36,8 @@ checkpoint unpack_release:
     resources:
         mem_mb=memory(500),
         runtime=minutes(30),
+    params:
+        code=code_of(f"{SCRIPTS}/atlas/unpack_release.py"),
     script:
         f"{SCRIPTS}/atlas/unpack_release.py"
 

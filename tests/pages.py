@@ -5,6 +5,9 @@ import io
 import re
 from xml.etree import ElementTree
 
+from helpers import ROOT
+
+AXE = ROOT / "node_modules/axe-core/axe.min.js"
 DESKTOP = {"viewport": {"width": 1300, "height": 900}}
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
 MARKUP = '</script><img src=x onerror=alert(1)>"&amp;<!--'
@@ -13,6 +16,49 @@ FORMULA = "=1+1"
 ARABIC = ["BBC", "قالت", "إن", "الولد", "ذهب", "."]
 HEBREW_FIRST = ["שלום", "means", "peace", "and", "also", "hello"]
 JAPANESE = ["猫", "が", "眠る"]
+WRITTEN = re.sub(
+    r"(?m)^\d.*",
+    lambda row: row[0].replace(" ", "\t"),
+    """\
+# newdoc id = d
+# email = someone@example.org
+# sent_id = en
+# text = I don't.
+1 I I PRON _ Case=Nom 2 nsubj _ _
+2 do do AUX _ _ 0 root _ SpaceAfter=No
+3 n't not PART _ _ 2 advmod _ SpaceAfter=No
+4 . . PUNCT _ _ 2 punct _ _
+
+# sent_id = fr
+# text = L'homme du café.
+1 L' le DET _ _ 2 det _ SpaceAfter=No
+2 homme homme NOUN _ _ 0 root _ _
+3-4 du _ _ _ _ _ _ _ _
+3 de de ADP _ _ 5 case _ _
+4 le le DET _ _ 5 det _ _
+5 café café NOUN _ _ 2 nmod _ SpaceAfter=No
+6 . . PUNCT _ _ 2 punct _ _
+
+# sent_id = mixed
+# text = İstanbul, Straße went كَتَبَ कताब
+1 İstanbul İstanbul PROPN _ _ 0 root _ SpaceAfter=No
+2 , , PUNCT _ _ 1 punct _ _
+3 Straße Straße NOUN _ _ 1 dep _ _
+4 went go VERB _ _ 1 dep _ _
+5 كَتَبَ _ VERB _ _ 1 dep _ _
+6 कताब _ X _ _ 1 dep _ _
+
+""",
+)
+# What is typed, and what it marks.
+SEARCHES = {"don't": "don't", "don’t": "don't", "l'homme": "L'homme", "du": "du", "de": "du"}
+SEARCHES |= {
+    "cafe": "café",
+    "istanbul": "İstanbul",
+    "STRASSE": "Straße",
+    "كتب": "كَتَبَ",
+    "go": "went",
+}
 
 
 def saved(page, part, label):

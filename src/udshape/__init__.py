@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from udshape.api.atlas import atlas, typology
     from udshape.api.comparing import compare, constructions, explain, matrix
     from udshape.api.counting import count, matches, profile
+    from udshape.api.parsing import parse
+    from udshape.api.report import write_report
     from udshape.distances.ted import ted_matrix
     from udshape.distances.transport import wasserstein
     from udshape.formats.reading import Forest, read_trees
@@ -23,6 +25,8 @@ _HOMES = {
     "Forest": "formats.reading",
     "atlas": "api.atlas",
     "typology": "api.atlas",
+    "parse": "api.parsing",
+    "write_report": "api.report",
     "compare": "api.comparing",
     "constructions": "api.comparing",
     "count": "api.counting",

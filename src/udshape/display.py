@@ -39,3 +39,16 @@ def as_html(sentences: Iterable[str], rows: Any, table: str = "") -> str:
     paragraphs = "".join(f"<p>{escape(text)}</p>" for text in _said(sentences, rows))
     table = table or _cells(rows, 100).to_html(index=False, border=0)
     return f"<div {NO_MATHEMATICS}>{paragraphs}{table}</div>"
+
+
+class Shown:
+    """A result that is no table itself. It shows as the sentences and the table of `_shown`."""
+
+    def _shown(self) -> tuple[Iterable[str], Any]:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        return as_text(*self._shown())
+
+    def _repr_html_(self) -> str:
+        return as_html(*self._shown())

@@ -29,9 +29,10 @@ READERS = {
 
 def test_files_of_format_version_1_open():
     forest = read_trees(VERSION_1 / "trees.parquet")
-    assert forest.to_lists() == read_trees(STORIES)[:5].to_lists()
     assert forest.text(1) == "My aunt keeps bees on the roof of her bakery ."
     stored_table = pd.read_parquet(VERSION_1 / "trees.parquet")
+    assert forest.to_lists() == list(map(list, stored_table.heads))
+    assert forest.to_lists()[4] == [2, 3, 0, 5, 3, 8, 8, 5, 3]
     for column in ("words", "tags", "relations"):
         assert list(getattr(forest, column)) == list(stored_table[column])
     model, stored = (

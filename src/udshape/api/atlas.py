@@ -8,6 +8,7 @@ import pandas as pd
 from udshape.analysis.atlas.counts import Atlas
 from udshape.analysis.atlas.orders import ORDERS
 from udshape.analysis.atlas.placing import Placement
+from udshape.analysis.samples.prepared import Prepared
 from udshape.api.results import Table
 from udshape.errors import UdshapeError, unknown
 from udshape.figures import drawn_by
@@ -41,7 +42,7 @@ def atlas(
     """
     [(name, forest)] = named_trees([corpus], "corpus").items()
     names = [relatives] if isinstance(relatives, str) else relatives
-    found = Placement(name, forest, Atlas.read([atlas] if atlas else []), names)
+    found = Placement(Prepared.of(name, forest), Atlas.read([atlas] if atlas else []), names)
 
     def draw(figure: object, _: pd.DataFrame) -> None:
         treebanks = found.atlas.treebanks.assign(distance=found.nearest.distance)

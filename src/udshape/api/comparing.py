@@ -21,7 +21,7 @@ from udshape.figures import drawn_by
 from udshape.formats.arguments import Trees, given_trees, named_trees
 from udshape.formats.files import PathLike
 from udshape.trees import SYNTAX
-from udshape.wording import counted
+from udshape.wording import counted, listed
 
 if TYPE_CHECKING:
     from udshape.models.model import Model
@@ -113,8 +113,8 @@ def matrix(corpora: Mapping[str, Trees], **options: object) -> Table:
     table, remarks = matrix_of(Corpora(forests, checked))
     n_differ = int((table.q_value < SIGNIFICANCE).sum())
     conclusion = (
-        f"{n_differ:,} of {counted(len(table), 'pair')} differ (q < {SIGNIFICANCE}), "
-        f"by the metric {table.metric[0]}."
+        f"Among {listed(list(forests))}, the metric {table.metric[0]} tells {n_differ:,} of "
+        f"{counted(len(table), 'pair')} apart (q < {SIGNIFICANCE})."
     )
     table.attrs |= {"conclusion": conclusion, "notes": remarks}
     return Table.of(table, drawn_by("heat_maps", "clustered_heat_map"))

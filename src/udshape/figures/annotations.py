@@ -16,7 +16,7 @@ _BOX = {"boxstyle": "round,pad=0.15", "facecolor": "white", "alpha": 0.9, "linew
 
 
 def label(axes: Axes, places: pd.DataFrame, mark_size: float, type_size: float = 9) -> None:
-    """Name each row of `places`, with a line to its mark. The layout must be final."""
+    """Name each row of `places` that has a name, with a line to its mark, in the final layout."""
     point = axes.figure.dpi / 72
     centres, reach = axes.transData.transform(places.to_numpy()), 0.6 * mark_size * point
     taken = [Bbox([centre - reach, centre + reach]) for centre in centres]
@@ -24,6 +24,8 @@ def label(axes: Axes, places: pd.DataFrame, mark_size: float, type_size: float =
     # Crowded marks have the fewest ways out, so they choose first.
     crowding = ((cdist(centres, centres) + reach) ** -3).sum(axis=1)
     for i in np.argsort(-crowding, kind="stable"):
+        if not places.index[i]:
+            continue
         centre, place = centres[i], places.iloc[i]
         text = axes.text(
             place.x,

@@ -27,8 +27,8 @@ def _groups(treebanks: pd.DataFrame) -> dict[str, tuple[np.ndarray, str, str]]:
         members = (treebanks.family == family).to_numpy(copy=True)
         left &= ~members
         genera = treebanks.genus[members & (treebanks.genus != "") & (n == 0)].value_counts()
-        genera = genera[genera >= _FEWEST_IN_GROUP]
-        for genus, marker in zip(genera.index, MARKERS[1:], strict=False):
+        genera = genera[genera >= _FEWEST_IN_GROUP].sort_index().nlargest(len(MARKERS) - 1)
+        for genus, marker in zip(sorted(genera.index), MARKERS[1:], strict=False):
             found[genus] = (own := members & (treebanks.genus == genus).to_numpy()), colour, marker
             members = members & ~own
         found[f"other {family}" if len(genera) else family] = members, colour, "o"
@@ -47,10 +47,11 @@ def _points(figure: Figure, axes: Axes, treebanks: pd.DataFrame, legend: Any, nc
     figure.legend(loc=legend, ncols=ncols, frameon=False, fontsize=_TYPE, handletextpad=0)
 
 
-def _named(figure: Figure, axes: Axes, places: pd.DataFrame) -> None:
+def _named(figure: Figure, axes: Axes, places: pd.DataFrame, is_named: Any = True) -> None:
     """A language's only treebank goes by the language."""
     is_alone = ~places.language.duplicated(keep=False)
     names = places.language.where(is_alone, places.treebank.str.replace("_", " "))
+    names = names.where(np.resize(is_named, len(names)), "")
     figure.draw_without_rendering()
     figure.set_layout_engine("none")
     label(axes, places.set_index(names)[["x", "y"]], _MARK, _NAME_TYPE)
@@ -105,9 +106,9 @@ def typology(figure: Figure, table: pd.DataFrame) -> None:
     axes.set_ylabel(y_label, size=_TYPE)
     axes.tick_params(labelsize=_TYPE, width=0.5)
     axes.spines[["right", "top"]].set_visible(False)
-    if len(points) > _MOST_NAMED:
-        places = points[["x", "y"]].to_numpy()
-        places = places / np.ptp(places, axis=0).clip(1e-9)
-        room = np.sort(np.linalg.norm(places[:, None] - places, axis=2))[:, 2]
-        points = points.iloc[np.argsort(-room)[: _MOST_NAMED // 2]]
-    _named(figure, axes, points)
+    if len(points) <= _MOST_NAMED:
+        return _named(figure, axes, points)
+    places = points[["x", "y"]].to_numpy()
+    places = places / np.ptp(places, axis=0).clip(1e-9)
+    room = np.sort(np.linalg.norm(places[:, None] - places, axis=2))[:, 2]
+    return _named(figure, axes, points, room > np.sort(room)[-_MOST_NAMED // 2])

@@ -8,6 +8,7 @@ from udshape.formats.files import PathLike
 from udshape.formats.writing import write_text
 from udshape.report.contents import contents
 from udshape.report.page import page
+from udshape.report.questions import Asked
 from udshape.report.skipped import Skipped
 
 
@@ -19,9 +20,11 @@ def write_report(
     styles: Styles | None = None,
     skipped: Sequence[Skipped] = (),
     comments: Sequence[str] = (),
+    asked: Asked | None = None,
 ) -> None:
     """`points` bounds the sample of sentences. `skipped` is what never reached the corpora.
 
-    The page holds only the `comments` named, since others may be private.
+    The page holds only the `comments` named, since others may be private. Without `asked`,
+    as for samples of corpora, it has no scores, profile or atlas.
     """
-    write_text(path, page(contents(corpora, points, styles or {}, skipped, comments)))
+    write_text(path, page(contents(corpora, points, styles or {}, skipped, comments, asked)))

@@ -13,6 +13,7 @@ from udshape.figures.palette import COLOURS, REFERENCE_COLOUR, Styles
 from udshape.report import prose
 from udshape.report.details import Details
 from udshape.report.pairs import Pairs
+from udshape.report.questions import Asked, sections
 from udshape.report.sentences import Sentences
 from udshape.report.skipped import Skipped, on_comparing
 from udshape.trees.groups import ALONE
@@ -25,6 +26,7 @@ def contents(
     styles: Styles,
     skipped: Sequence[Skipped],
     comments: Sequence[str] = (),
+    asked: Asked | None = None,
 ) -> dict[str, Any]:
     """Corpora, sentences and constructions refer to each other by their places in these lists."""
     options, pairs = corpora.options, Pairs(corpora)
@@ -32,6 +34,7 @@ def contents(
     sentences = Sentences(corpora, names, pairs.sides.values(), points)
     details = Details(pairs, sentences)
     records = details.records()
+    further = list(sections(pairs, sentences, asked)) if asked else []
     colours = [REFERENCE_COLOUR, *(c for c, _ in zip(cycle(COLOURS), names[1:], strict=False))]
     has_blocks = any(row.unit == "block" for row in pairs.rows)
     remarks = [pairs.remark, conclusions.BLOCKS_NOTE.replace("`", "") if has_blocks else ""]
@@ -54,6 +57,7 @@ def contents(
         ],
         "clusters": pairs.clusters(),
         "pairs": records,
+        "sections": further,
         "constructions": list(details.constructions.values()),
         "sentences": sentences.records(comments),
         "points": sentences.points,

@@ -1,6 +1,7 @@
 """The sentences that the page holds: a sample, which is on the map, and those that it cites."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -9,8 +10,11 @@ from udshape.analysis.comparing.corpora import Corpora
 from udshape.analysis.samples.sides import Sides
 from udshape.analysis.search.projection import layout
 from udshape.errors import UdshapeError
+from udshape.formats.conllu.writer import conllu_sentences
 from udshape.progress import console
 from udshape.seeds import generator
+from udshape.trees.forest import Forest
+from udshape.trees.groups import blanks
 
 
 class Sentences:
@@ -93,11 +97,12 @@ class Sentences:
         ]
 
     def records(self, comments: Sequence[str]) -> list[dict[str, Any]]:
-        """As they were measured. Words and labels are joined by tabs."""
+        """As they were measured, with words and labels joined by tabs; and whole, as `conllu`."""
         records = {}
         for corpus, name in enumerate(self._names):
             held = {tree: n for (source, tree), n in self._numbers.items() if source == name}
-            forest = self._corpora.trees[name].forest.with_comments(comments)[list(held)]
+            forest = self._corpora.trees[name].forest[list(held)].with_comments(comments)
+            whole = _as_conllu(self._corpora.trees[name].whole[list(held)].with_comments(comments))
             for tree, (number, heads) in enumerate(
                 zip(held.values(), forest.to_lists(), strict=True)
             ):
@@ -113,8 +118,17 @@ class Sentences:
                     "tags": forest.tags[tree],
                     "relations": forest.relations[tree],
                     "heads": heads,
+                    "conllu": whole[tree],
                 }
         return [records[number] for number in range(len(records))]
+
+
+def _as_conllu(forest: Forest) -> list[str]:
+    """Each stands alone, so it opens no document or paragraph."""
+    marks = ("comment_lines", "newdocs", "paragraphs")
+    columns = {name: each for name, each in forest.sentence_columns.items() if name not in marks}
+    columns["documents"] = blanks(len(forest))
+    return list(conllu_sentences(replace(forest, sentence_columns=columns)))
 
 
 def _lookup(size: int, places: np.ndarray, values: np.ndarray) -> np.ndarray:

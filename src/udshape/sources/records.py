@@ -94,12 +94,12 @@ def json_records(file: PathLike, path: str, encoding: str = "utf-8") -> list[Rec
     with open_source(file, encoding) as source:
         try:
             is_empty = FILLER.fullmatch(source.start_text)
-            return [] if is_empty else _records_in(values_in(source), path)
+            return [] if is_empty else records_in(values_in(source), path)
         except RecursionError:
             raise UdshapeError(f"{path}: this JSON is nested too deeply") from None
 
 
-def _records_in(values: Iterable[tuple[int, Any]], path: str) -> list[Record]:
+def records_in(values: Iterable[tuple[int, Any]], path: str) -> list[Record]:
     records: list[Record] = []
     for line, value in values:
         for item in value if isinstance(value, list) else [value]:

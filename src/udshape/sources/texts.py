@@ -80,14 +80,14 @@ class Texts:
         if ending in text_files.NO_PLAIN_TEXT:
             raise UdshapeError(f"{path} is not plain text. Save it as plain text or CSV first.")
         if ending == ".parquet":
-            return self._add_records(records.parquet_records(file), path)
+            return self.add_records(records.parquet_records(file), path)
         text = "".join(text_lines(file, encoding)).lstrip("\ufeff")
         if ending in text_files.JSON or records.is_like_json(text):
-            return self._add_records(records.json_records(file, path, encoding), path)
+            return self.add_records(records.json_records(file, path, encoding), path)
         by_id, header = _lines_by_id(text), records.find_header(text, first)
         is_table = ending in text_files.TABLES and (header or self.fields or not by_id)
         if is_table or (header and (self.fields or (header.line, header.delimiter) == (1, "\t"))):
-            return self._add_records(records.table_records(text, path, first), path)
+            return self.add_records(records.table_records(text, path, first), path)
         if by_id:
             return self._add_lines(by_id, path)
         markdown = self._is_markdown([text], path, is_named_so=ending in text_files.MARKDOWN)
@@ -120,7 +120,7 @@ class Texts:
         ]
         self._keep([_of_file(path, passages)], Counter())
 
-    def _add_records(self, found: list[records.Record], path: str) -> None:
+    def add_records(self, found: list[records.Record], path: str) -> None:
         self.has_records = True
         documents, left_out = [], Counter[str]()
         entries = list(records.entries(found, self.fields, path))

@@ -14,6 +14,7 @@ from typing import Self
 import numpy as np
 
 from udshape.errors import UdshapeError
+from udshape.trees.arcs import tree_svg
 from udshape.trees.groups import (
     ALONE,
     apart_by_file,
@@ -107,6 +108,13 @@ class Forest:
 
     def __repr__(self) -> str:
         return f"<Forest of {len(self):,} trees, {len(self.rejected):,} sentences rejected>"
+
+    def _repr_svg_(self) -> str | None:
+        """A notebook draws `forest[i]`."""
+        if len(self) != 1:
+            return None
+        labels = (each.to_list() for each in (self.forms, self.tag_labels, self.relation_labels))
+        return tree_svg(self.heads.tolist(), *labels)
 
     def __getitem__(self, chosen: int | slice | Sequence[int] | np.ndarray) -> Self:
         """The trees at a slice, indices or a boolean mask, as a forest."""

@@ -55,7 +55,16 @@ def marked_up(tmp_path_factory):
             comments = {"group": group, "<b>note": MARKUP}
             text += sentence(f"{group}{n}", words, heads, label, label, **comments)
     file.write_text(text)
-    return build(file.with_name("r.html"), file, "--by", "group", "--metric", "constructions")
+    return build(
+        file.with_name("r.html"),
+        file,
+        "--by",
+        "group",
+        "--comment",
+        "<b>note",
+        "--metric",
+        "constructions",
+    )
 
 
 @pytest.fixture(scope="session")

@@ -1,10 +1,12 @@
 """One walk through the report in Firefox, whose own build Playwright cannot drive."""
 
 import shutil
+from urllib.parse import urlencode
 from xml.etree import ElementTree
 
 import pytest
 from helpers import RECIPES, STORIES
+from pages import AXE, SEARCHES, WRITTEN
 from reports import build, misparsed, sentence
 from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
@@ -31,12 +33,14 @@ MARKUP = "</script><img src=x onerror=alert(1)>"
 
 
 @pytest.fixture
-def firefox(tmp_path):
+def firefox(tmp_path, request):
     options = webdriver.FirefoxOptions()
     options.binary_location = FIREFOX
     options.add_argument("--headless")
     downloads = {"browser.download.folderList": 2, "browser.download.dir": str(tmp_path)}
-    for name, value in (NO_NETWORK | downloads).items():
+    is_light = getattr(request, "param", "light") == "light"
+    theme = {"layout.css.prefers-color-scheme.content-override": int(is_light)}
+    for name, value in (NO_NETWORK | downloads | theme).items():
         options.set_preference(name, value)
     with webdriver.Firefox(options, webdriver.FirefoxService(DRIVER)) as driver:
         driver.implicitly_wait(20)
@@ -111,3 +115,35 @@ def test_from_a_cell_to_a_saved_tree_and_back(firefox, tmp_path):
     assert not one("#legend input").is_selected()
     firefox.back()
     until(lambda: one("#legend input").is_selected() and one("#status").text == listed)
+
+
+def test_searches_and_a_shared_view(firefox, tmp_path):
+    (tmp_path / "a.conllu").write_text(WRITTEN)
+    address = build(tmp_path / "r.html", tmp_path / "a.conllu").as_uri()
+
+    def marks_at(**state):
+        firefox.get("about:blank")
+        firefox.get(f"{address}#{urlencode(state)}")
+        count = firefox.find_element("css selector", "#status b").text
+        return count, firefox.execute_script(
+            "return [...document.querySelectorAll('mark')].map((m) => m.textContent).join('')"
+        )
+
+    for query, marked in SEARCHES.items():
+        assert marks_at(q=query) == ("1 sentence", marked)
+    assert marks_at(q="cafe", exact=1) == ("0 sentences", "")
+    assert marks_at(q="café", exact=1) == ("1 sentence", "café")
+
+
+@pytest.mark.skipif(not AXE.exists(), reason="needs axe-core: npm ci")
+@pytest.mark.parametrize(
+    ("firefox", "width"), [("light", 500), ("dark", 1300)], indirect=["firefox"]
+)
+def test_axe_finds_no_fault(firefox, paired, width):
+    firefox.set_window_size(width, 900)
+    firefox.get(f"{paired.as_uri()}#lit=construction-0&tree=1")
+    firefox.find_element("css selector", "#status")
+    is_dark = firefox.execute_script("return matchMedia('(prefers-color-scheme: dark)').matches")
+    assert is_dark == (width == 1300)
+    audit = "; return axe.run({ resultTypes: ['violations'] }).then((found) => found.violations)"
+    assert [fault["id"] for fault in firefox.execute_script(AXE.read_text() + audit)] == []

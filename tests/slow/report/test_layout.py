@@ -1,9 +1,9 @@
 """Screens, scripts and paper. The tests with axe leave screenshots in their temporary folders."""
 
 import pytest
-from helpers import ROOT
 from pages import (
     ARABIC,
+    AXE,
     DESKTOP,
     HEBREW_FIRST,
     JAPANESE,
@@ -12,8 +12,6 @@ from pages import (
     pixel_of,
 )
 from playwright.sync_api import expect
-
-AXE = ROOT / "node_modules/axe-core/axe.min.js"
 
 
 def test_trees_open_where_reading_starts_and_run_the_way_of_their_script(browse, two):

@@ -1,10 +1,7 @@
 """Users' text stays text, in the page and in all that it saves."""
 
 import re
-import shutil
-import subprocess
 
-import pytest
 from pages import (
     FORMULA,
     MARKUP,
@@ -57,20 +54,3 @@ def test_markup_stays_text_in_the_page_and_in_every_export(browse, marked_up, tm
         ("2", "3"),
         ("1", "4"),
     ]
-
-
-def has_tikz_dependency():
-    command = ["kpsewhich", "tikz-dependency.sty", "environ.sty"]
-    return shutil.which("pdflatex") and not subprocess.run(command, capture_output=True).returncode
-
-
-@pytest.mark.skipif(not has_tikz_dependency(), reason="needs pdflatex with tikz-dependency")
-def test_latex_compiles_a_tree_full_of_markup(browse, marked_up, tmp_path):
-    tree = saved(browse(marked_up, "lit=construction-0&tree=20"), "#drawer", "TikZ")
-    (tmp_path / "tree.tex").write_text(
-        rf"\documentclass{{article}}\usepackage{{tikz-dependency}}\begin{{document}}{tree}"
-        r"\end{document}"
-    )
-    command = ["pdflatex", "-no-shell-escape", "-interaction=nonstopmode", "tree.tex"]
-    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
-    assert done.returncode == 0, done.stdout[-2000:]

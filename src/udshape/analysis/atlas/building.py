@@ -13,6 +13,7 @@ from udshape.analysis.atlas.counts import Atlas
 from udshape.analysis.atlas.distances import all_pairs
 from udshape.analysis.comparing.clusters import square
 from udshape.analysis.samples.blocks import N_BLOCKS
+from udshape.analysis.samples.prepared import Prepared
 from udshape.errors import UdshapeError
 from udshape.formats.arguments import given_trees
 from udshape.formats.files import PathLike
@@ -39,7 +40,7 @@ def counted_treebank(name: str, paths: Sequence[PathLike], facts: Mapping[str, s
     """One that cannot take part has no counts, and a `note` that says why."""
     forest = Forest.concatenate([given_trees(path) for path in paths])
     try:
-        atlas, notes = Atlas.of_corpus(name, forest), []
+        atlas, notes = Atlas.of_corpus(Prepared.of(name, forest)), []
         notes += ["no words"] * (not any(map(has_words, forest.words)))
         notes += ["few sentences, so its distances are rough"] * (len(forest) < _FEW_SENTENCES)
     except UdshapeError as error:

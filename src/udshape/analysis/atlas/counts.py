@@ -42,8 +42,8 @@ class Atlas:
     fingerprints: list[np.ndarray]
 
     @classmethod
-    def of_corpus(cls, name: str, forest: Forest) -> Self:
-        _require_ud(name, corpus := Prepared.of(name, forest))
+    def of_corpus(cls, corpus: Prepared) -> Self:
+        _require_ud(name := corpus.name, corpus)
         unit, side = own_side(corpus)
         if len(side) < FEWEST_SENTENCES:
             raise UdshapeError(
@@ -57,7 +57,7 @@ class Atlas:
             pd.DataFrame([facts | {"unit": unit, "units": side.n_units}]),
             [inventory.edges[number] for number in unpacked(found.keys)[1]],
             found.table.toarray()[None].astype(np.int32),
-            [_fingerprints(forest)],
+            [_fingerprints(corpus.whole)],
         )
 
     @classmethod

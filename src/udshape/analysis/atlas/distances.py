@@ -13,6 +13,7 @@ from udshape.progress import track
 from udshape.seeds import generator
 
 _RESAMPLES = 200
+_MOST_HAPAXES = 0.6
 
 
 class Distances(NamedTuple):
@@ -36,6 +37,16 @@ def _divergence(p: np.ndarray, q: np.ndarray) -> np.ndarray:
     return divergence_terms(p, q).sum(axis=-1) + (1 - q.sum(axis=-1)) / 2
 
 
+def _stretch(counts: np.ndarray) -> np.ndarray:
+    """The jackknife removes a bias that falls as 1/n, but this one falls as types/n.
+
+    Types grow as n to the power of the hapaxes' share among them (Good and Turing).
+    """
+    totals = counts.sum(axis=-2)
+    hapaxes = (totals == 1).sum(axis=-1) / (totals > 0).sum(axis=-1)
+    return 1 / (1 - hapaxes.clip(max=_MOST_HAPAXES))
+
+
 def distances(own: np.ndarray, others: np.ndarray) -> Distances:
     """`own` is parts x edges, and `others` has such a table for each corpus."""
     used, sizes = own.any(axis=0), others.sum(axis=2)
@@ -49,8 +60,13 @@ def distances(own: np.ndarray, others: np.ndarray) -> Distances:
     freedoms = np.apply_along_axis(degrees_of_freedom, 2, sizes)
     influences = steps - weights * steps.sum(axis=2, keepdims=True)
     influences *= np.sqrt((freedoms + 1) / freedoms)[..., None]
-    variances, found = (influences**2).sum(axis=2), plain + steps.sum(axis=(0, 2))
-    margin = margin_of(np.sqrt(variances.sum(axis=0)), welch(variances, freedoms))
+    biases, variances = steps.sum(axis=2), (influences**2).sum(axis=2)
+    further = (_stretch(own) - 1) * biases[0] + (_stretch(others) - 1) * biases[1]
+    found = plain + biases.sum(axis=0) + further
+    # What goes beyond the jackknife rests on a model, and may be wrong by as much as it is.
+    margin = np.hypot(
+        margin_of(np.sqrt(variances.sum(axis=0)), welch(variances, freedoms)), further
+    )
     distance, low, high = np.clip([found, found - margin, found + margin], 0, 1)
     return Distances(distance, low, high, influences)
 

@@ -12,9 +12,9 @@ from udshape.analysis.atlas.distances import distances
 from udshape.analysis.comparing.conclusions import BLOCKS_NOTE
 from udshape.analysis.explaining.notation import description, grew, pattern
 from udshape.analysis.inference.divergence import contributions
+from udshape.analysis.samples.prepared import Prepared
 from udshape.errors import UdshapeError, unknown
 from udshape.trees.construction_counts import PAIR, Construction, Edge, Inventory, unpacked
-from udshape.trees.forest import Forest
 from udshape.trees.heads import head_places
 from udshape.wording import counted, figure, listed
 
@@ -25,11 +25,9 @@ _ABOUT = ["treebank", "language", "family", "genus"]
 
 
 class Placement:
-    def __init__(
-        self, name: str, forest: Forest, atlas: Atlas, relatives: Collection[str] = ()
-    ) -> None:
+    def __init__(self, corpus: Prepared, atlas: Atlas, relatives: Collection[str] = ()) -> None:
         """`relatives` are treebanks, languages, genera or families; unless given, the nearest."""
-        self.name, self._forest, own = name, forest, Atlas.of_corpus(name, forest)
+        self.name, self._forest, own = corpus.name, corpus.whole, Atlas.of_corpus(corpus)
         self._is_punctuated = (
             own.totals[0, own.where(lambda edge: edge.relation == "punct")].sum()
             >= _LEAST_PUNCTUATION * own.totals.sum()
@@ -49,7 +47,9 @@ class Placement:
         ) | (self.atlas.totals == self._own.totals).all(axis=1)
         self.others = np.flatnonzero(~self.is_itself)
         if not len(self.others):
-            raise UdshapeError(f"The atlas has no treebank but those that {name} is taken from")
+            raise UdshapeError(
+                f"The atlas has no treebank but those that {self.name} is taken from"
+            )
         self._relatives = self._named(relatives) if relatives else self.others[:N_RELATIVES]
 
     def _named(self, names: Collection[str]) -> np.ndarray:
@@ -104,6 +104,7 @@ class Placement:
         for row in self.others[:N_EXPLAINED]:
             # What both lack is no likeness that a reader can look at.
             saved = (terms[self.others].mean(axis=0) - terms[row]) * (ours * theirs[row] > 0)
+            saved *= terms[row] < np.sort(terms[row])[-N_REASONS:][0]
             for effect, bits in (("close", saved), ("apart", terms[row])):
                 top = np.argsort(-bits, kind="stable")[: min(N_REASONS, (bits > 0).sum())]
                 part = self._worded(top).drop(columns="grew")

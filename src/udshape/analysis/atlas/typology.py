@@ -11,6 +11,7 @@ from udshape.analysis.atlas.orders import ORDERS, order_rates
 from udshape.analysis.counting.evidence import Evidence
 from udshape.analysis.counting.features import Feature
 from udshape.analysis.counting.profiles import columns_of
+from udshape.analysis.samples.prepared import Prepared
 from udshape.errors import UdshapeError, unknown
 from udshape.formats.arguments import Trees, given_trees
 from udshape.progress import track
@@ -42,7 +43,7 @@ def of_treebanks(
         for axis, (title, feature) in enumerate(axes):
             try:
                 if feature is None:
-                    found = order_rates(Atlas.of_corpus(name, forest), title)
+                    found = order_rates(Atlas.of_corpus(Prepared.of(name, forest)), title)
                 else:
                     evidence = Evidence({name: forest})
                     tallies, kind, lacking = feature.tallies(evidence.graphs)

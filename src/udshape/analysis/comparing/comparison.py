@@ -3,6 +3,8 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
+import pandas as pd
+
 from udshape.analysis.comparing import conclusions
 from udshape.analysis.comparing.corpora import Corpora
 from udshape.analysis.inference.measuring import Measured, Measurement
@@ -10,6 +12,7 @@ from udshape.analysis.samples.permutations import SIGNIFICANCE
 from udshape.analysis.samples.schemes import label_note
 from udshape.analysis.samples.sides import FEWEST_SENTENCES, Sides
 from udshape.analysis.scoring.attachment import Attachment, attachment
+from udshape.display import Shown
 
 _FIRST_COLUMNS = (
     *("corpus", "distance", "distance_std", "floor", "floor_std", "excess", "excess_std"),
@@ -18,8 +21,8 @@ _FIRST_COLUMNS = (
 )
 
 
-@dataclass(frozen=True, kw_only=True)
-class Comparison(Attachment, Measurement):
+@dataclass(frozen=True, kw_only=True, repr=False)
+class Comparison(Shown, Attachment, Measurement):
     """docs/api.md describes each field."""
 
     corpus: str
@@ -42,6 +45,14 @@ class Comparison(Attachment, Measurement):
         """The fields that fit one row of a table, in an order that scripts may rely on."""
         first = {name: getattr(self, name) for name in _FIRST_COLUMNS}
         return first | {name: v for name, v in vars(self).items() if not isinstance(v, list)}
+
+    def _shown(self) -> tuple[list[str], pd.DataFrame]:
+        names = (
+            "corpus reference metric distance floor excess excess_low excess_high p_value uas las"
+        )
+        row = {name: value for name in names.split() if (value := getattr(self, name)) is not None}
+        said = [self.conclusion, self.label_note, *self.notes(), self.training_note]
+        return said, pd.DataFrame([row])
 
     def notes(self) -> list[str]:
         """What a reader should know about this row. The notes on labels and training come apart."""

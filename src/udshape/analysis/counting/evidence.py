@@ -34,19 +34,19 @@ class Evidence:
         against: str | None = None,
         pair_by: str | None = None,
         *,
-        tested: bool = True,
+        prepared: Mapping[str, Prepared] | None = None,
     ) -> None:
+        """`prepared` spares preparing the same forests again."""
         if len(forests) > MAX_CORPORA:
             raise UdshapeError(f"{len(forests):,} corpora are over the limit of {MAX_CORPORA:,}")
         if empty := [name for name, forest in forests.items() if not len(forest)]:
             raise UdshapeError(f"No sentence of {empty[0]} is left")
         forests = arranged(forests, against, pair_by)
         self.graphs = {name: Graph(forest) for name, forest in forests.items()}
-        self._prepared = {
+        self._prepared = prepared or {
             name: Prepared.of(name, f, pair_by=pair_by) for name, f in forests.items()
         }
-        self.reference, *others = forests
-        self._others = others if tested else []
+        self.reference, *self._others = forests
 
     @cached_property
     def alone(self) -> dict[str, tuple[str, Side]]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import pandas as pd
+
 from udshape.analysis.explaining.findings import Findings
 from udshape.analysis.explaining.local_shapes import Shape, local_shapes
 from udshape.analysis.explaining.outliers import Outlier, outliers
@@ -11,13 +13,14 @@ from udshape.analysis.inference.metrics import Metric
 from udshape.analysis.samples.schemes import have_labels
 from udshape.analysis.samples.sides import Sides
 from udshape.analysis.samples.subsamples import with_matched_lengths
+from udshape.display import Shown
 from udshape.trees.statistics import statistics
 
 N_CONSTRUCTIONS = 20
 
 
-@dataclass(frozen=True)
-class Explanation:
+@dataclass(frozen=True, repr=False)
+class Explanation(Shown):
     """docs/api.md describes each field."""
 
     statistics: dict[str, float]
@@ -28,6 +31,17 @@ class Explanation:
     overused: list[Shape] = field(default_factory=list)
     underused: list[Shape] = field(default_factory=list)
     outliers: list[Outlier] = field(default_factory=list)
+    names: tuple[str, str] = ("the reference", "the other")
+
+    def _shown(self) -> tuple[list[str], pd.DataFrame]:
+        rows = self.constructions or list(map(vars, [*self.overused, *self.underused]))
+        kind = "constructions" if self.constructions else "shapes"
+        said = f"The {kind} that set {self.names[1]} apart from {self.names[0]}, per 100 words."
+        none = (
+            f"No construction or shape is shown to set {self.names[1]} apart from {self.names[0]}."
+        )
+        columns = ["pattern", "description", "reference_rate", "rate", "q_value"]
+        return [said if rows else none], pd.DataFrame(rows).filter(columns)
 
 
 def explanation(sides: Sides, metric: Metric, seed: int, *, differ: bool = True) -> Explanation:
@@ -35,7 +49,9 @@ def explanation(sides: Sides, metric: Metric, seed: int, *, differ: bool = True)
     sides = with_matched_lengths(sides, seed)
     sides.require(min(map(len, sides.both)), 2)
     ours, theirs = sides.reference.forest(), sides.other.forest()
-    found = Explanation(statistics(theirs), statistics(ours), have_labels(ours, theirs))
+    found = Explanation(
+        statistics(theirs), statistics(ours), have_labels(ours, theirs), names=sides.names
+    )
     if not differ:
         return found
     if found.has_labels:

@@ -1,7 +1,7 @@
 """From the corpora that a user gives to those that are compared: filtered, grouped and paired."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
@@ -35,6 +35,12 @@ def _values(name: str, forest: Forest, selector: str) -> np.ndarray:
         return grouped(forest.keys, selector)
     except UdshapeError as error:
         raise UdshapeError(f"{name}: {error}") from None
+
+
+def require_comments(keys: Iterable[str], forests: Forests) -> None:
+    known = {key for forest in forests.values() for key in forest.keys}
+    for key in {*keys} - known:
+        raise UdshapeError(unknown("comment", key, known))
 
 
 def where(forests: Forests, conditions: Sequence[str]) -> Forests:

@@ -16,6 +16,7 @@ from udshape.analysis.scoring import differences as by_word
 from udshape.analysis.scoring.alignment import align
 from udshape.analysis.scoring.counts import Counts
 from udshape.analysis.scoring.scores import contrast, score
+from udshape.display import Shown
 from udshape.errors import UdshapeError
 from udshape.formats.arguments import Trees, given_trees, named_trees
 from udshape.trees.documents import with_documents
@@ -24,7 +25,7 @@ from udshape.trees.groups import grouped, places_by_value
 from udshape.wording import counted, probability
 
 
-class Evaluation:
+class Evaluation(Shown):
     """docs/api.md describes each table. Each is worked out when it is first asked for."""
 
     def __init__(self, gold: Forest, systems: Mapping[str, Forest], by: str | None = None) -> None:
@@ -112,6 +113,14 @@ class Evaluation:
     @cached_property
     def sentences(self) -> pd.DataFrame:
         return self._of_each(lambda counts: pd.DataFrame([counts.alignment.sentences]))
+
+    def _shown(self) -> tuple[list[str], pd.DataFrame]:
+        if all(each.alignment.has_one_text for each in self.counts.values()):
+            return [self.conclusion, *self.notes], self.scores
+        return [
+            "The texts differ, so there are no scores. What changed:",
+            *self.notes,
+        ], self.changes
 
     @property
     def main_metric(self) -> str:

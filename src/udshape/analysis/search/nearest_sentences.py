@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from udshape.analysis.comparing.options import as_model
+from udshape.display import Shown
 from udshape.distances.nearest_trees import nearest_trees
 from udshape.distances.node_labels import require_labels
 from udshape.errors import UdshapeError, require_counts, unknown
@@ -28,12 +29,18 @@ CANDIDATES = 300
 NeighborLabels = Literal["signed", "relations", "tags"]
 
 
-@dataclass(frozen=True)
-class Neighbors:
+@dataclass(frozen=True, repr=False)
+class Neighbors(Shown):
     """Places in the corpus and edit distances, each queries x k, nearest first."""
 
     indices: np.ndarray
     distances: np.ndarray
+
+    def _shown(self) -> tuple[list[str], pd.DataFrame]:
+        query, rank = np.indices(self.indices.shape).reshape(2, -1)
+        found = {"tree": self.indices.ravel(), "distance": self.distances.ravel()}
+        said = "For each query, the nearest trees by edit distance. Both are numbered from 0."
+        return [said], pd.DataFrame({"query": query, "rank": rank + 1, **found})
 
 
 def neighbors(

@@ -6,14 +6,19 @@ from udshape.figures.terminal.layout import paragraph, say, shown, table
 from udshape.wording import counted, figure, rate
 
 
+def nearest_cells(row: dict[str, Any]) -> dict[str, str]:
+    return {
+        "treebank": row["treebank"],
+        "family": ", ".join(filter(None, (row["family"], row["genus"]))),
+        "distance": figure(row["distance"]),
+        "95% interval": f"{figure(row['low'])} to {figure(row['high'])}",
+    }
+
+
 def print_place(found: Any, top: int) -> None:
     """`found` is the result of `udshape.atlas`."""
-    rows = (
-        [row.treebank, ", ".join(filter(None, (row.family, row.genus))), figure(row.distance)]  # noqa: RUF005
-        + [f"{figure(row.low)} to {figure(row.high)}"]
-        for row in found[:top].itertuples()
-    )
-    table(["treebank", "family", "distance", "95% interval"], rows, n_names=2)
+    cells = list(map(nearest_cells, found[:top].to_dict("records")))
+    table(list(cells[0]), (list(row.values()) for row in cells), n_names=2)
     say()
     for text in (found.conclusion, *found.attrs["notes"]):
         paragraph(text)

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 _CONTEXT = 40  # characters
 
 
-def _cells(row: dict[str, Any]) -> dict[str, str]:
+def rate_cells(row: dict[str, Any]) -> dict[str, str]:
     cells: dict[str, str] = {
         name: row[name] for name in ("feature", "scale", "key", "corpus") if name in row
     }
@@ -32,7 +32,7 @@ def _cells(row: dict[str, Any]) -> dict[str, str]:
 
 
 def print_rates(rates: "pd.DataFrame") -> None:
-    rows = [_cells(row) for row in rates.to_dict("records")]
+    rows = [rate_cells(row) for row in rates.to_dict("records")]
     if rows:
         table(
             list(rows[0]), (list(row.values()) for row in rows), list(rows[0]).index("corpus") + 1

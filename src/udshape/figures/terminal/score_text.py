@@ -1,6 +1,6 @@
 """A parser's scores, and what changed between two analyses."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from udshape.figures.terminal.layout import paragraph, say, table
 from udshape.wording import counted, probability
@@ -13,37 +13,41 @@ if TYPE_CHECKING:
 _N_CONFUSIONS, _N_CHANGES = 6, 15
 
 
-def _side_by_side(scores: "pd.DataFrame", rows: str) -> None:
+def side_by_side(scores: "pd.DataFrame", rows: str) -> "pd.DataFrame":
+    """A column for each system."""
     cells = [f"{row.f1:.2f} ({row.low:.2f} to {row.high:.2f})" for row in scores.itertuples()]
     wide = scores.assign(cell=cells).pivot(index=rows, columns="system", values="cell")
-    wide = wide.loc[scores[rows].unique(), scores.system.unique()]
+    return wide.loc[scores[rows].unique(), scores.system.unique()]
+
+
+def contrast_cells(row: dict[str, Any]) -> dict[str, str]:
+    return {
+        "metric": row["metric"],
+        "difference": f"{row['difference']:+.2f}",
+        "95% interval": f"{row['low']:+.2f} to {row['high']:+.2f}",
+        "p": probability(row["p_value"]),
+    }
+
+
+def _print_wide(scores: "pd.DataFrame", rows: str) -> None:
+    wide = side_by_side(scores, rows)
     table([rows, *wide.columns], wide.itertuples())
 
 
 def print_scores(found: "Evaluation", *, by: str | None) -> None:
     scores, metric = found.scores, found.main_metric
     say("F1 in percent, with 95% intervals, as the CoNLL 2018 shared task counts", "")
-    _side_by_side(scores, "metric")
+    _print_wide(scores, "metric")
     say()
     for text in (found.conclusion, *found.notes):
         paragraph(text)
     for (a, b), rows in found.contrasts.groupby(["a", "b"], sort=False):
         say("", f"{a} less {b}:", "")
-        table(
-            ["metric", "difference", "95% interval", "p"],
-            (
-                [
-                    r.metric,
-                    f"{r.difference:+.2f}",
-                    f"{r.low:+.2f} to {r.high:+.2f}",
-                    probability(r.p_value),
-                ]
-                for r in rows.itertuples()
-            ),
-        )
+        cells = list(map(contrast_cells, rows.to_dict("records")))
+        table(list(cells[0]), (list(row.values()) for row in cells))
     if by:
         say("", f"{metric} by {by}:", "")
-        _side_by_side(found.groups.query("metric == @metric"), "group")
+        _print_wide(found.groups.query("metric == @metric"), "group")
     if len(relations := found.relations.query("gold > 0")):
         say("", "F1 by relation, with its head:", "")
         wide = relations.pivot(index=["relation", "gold"], columns="system", values="f1")

@@ -34,3 +34,12 @@ export function menu(key, label, choices, also = {}) {
   });
   return select;
 }
+
+export function toggle(key, label, also = {}) {
+  const onchange = () => update({ [key]: box.checked ? 1 : null, ...also });
+  const box = html("input", { type: "checkbox", name: key, autocomplete: "off", onchange });
+  watch([key], () => {
+    box.checked = Boolean(get(key));
+  });
+  return html("label", { class: "switch" }, box, label);
+}

@@ -38,6 +38,11 @@ class Sentence {
 
 export const sentences = data.sentences.map((fields, number) => new Sentence(fields, number));
 
+// For each corpus, how many of its sentences the page holds.
+export const held = corpora.map(() => 0);
+for (const { corpus } of sentences) held[corpus]++;
+export const isSample = corpora.some((corpus, number) => held[number] < corpus.sentences);
+
 // For each point of the map, its sentences: those of one shape share a point.
 export const sentencesAt = data.points.map(() => []);
 for (const sentence of sentences) sentencesAt[sentence.point]?.push(sentence);

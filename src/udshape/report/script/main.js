@@ -4,18 +4,21 @@ import { byId, goTo, link } from "report/dom.js";
 import { showDrawer } from "report/drawer.js";
 import { showOverview } from "report/overview.js";
 import { showPair } from "report/pair.js";
+import { showQuestions } from "report/questions.js";
 import { showSentences } from "report/sentence-panel.js";
 import { get } from "report/state.js";
 
 byId("waiting").remove();
 showOverview(byId("overview"));
 if (data.pairs.length) showPair(byId("pair"));
+const questions = showQuestions(byId("pair"));
 showSentences(byId("sentences"));
 showDrawer(byId("drawer"));
 document.querySelector("footer").append(`Made by ${data.madeBy}.`);
 
 const parts = [
   ...(data.pairs.length ? [["pair", "Pair and constructions"]] : []),
+  ...questions,
   ["sentences", "Map and search"],
 ];
 document.querySelector("nav").append(...parts.map(([id, name]) => link(name, () => goTo(id))));

@@ -1,5 +1,5 @@
 // The list of the selected sentences.
-import { nameOf } from "report/data.js";
+import { isSample, nameOf, sentences } from "report/data.js";
 import { aside, button, fill, html, tools } from "report/dom.js";
 import { currentSentence, openTree } from "report/drawer.js";
 import { named } from "report/markers.js";
@@ -9,6 +9,7 @@ import { sentenceText } from "report/sentence-text.js";
 import { get, refocus, update, watch } from "report/state.js";
 import { asConllu } from "report/tree-formats.js";
 import { counted, shortened, whole } from "report/wording.js";
+import { writingOf } from "report/writing.js";
 
 const AT_A_TIME = 20;
 
@@ -21,7 +22,7 @@ export function results() {
   });
   const saving = [
     csvButton("the listed sentences", () => listed().map(record)),
-    saveButton("CoNLL-U", "the listed sentences", "conllu", () => listed().map(asConllu).join("")),
+    saveButton("CoNLL-U", "the listed sentences", "conllu", () => asConllu(listed())),
   ];
 
   watch([...SELECTION_KEYS, "listed", "tree"], () => {
@@ -31,7 +32,7 @@ export function results() {
     const items = shown.map((sentence) => item(sentence, selection.marksIn(sentence)));
     clear.hidden = !selection.isNarrowed && !selection.points.length;
     for (const save of saving) save.hidden = !shown.length;
-    fill(status, html("b", {}, counted(listed().length, "sentence")), described(selection));
+    fill(status, html("b", {}, countOf(listed().length)), described(selection));
     fill(
       list,
       html("ol", {}, items),
@@ -46,6 +47,12 @@ export function results() {
   const top = html("div", { class: "row heading" }, status, tools(clear, saving));
   return html("div", { id: "results" }, top, list);
 }
+
+/** It must not pass for a count in the whole corpora. */
+const countOf = (n) =>
+  isSample
+    ? `${whole(n)} of ${counted(sentences.length, "sampled sentence")}`
+    : counted(n, "sentence");
 
 function described({ points }) {
   if (points.length) return " at this point";
@@ -79,5 +86,5 @@ const record = (sentence) => ({
   document: sentence.document,
   path: sentence.path,
   line: sentence.line,
-  text: sentence.words.join(" "),
+  text: writingOf(sentence).text,
 });

@@ -1,5 +1,5 @@
 // Buttons that save a figure or a table as a file.
-import { button } from "report/dom.js";
+import { button, svg } from "report/dom.js";
 
 /** `make` is called at the click, and gives the file's text. */
 export function saveButton(label, title, ending, make) {
@@ -19,8 +19,15 @@ export const svgButton = (title, draw) => saveButton("SVG", title, "svg", () => 
 export const csvButton = (title, records) =>
   saveButton("CSV", title, "csv", () => asCsv(records()));
 
+/** On white, with a margin for a reader whose fonts are wider. */
 function asSvg(figure) {
-  const text = new XMLSerializer().serializeToString(figure);
+  const [copy, margin] = [figure.cloneNode(true), 10];
+  const [, , ...size] = copy.getAttribute("viewBox").split(" ").map(Number);
+  const [width, height] = size.map((length) => length + 2 * margin);
+  const frame = { width, height, viewBox: `${-margin} ${-margin} ${width} ${height}` };
+  for (const [name, value] of Object.entries(frame)) copy.setAttribute(name, value);
+  copy.prepend(svg("rect", { x: -margin, y: -margin, width, height, fill: "#ffffff" }));
+  const text = new XMLSerializer().serializeToString(copy);
   const notInXml = /[^\t\n\r\x20-\ud7ff\ue000-\ufffd\u{10000}-\u{10ffff}]/gu;
   return `<?xml version="1.0" encoding="UTF-8"?>\n${text.replace(notInXml, "\ufffd")}\n`;
 }

@@ -4,7 +4,7 @@ import { findConfusion, findConstruction, findDifferences, findShape } from "rep
 import { searchFor } from "report/search.js";
 import { get, getNumbers } from "report/state.js";
 
-export const SELECTION_KEYS = ["pair", "lit", "q", "in", "hide", "point"];
+export const SELECTION_KEYS = ["pair", "lit", "q", "in", "exact", "hide", "point"];
 export const NO_SEARCH = { q: null, point: null, listed: null };
 const SHORTEST_EXAMPLE = 6; // words; shorter sentences are mostly fragments
 
@@ -73,8 +73,8 @@ export const currentLight = remembered(["pair", "lit"], () => {
   return { ...light, sentences: ranked.map(([, sentence]) => sentence), marksIn };
 });
 
-const currentMatches = remembered(["pair", "lit", "q", "in"], () => {
-  const [light, search] = [currentLight(), searchFor(get("q"), get("in"))];
+const currentMatches = remembered(["pair", "lit", "q", "in", "exact"], () => {
+  const [light, search] = [currentLight(), searchFor(get("q"), get("in"), Boolean(get("exact")))];
   const candidates = light?.sentences ?? sentences;
   const marksIn = (sentence) => {
     const found = [light?.marksIn(sentence), search?.marksIn(sentence)].filter(Boolean);

@@ -1,6 +1,6 @@
 // The search, the map with its legend, and the list of sentences.
-import { menu, searchField } from "report/controls.js";
-import { corpora, data, sentences } from "report/data.js";
+import { menu, searchField, toggle } from "report/controls.js";
+import { corpora, data, held, isSample, sentences } from "report/data.js";
 import { button, fill, heading, html, method } from "report/dom.js";
 import { mapFrame, zoomButtons } from "report/map.js";
 import { mapFigure } from "report/map-drawing.js";
@@ -19,7 +19,9 @@ import { getNumbers, update, watch } from "report/state.js";
 import { counted, whole } from "report/wording.js";
 
 const HELP =
-  "A search finds whole words, ids, tags and relations, in any case; * stands for any letters. " +
+  "A search finds whole words as they are written or split, lemmas, ids, tags and relations, " +
+  "whatever their case and accents; * stands for any letters. An exact one finds just what is " +
+  "typed, as a phrase. " +
   "Sentences of one shape share a point, and a click lists them all. Drag to move the map, and " +
   "pinch or Ctrl-scroll to zoom. By keyboard: arrows, + and −, 0 to reset, and Enter for the " +
   "point nearest the centre.";
@@ -32,8 +34,9 @@ export function showSentences(panel) {
     html(
       "div",
       { class: "row controls", role: "search" },
-      searchField("q", "Search words, ids, tags, relations", afresh),
+      searchField("q", "Search words, lemmas, tags, ids", afresh),
       menu("in", "Where to search", FIELDS, afresh),
+      toggle("exact", "Exact", afresh),
     ),
     html("p", { id: "sample", class: "aside" }, sampleNote()),
     mapFrame(),
@@ -53,17 +56,16 @@ function sampleNote() {
   const total = corpora.reduce((sum, corpus) => sum + corpus.sentences, 0);
   const mapped = sentences.filter((sentence) => sentence.point !== null).length;
   const onMap = mapped < sentences.length ? ` ${whole(mapped)} of them are on the map.` : "";
-  if (sentences.length === total)
-    return `This page holds all ${counted(total, "sentence")}.${onMap}`;
+  if (!isSample) return `This page holds all ${counted(total, "sentence")}.${onMap}`;
   const sample = `${whole(sentences.length)} of ${counted(total, "sentence")}`;
   return `This page holds only a sample, ${sample}, and searches no others.${onMap}`;
 }
 
 /** A switch for each corpus, with the number of its sentences that match. */
 function legend() {
-  const toggle = () => update(onlyCorpora([...boxes.keys()].filter((n) => boxes[n].checked)));
+  const onchange = () => update(onlyCorpora([...boxes.keys()].filter((n) => boxes[n].checked)));
   const boxes = corpora.map(() =>
-    html("input", { type: "checkbox", autocomplete: "off", onchange: toggle }),
+    html("input", { type: "checkbox", autocomplete: "off", onchange }),
   );
   const counts = corpora.map(() => html("span", { class: "aside" }));
   watch(SELECTION_KEYS, () => {
@@ -73,7 +75,8 @@ function legend() {
     corpora.forEach((_, corpus) => {
       boxes[corpus].checked = !hidden.includes(corpus);
       const isSearched = isNarrowed && (currentLight()?.corpora.includes(corpus) ?? true);
-      fill(counts[corpus], isSearched && whole(matching[corpus]));
+      const among = isSample && ` of ${whole(held[corpus])}`;
+      fill(counts[corpus], isSearched && [whole(matching[corpus]), among]);
     });
   });
   const showPair = () => update(onlyCorpora([currentPair().a, currentPair().b]));

@@ -1,5 +1,6 @@
 // A sentence as running text, and the direction that it is read in.
 import { html } from "report/dom.js";
+import { writingOf } from "report/writing.js";
 
 const LETTERS = /\p{L}/gu;
 const RIGHT_TO_LEFT =
@@ -15,10 +16,15 @@ export function directionOf({ words }) {
   return fromRight.length && 3 * fromRight.length >= spelt.length ? "rtl" : "ltr";
 }
 
+/** As it was written, with the tokens marked that hold one of these places of its tree. */
 export function sentenceText(sentence, marked = []) {
-  const words = sentence.words.map((word, place) => [
-    place > 0 && " ",
-    marked.includes(place) ? html("mark", {}, word) : word,
-  ]);
-  return html("span", { class: "sentence", dir: directionOf(sentence) }, words);
+  const { text, tokens, placeOf } = writingOf(sentence);
+  const parts = [];
+  let done = 0;
+  for (const { start, end, words } of tokens) {
+    if (!words.some((word) => marked.includes(placeOf[word]))) continue;
+    parts.push(text.slice(done, start), html("mark", {}, text.slice(start, end)));
+    done = end;
+  }
+  return html("span", { class: "sentence", dir: directionOf(sentence) }, parts, text.slice(done));
 }

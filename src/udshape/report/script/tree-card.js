@@ -12,7 +12,9 @@ const NOTHING = { words: [], arcs: [], tags: [] };
 /** With its other version, if `pair` has one. `marksIn` gives a sentence's marks. */
 export function treeCards(sentence, pair, marksIn) {
   const otherVersion = pair?.otherVersionOf.get(sentence);
-  const versions = otherVersion ? [sentence, otherVersion].sort((a, b) => a.corpus - b.corpus) : [sentence];
+  const versions = otherVersion
+    ? [sentence, otherVersion].sort((a, b) => a.corpus - b.corpus)
+    : [sentence];
   const different = otherVersion ? differences(sentence, otherVersion) : NOTHING;
   const isAligned = !otherVersion || areAligned(sentence, otherVersion);
   const marked = marksIn(sentence)?.words ?? [];
@@ -44,7 +46,7 @@ function card(sentence, columns, marks, different) {
     html("span", {}, named(sentence.corpus), " ", html("bdi", { class: "aside" }, sentence.id)),
     tools(
       svgButton(title, () => tree),
-      saveButton("CoNLL-U", title, "conllu", () => asConllu(sentence)),
+      saveButton("CoNLL-U", title, "conllu", () => asConllu([sentence])),
       saveButton("TikZ", title, "tex", () => asTikz(sentence, marks, different)),
     ),
   );

@@ -5,16 +5,14 @@ import { levelsOf } from "report/tree.js";
 
 const oneLine = (text) => text.replace(/[\p{Cc}\u2028\u2029]/gu, " ");
 
-/** The page keeps no lemmas, features or multiword tokens. */
-export function asConllu({ id, comments, words, tags, relations, heads }) {
-  const header = [["sent_id", id], ...comments].map(([key, value]) =>
-    oneLine(`# ${key} = ${value}`),
-  );
-  const rows = heads.map((head, word) => {
-    const [form, tag, relation] = [words, tags, relations].map((all) => oneLine(all[word]) || "_");
-    return [word + 1, form, "_", tag, "_", "_", head, relation, "_", "_"].join("\t");
+/** A valid file has each id once, so one that comes again gains a number. */
+export function asConllu(sentences) {
+  const uses = new Map();
+  const texts = sentences.map(({ id, conllu }) => {
+    uses.set(id, (uses.get(id) ?? 0) + 1);
+    return uses.get(id) > 1 ? conllu.replace(/^# sent_id = .*/m, `$&_${uses.get(id)}`) : conllu;
   });
-  return `${[...header, ...rows].join("\n")}\n\n`;
+  return texts.join("");
 }
 
 const TEX = {
@@ -31,6 +29,19 @@ const TEX = {
 
 const tex = (text) =>
   oneLine(text).replace(/[\\^~<>|&"{}$#%_]|-(?=-)/g, (sign) => TEX[sign] ?? `\\${sign}`);
+
+/** pdfLaTeX stops at a letter that it has no font for. With these lines it prints the code. */
+function forPdfLatex(text) {
+  const letters = [...new Set(oneLine(text).match(/[^\0-~]/gu))];
+  const fallbacks = letters.map((letter) => {
+    const name = `u8:\\detokenize{${letter}}\\endcsname`;
+    const code = letter.codePointAt(0).toString(16).toUpperCase();
+    return `\\ifcsname ${name}\\else\\expandafter\\def\\csname ${name}{\\fbox{\\tiny ${code}}}\\fi`;
+  });
+  const advice = "% For letters that pdfLaTeX lacks, use LuaLaTeX with a font that has them.";
+  const encoding = "\\ifdefined\\Umathchar\\else\\fontencoding{T1}\\selectfont\\fi";
+  return letters.length ? [advice, encoding, ...fallbacks].map((line) => `  ${line}`) : [];
+}
 
 export function asTikz(sentence, marks, different) {
   const { words, tags, relations, heads } = sentence;
@@ -56,6 +67,7 @@ export function asTikz(sentence, marks, different) {
   return [
     `% ${tex(nameOf(sentence))}, ${tex(sentence.id)}. Needs \\usepackage{tikz-dependency}.`,
     "\\begin{dependency}",
+    ...forPdfLatex([...words, ...tags, ...relations].join("")),
     "  \\begin{deptext}[column sep=1.2em]",
     row(form),
     ...(hasTags ? [row((word) => `\\footnotesize ${tex(tags[word])}`)] : []),
