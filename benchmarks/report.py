@@ -7,9 +7,9 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from benchmarks.tools import RELEASE, Row, process, process_with_output, with_release
+from benchmarks.tools import Row, process_with_output, with_release
+from udshape import read_trees, write_trees
 
-FOUR = ("English-EWT", "French-GSD", "German-GSD", "Japanese-GSD")
 EXAMPLES = ("examples/stories.conllu", "examples/recipes.conllu")
 
 # Each gives the milliseconds from the action to the frame after the one that shows it.
@@ -34,20 +34,31 @@ ACTIONS = {
 
 
 def rows(ud_dir: Path, scratch: Path) -> Iterator[Row]:
-    folders = [ud_dir / f"UD_{name}" for name in FOUR]
-    yield building(folders, scratch)
-    page = scratch / "large.html"
-    process("-m", "udshape", "report", *folders, "--points", 20_000, "-o", page)
-    yield from using(page)
-
-
-def building(folders: list[Path], scratch: Path) -> Row:
-    release = with_release(scratch)
-    for corpora in (EXAMPLES, folders):  # the first round compiles what each program caches
-        command = ("-m", "udshape", "report", *corpora, "-o", scratch / "report.html")
-        ours, theirs = process(*command)[0], process_with_output(*command, environment=release)[0]
-    measure = "`udshape report` of four treebanks"
-    return Row(measure, f"{ours:.0f} s", f"release {RELEASE} {theirs:.0f} s", theirs / ours)
+    forest = read_trees(*sorted(ud_dir.glob("UD_*")))
+    files = [scratch / f"{number}.conllu" for number in range(4)]
+    for number, file in enumerate(files):
+        write_trees(forest[25_000 * number : 25_000 * (number + 1)], file)
+    pages = {"": None, "release ": with_release(scratch)}
+    for title, options in (
+        ("each by its default", []),
+        ("both by embedding", ["--metric", "embedding"]),
+    ):
+        seconds = []
+        for name, environment in pages.items():
+            command = ["-m", "udshape", "report", *options, "-o", scratch / f"{name}page.html"]
+            process_with_output(*command, *EXAMPLES, environment=environment)  # compiles
+            seconds.append(process_with_output(*command, *files, environment=environment)[0])
+        ours, theirs = seconds
+        yield Row(
+            f"A report of 100,000 sentences, {title}",
+            f"{ours:.0f} s",
+            f"release {theirs:.0f} s",
+            theirs / ours,
+        )
+    for ours, theirs in zip(
+        *(list(using(scratch / f"{name}page.html")) for name in pages), strict=True
+    ):
+        yield ours._replace(peer=f"release {theirs.ours}")
 
 
 def using(path: Path) -> Iterator[Row]:
@@ -59,13 +70,13 @@ def using(path: Path) -> Iterator[Row]:
             page = browser.new_page(offline=True, viewport={"width": 1400, "height": 900})
             started = time.perf_counter()
             page.goto(path.absolute().as_uri())
-            held = page.wait_for_selector("#status").inner_text()
+            page.wait_for_selector("#status")
             page.evaluate(_TIMED % "")
             openings.append(time.perf_counter() - started)
             for name, action in ACTIONS.items():
                 answers[name].append(page.evaluate(_TIMED % action))
             page.close()
     size = path.stat().st_size / 1e6
-    yield Row(f"Opening its page with {held}", f"{sorted(openings)[1]:.1f} s, {size:.1f} MB")
+    yield Row("Opening the page", f"{sorted(openings)[1]:.2f} s, {size:.1f} MB")
     medians = (f"{name} {sorted(times)[1]:.0f} ms" for name, times in answers.items())
     yield Row("Answers in that page", ", ".join(medians))

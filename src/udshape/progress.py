@@ -56,12 +56,12 @@ _REJECTED_SHOWN = 3
 def track(
     items: Iterable[T], description: str, total: int | None = None
 ) -> Generator[T, None, None]:
-    """Yield `items`. Slow work gets a bar, or in a log an occasional line."""
+    """Yield `items`. Slow work gets a bar on a terminal, and an occasional line in a log."""
     remaining, last = iter(items), time.monotonic()
     for done, item in enumerate(remaining, 1):
         yield item
         waited = time.monotonic() - last
-        if waited > _SECONDS_BEFORE_BAR and (console.is_terminal or console.is_jupyter):
+        if waited > _SECONDS_BEFORE_BAR and console.is_terminal:
             yield from bar(
                 remaining,
                 escape(printable(description)),

@@ -1,5 +1,6 @@
 """The examples in the docs run, from an installed package outside the checkout."""
 
+import json
 import os
 import re
 import shutil
@@ -58,6 +59,19 @@ def run_page(page, folder, env):
 def test_examples_run_from_a_wheel(page, tmp_path, from_wheel, udpipe_model):
     shutil.copy(udpipe_model, tmp_path / "english.udpipe")
     run_page(page, tmp_path, from_wheel)
+
+
+def test_the_notebook_runs_from_a_wheel(tmp_path, from_wheel, udpipe_model):
+    for file in ("tour.ipynb", "texts.csv"):
+        shutil.copy(ROOT / "examples" / file, tmp_path)
+    shutil.copy(udpipe_model, tmp_path / "english.udpipe")
+    execute = "from nbclient.cli import main; main()"
+    command = ["python", "-c", execute, "--inplace", "tour.ipynb"]
+    subprocess.run(command, cwd=tmp_path, env=from_wheel, check=True)
+    cells = json.loads((tmp_path / "tour.ipynb").read_text())["cells"]
+    shown = {kind for c in cells for out in c.get("outputs", []) for kind in out.get("data", [])}
+    assert {"image/svg+xml", "image/png", "text/html"} <= shown
+    assert (tmp_path / "features.pdf").exists() and (tmp_path / "report.html").exists()
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git clone")

@@ -1,9 +1,10 @@
 """Figures as files, with type that stays type."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 
 import matplotlib
 from matplotlib.figure import Figure
@@ -23,7 +24,26 @@ _MORE_FONTS = (
 )
 
 
+def _style() -> AbstractContextManager[None]:
+    """Names are never read as mathematics."""
+    installed = set(fontManager.get_font_names())
+    return matplotlib.rc_context(
+        {
+            "font.family": ["sans-serif", *(name for name in _MORE_FONTS if name in installed)],
+            "pdf.fonttype": 42,
+            "svg.fonttype": "none",
+            "svg.hashsalt": "udshape",
+            "text.parse_math": False,
+        }
+    )
+
+
 class _Figure(Figure):
+    def savefig(self, *arguments: Any, **options: Any) -> None:
+        """In our style, also when a user saves it later."""
+        with _style():
+            super().savefig(*arguments, **options)
+
     def _repr_png_(self) -> bytes:
         """A notebook shows it, although pyplot does not know it."""
         self.savefig(picture := BytesIO(), format="png", dpi=120)
@@ -32,17 +52,7 @@ class _Figure(Figure):
 
 @contextmanager
 def new_figure() -> Iterator[Figure]:
-    """Yield a figure to draw on. Names in it are never read as mathematics."""
-    installed = set(fontManager.get_font_names())
-    with matplotlib.rc_context(
-        {
-            "font.family": ["sans-serif", *(name for name in _MORE_FONTS if name in installed)],
-            "pdf.fonttype": 42,
-            "svg.fonttype": "none",
-            "svg.hashsalt": "udshape",
-            "text.parse_math": False,
-        }
-    ):
+    with _style():
         yield _Figure(layout="constrained")
 
 

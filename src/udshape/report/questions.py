@@ -85,7 +85,8 @@ def _table(title: str, rows: pd.DataFrame, cells: Callable[[Record], Record] = _
 
 
 def _section(title: str, rates: pd.DataFrame, tables: list[Record]) -> Record:
-    said = {"answer": [rates.attrs["conclusion"]], "notes": rates.attrs["notes"]}
+    notes = [note.replace("`", "") for note in rates.attrs["notes"]]
+    said = {"answer": [rates.attrs["conclusion"]], "notes": notes}
     return {"title": title, "method": _WHOLE, "tables": tables, **said}
 
 
@@ -106,7 +107,8 @@ def _scores(found: Evaluation, gold: str) -> Record:
         for (a, b), rows in found.contrasts.groupby(["a", "b"], sort=False):
             tables.append(_table(f"{a} less {b}", rows, contrast_cells))
     tables.append(_table("Kinds of difference", found.changes))
-    tables.append(_table("Words that differ", found.differences.drop(columns="sentence_id")))
+    words = found.differences[["system", "path", "line", "word", "column", "gold", "parsed"]]
+    tables.append(_table("Words that differ", words))
     method = f"As the CoNLL 2018 shared task counts, over every word, with {gold} as gold."
     said = {"answer": answer, "notes": found.notes, "method": method}
     return {"title": "Scores" if answer else "Changes", "tables": tables, **said}

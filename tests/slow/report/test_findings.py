@@ -101,7 +101,7 @@ def test_the_page_finds_constructions_where_the_library_does(browse, two):
         "a": udshape.read_trees(STORIES),
         "b": udshape.read_trees(two.with_name("recipes.conllu")),
     }
-    [sides] = Corpora(forests, Options(metric="constructions")).all_pairs()[0].values()
+    [sides] = Corpora(forests, Options(metric="constructions")).all_pairs().values()
     findings = Findings(sides)
     keys = findings.keys[findings.order[:60]]
     places = find_examples(findings.inventory, keys, findings.in_other.astype(int), every=True)
@@ -117,7 +117,7 @@ def test_trees_without_labels_are_explained_by_shapes(browse, tmp_path):
     forests = {name: synthetic(name, 100) for name in ("Arabic", "Japanese")}
     corpora = Corpora(forests, Options(sample_size=10))
     write_report(corpora, tmp_path / "r.html", points=200)
-    page, shapes = browse(tmp_path / "r.html"), local_shapes(*corpora.all_pairs()[0].values())
+    page, shapes = browse(tmp_path / "r.html"), local_shapes(*corpora.all_pairs().values())
     expect(page.locator("#constructions")).to_be_hidden()
     lit = page.evaluate(LIT_SENTENCES, [f"shape-{n}" for n in range(len(shapes))])
     assert {shape.counts for shape in shapes} == {"dependents", "phrases"}

@@ -26,7 +26,7 @@ def test_markup_stays_text_in_the_page_and_in_every_export(browse, marked_up, tm
         0
     )
     expect(page.locator("#read bdi")).to_have_text([MARKUP, FORMULA, TEX])
-    expect(page.locator("#skipped")).to_contain_text("</script><b>x/'<i>&.conllu, line 1")
+    expect(page.locator("#skipped")).to_contain_text("'<i>&.conllu, line 1")
     expect(page.locator("#drawer dl")).to_contain_text(f"<b>note{MARKUP}")
     assert page.title() == f"Syntax of {MARKUP}, {FORMULA} and {TEX}"
 

@@ -166,7 +166,9 @@ def test_the_keyboard_leads_from_a_cell_to_a_tree_and_back(browse, marked_up):
 def test_twenty_thousand_sentences(tmp_path, browse, monkeypatch):
     # The page is under test here, so any places will do. benchmarks/report.py times it.
     rng = np.random.default_rng(0)
-    monkeypatch.setattr(sentences, "quick_layout", lambda vectors: rng.random((len(vectors), 2)))
+    monkeypatch.setattr(
+        sentences, "layout", lambda vectors, *_, **__: rng.random((len(vectors), 2))
+    )
     corpora = {name: synthetic(name, 10_000, max_words=6) for name in ("English", "Korean")}
     write_report(Corpora(corpora, Options(sample_size=10)), tmp_path / "r.html", points=20_000)
     page = browse(tmp_path / "r.html")

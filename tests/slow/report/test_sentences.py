@@ -67,7 +67,10 @@ _FAULTS_OF_LABELS = """(root) => [...root.querySelectorAll("svg[role]")].flatMap
     && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 3;
   const leaves = (a) => a.left < frame.left - 1 || a.right > frame.right + 1
     || a.top < frame.top - 1 || a.bottom > frame.bottom + 1;
-  const isFaulty = (a) => leaves(a) || boxes.some((b) => a !== b && meet(a, b));
+  // The box of a slanted label is mostly empty.
+  const level = boxes.filter((_, n) => !texts[n].hasAttribute("transform"));
+  const covers = (a) => level.some((b) => a !== b && meet(a, b));
+  const isFaulty = (a) => leaves(a) || (level.includes(a) && covers(a));
   return texts.filter((_, n) => isFaulty(boxes[n])).map((text) => text.textContent);
 })"""
 

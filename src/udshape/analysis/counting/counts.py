@@ -8,7 +8,7 @@ from udshape.analysis.inference.rates import FEWEST_TO_TEST
 from udshape.analysis.samples.permutations import SIGNIFICANCE
 from udshape.wording import counted, probability, rate
 
-_MOST_SAID = 6
+_MOST_SAID = 3
 
 
 def count_table(question: Question, evidence: Evidence) -> pd.DataFrame:
@@ -50,6 +50,14 @@ def conclusion(table: pd.DataFrame, per: str) -> str:
     return f"Rates are per 100 {per}, with 95% intervals. {differences_said(table, 'key')}"
 
 
+def _ratio_said(row: dict, reference: str) -> str:
+    """Where one side has none, the ratio is only a rough bound."""
+    if not row["count"]:
+        return f"{row['corpus']}, unlike {reference}, has no case"
+    times = 2 ** row["log_ratio"]
+    return f"{row['corpus']} has {times:.2f} times the rate of {reference}"
+
+
 def differences_said(table: pd.DataFrame, name: str) -> str:
     """The rows that differ from the reference; `name` is the column that says in what."""
     tested, reference = table.dropna(subset="q_value"), table.reference.iloc[0]
@@ -62,7 +70,7 @@ def differences_said(table: pd.DataFrame, name: str) -> str:
             f"intervals remains possible."
         )
     said = [
-        f"{row['corpus']} has {2 ** row['log_ratio']:.2f} times the rate of {reference}"
+        _ratio_said(row, reference)
         + (f" for {row[name]}" if name in row else "")
         + f" (q {probability(row['q_value'], '= ')})."
         for row in found[:_MOST_SAID].to_dict("records")

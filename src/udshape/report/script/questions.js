@@ -7,6 +7,7 @@ import { table } from "report/table.js";
 import { treeCards } from "report/tree-card.js";
 import { writingOf } from "report/writing.js";
 
+const LONGEST_UNBROKEN = 30;
 const FIGURE = /^$|^[<+-]? ?\d[\d,.]*( to | \(|$)/;
 
 /** Adds each section after `last`, and gives their ids and names. */
@@ -34,7 +35,8 @@ function tableOf({ title, headings, cells, records, matches }, id) {
   const columns = headings.map((heading, place) => {
     const cell = (row) => html("bdi", {}, cells[row][place]);
     if (matches || !cells.every((row) => FIGURE.test(row[place]))) {
-      return { title: heading, class: "text", value: (row) => cells[row][place], cell };
+      const kind = cells.some((row) => row[place].length > LONGEST_UNBROKEN) ? "text" : "name";
+      return { title: heading, class: kind, value: (row) => cells[row][place], cell };
     }
     const value = (row) => Number.parseFloat(cells[row][place].replace(/[<,]/g, "") || "0");
     return { title: heading, value, cell };
