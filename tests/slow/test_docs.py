@@ -8,18 +8,22 @@ import subprocess
 import sys
 import sysconfig
 
+import pandas as pd
 import pytest
 from helpers import ROOT
 
-PAGES = [
-    "README.md",
-    *(
-        f"docs/{name}.md"
-        for name in ("guide-treebanks", "guide-language-models", "guide-paper", "api", "commands")
-    ),
-]
-# A block runs unless the line before it says what it needs.
 BLOCK = re.compile(r"(<!-- needs [^\n]*-->\n)?```(sh|python|yaml)(?: (\S+))?\n(.*?)```", re.DOTALL)
+PAGES = [
+    str(page.relative_to(ROOT))
+    for page in (ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")))
+    if BLOCK.search(page.read_text())
+]
+# Where the line before a block says that it needs more than a test has, its work is only planned.
+PLANNED = f"""
+source() {{ test -f '{ROOT}'/$1; }}
+make() {{ command make --dry-run -C '{ROOT}' "$@"; }}
+snakemake() {{ udshape run "$@" --dry-run --quiet rules; }}
+"""
 
 
 def install(folder, source):
@@ -44,12 +48,15 @@ def from_wheel(tmp_path_factory):
 
 def run_page(page, folder, env):
     shutil.copytree(ROOT / "examples", folder / "examples")
-    blocks = [block for needs, *block in BLOCK.findall((ROOT / page).read_text()) if not needs]
-    assert blocks
-    for language, file, code in blocks:
+    for name in ("text-davinci-003", "gpt-3.5-turbo-1106"):
+        texts = pd.read_csv(ROOT / "examples/texts.csv").text[("turbo" in name) * 10 :][:10]
+        answers = pd.DataFrame({"prompt": range(10), "answer": texts})
+        answers.to_json(folder / f"{name}.jsonl.gz", orient="records", lines=True)
+    for needs, language, file, code in BLOCK.findall((ROOT / page).read_text()):
         if language == "yaml":
             (folder / file).write_text(code)
-            continue
+            code = f"udshape run estimate --configfile {file} --dry-run --quiet rules"
+        code = PLANNED * bool(needs) + code
         command = ["python", "-c", code] if language == "python" else ["bash", "-ec", code]
         done = subprocess.run(command, cwd=folder, env=env, capture_output=True, text=True)
         assert done.returncode == 0, code + done.stderr[-3000:]
@@ -57,7 +64,8 @@ def run_page(page, folder, env):
 
 @pytest.mark.parametrize("page", PAGES)
 def test_examples_run_from_a_wheel(page, tmp_path, from_wheel, udpipe_model):
-    shutil.copy(udpipe_model, tmp_path / "english.udpipe")
+    for name in ("english", "other"):
+        shutil.copy(udpipe_model, tmp_path / f"{name}.udpipe")
     run_page(page, tmp_path, from_wheel)
 
 
@@ -82,5 +90,9 @@ def test_the_readme_runs_from_a_git_url(tmp_path):
 
 def test_links_lead_somewhere():
     for page in [ROOT / "README.md", *ROOT.glob("docs/*.md")]:
-        for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), (page.name, target)
+        for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text()):
+            target = page.parent / (file or page.name)
+            assert target.exists(), (page.name, file)
+            titles = re.findall(r"(?m)^#+ (.*)", target.read_text().lower()) if anchor else [""]
+            anchors = [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
+            assert anchor in anchors, (page.name, file, anchor)
