@@ -36,7 +36,7 @@ def rows(ud_dir: Path, scratch: Path) -> Iterator[Row]:
     ours = profile(forest, "english").set_index("document").query(f"words >= {_FEWEST_WORDS}")
     texts = pd.Series(forest.comments["text"]).groupby(forest.documents).agg(" ".join)[ours.index]
     (scratch / "texts").write_text(json.dumps({"doc_id": [*texts.index], "text": [*texts]}))
-    model = os.environ.get("UDSHAPE_SPACY_MODEL", "en_core_web_sm")
+    model = next(Path(os.environ["UDSHAPE_SPACY_MODEL"]).rglob("config.cfg")).parent
     theirs = pd.DataFrame(in_peers_python(_THEIRS, scratch / "texts", model)).set_index("doc_id")
     theirs.columns = [str(int(name.split("_")[1])) for name in theirs]
     same = map(str.split, SAME.split(","))

@@ -13,7 +13,7 @@ from udshape.api.results import Table
 from udshape.errors import UdshapeError, unknown
 from udshape.figures import drawn_by
 from udshape.formats.arguments import Trees, named_trees
-from udshape.formats.files import PathLike
+from udshape.formats.files import PathLike, given_path, name_of
 from udshape.sources.treebanks import treebank_folders
 
 
@@ -32,6 +32,16 @@ class AtlasTable(Table):
         return Table.of(self._placement.oddities)
 
 
+def _whole(path: PathLike | None) -> Atlas:
+    if path is None:
+        return Atlas.read()
+    if given_path(path).suffix != ".parquet" or "x" not in (found := Atlas.read([path])).treebanks:
+        raise UdshapeError(
+            f"{name_of(path)} is no atlas. The workflow's target `atlas` makes atlas/atlas.parquet."
+        )
+    return found
+
+
 def atlas(
     corpus: Trees, *, atlas: PathLike | None = None, relatives: str | Collection[str] = ()
 ) -> AtlasTable:
@@ -42,7 +52,7 @@ def atlas(
     """
     [(name, forest)] = named_trees([corpus], "corpus").items()
     names = [relatives] if isinstance(relatives, str) else relatives
-    found = Placement(Prepared.of(name, forest), Atlas.read([atlas] if atlas else []), names)
+    found = Placement(Prepared.of(name, forest), _whole(atlas), names)
 
     def draw(figure: object, _: pd.DataFrame) -> None:
         treebanks = found.atlas.treebanks.assign(distance=found.nearest.distance)
@@ -75,7 +85,7 @@ def typology(
     if any(whether and "{" not in axis for axis, whether in ((x, x_whether), (y, y_whether))):
         raise UdshapeError("A `whether` goes with a request, and not with a name")
     if treebanks is None:
-        return Table.of(of_atlas(Atlas.read([atlas] if atlas else []), [x, y]), draw)
+        return Table.of(of_atlas(_whole(atlas), [x, y]), draw)
     if atlas:
         raise UdshapeError("Give either an atlas or a folder of treebanks")
     named = read_features(features)

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from udshape import report
 from udshape.analysis.comparing.corpora import Corpora
 from udshape.analysis.comparing.options import Options
 from udshape.analysis.samples.choosing import require_comments
@@ -11,6 +10,7 @@ from udshape.errors import require_counts
 from udshape.formats.arguments import Trees, named_trees
 from udshape.formats.files import PathLike, given_path
 from udshape.formats.replacing import refuse_other_kind
+from udshape.report import write_report as write_page
 from udshape.report.questions import Asked
 from udshape.report.skipped import on_reading
 from udshape.trees.forest import with_short_paths
@@ -42,5 +42,5 @@ def write_report(
     require_comments(comments, forests)
     found = Corpora(forests, checked, against=against)
     skipped = on_reading(forests, found)
-    report.write_report(found, path, points=points, skipped=skipped, comments=comments, asked=asked)
+    write_page(found, path, points=points, skipped=skipped, comments=comments, asked=asked)
     return path

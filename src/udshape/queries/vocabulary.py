@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from difflib import get_close_matches
+from operator import ne
 
 import numpy as np
 
@@ -184,8 +185,12 @@ def _judged(feature: str, value: str, others: set[str], has_company: bool) -> tu
 
 def _nearest(name: str, known: Collection[str], cutoff: float) -> str:
     by_lower = {each.lower(): each for each in sorted(known)}
-    close = get_close_matches(name.lower(), by_lower, 1, cutoff)
-    return by_lower[close[0]] if close else ""
+    close = get_close_matches(name.lower(), by_lower, 2, cutoff)
+    # A wrong letter is likelier than one too many: NOUM is NOUN, and not NUM.
+    alike = [
+        each for each in close if len(each) == len(name) and sum(map(ne, each, name.lower())) < 2
+    ]
+    return by_lower[(alike or close)[0]] if close else ""
 
 
 def _unknown(place: Place, what: str, name: str, known: Collection[str]) -> UdshapeError:

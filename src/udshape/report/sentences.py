@@ -15,6 +15,7 @@ from udshape.progress import console
 from udshape.seeds import generator
 from udshape.trees.forest import Forest
 from udshape.trees.groups import blanks
+from udshape.wording import counted
 
 
 class Sentences:
@@ -64,7 +65,7 @@ class Sentences:
                 clouds.append(np.asarray(corpora.embedded[name].items(trees[fits])))
             else:
                 clouds.append(model.embed(forest[trees[fits]], corpora.threads))
-        console.print(f"Placing {len(placed):,} trees on the map")
+        console.print(f"Placing {counted(len(placed), 'tree')} on the map")
         places = layout(np.concatenate(clouds), corpora.options.seed, quick=True).astype(float)
         distinct, point = np.unique(places, axis=0, return_inverse=True)
         self.points = distinct.round(3).tolist()

@@ -9,7 +9,7 @@ from typing import Any
 
 import pandas as pd
 
-import udshape
+from udshape import __version__
 from udshape.formats.files import PathLike
 from udshape.formats.parquet import read_notes
 from udshape.models.model import load_model
@@ -32,7 +32,7 @@ def provenance(
     config: dict[str, Any], trees: Sequence[PathLike], checkpoint: PathLike
 ) -> tuple[dict[str, Any], pd.DataFrame]:
     """The record itself, and the table of rejected sentences."""
-    versions = {"python": platform.python_version(), "udshape": udshape.__version__}
+    versions = {"python": platform.python_version(), "udshape": __version__}
     for package in _PACKAGES:
         with suppress(PackageNotFoundError):
             versions[package] = version(package)

@@ -111,6 +111,8 @@ def test_what_cannot_be_placed_is_refused_with_the_reason():
             udshape.atlas(corpus)
     with pytest.raises(UdshapeError, match="Germanic"):
         udshape.atlas(stories, relatives="Germanik")
+    with pytest.raises(UdshapeError, match="is no atlas"):
+        udshape.atlas(stories, atlas=STORIES)
     with pytest.raises(UdshapeError, match="not one of udshape's atlas"):
         udshape.atlas(stories, atlas=ROOT / "tests/data/format-3/trees.parquet")
 

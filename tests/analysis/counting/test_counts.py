@@ -77,6 +77,11 @@ def test_a_mistake_is_named_and_never_counts_as_zero(tmp_path, request_, said):
         udshape.count(corpus(tmp_path, "a", [1, 2]), request_)
 
 
+def test_the_likeliest_tag_is_offered():
+    with pytest.raises(UdshapeError, match="did you mean NOUN"):
+        udshape.count(STORIES, "pattern { X [upos=NOUM] }")
+
+
 def test_billions_of_matches_are_refused():
     forest = udshape.Forest.from_heads([[0] + [1] * 199])
     with pytest.raises(UdshapeError, match="limit"):
