@@ -83,7 +83,8 @@ def in_peers_python(program: str, *arguments: object) -> Any:
         create = ["micromamba", "create", "-qy", "-c", "conda-forge", "-p", python.parents[1]]
         subprocess.run([*create, "python=3.12", "pip"], check=True, stdout=sys.stderr)
         subprocess.run(
-            [python, "-m", "pip", "-q", "install", "treesearch-ud", "pybiber"], check=True
+            [python, "-m", "pip", "-q", "install", "treesearch-ud", "pybiber", "polars<2"],
+            check=True,
         )
     command = [python, "-I", "-c", program, *map(str, arguments)]
     return json.loads(subprocess.check_output(command).splitlines()[-1])

@@ -18,23 +18,22 @@ STORED = ROOT / "tests/data/format-3/atlas.parquet"
 
 def test_the_distance_is_the_jackknife_of_scipys_divergence():
     rng = np.random.default_rng(0)
-    own, other = rng.multinomial(50, rng.dirichlet([0.3] * 12, 2)[:, None], (2, 5))
+    own, other = rng.multinomial(100, rng.dirichlet([0.5] * 80, 2)[:, None], (2, 5))
+    a, b = own.sum(axis=0), other.sum(axis=0)
+    expected = plain = jensenshannon(a, b, base=2) ** 2
+    for x, y in ((a, b), (b, a)):
+        without = [jensenshannon(x - one, y, base=2) ** 2 for one in np.eye(80).repeat(x, axis=0)]
+        expected -= 499 * (np.mean(without) - plain) / (1 - (x == 1).sum() / (x > 0).sum())
+    empty_parts = np.zeros((3, 80), int)
+    found = distances(np.r_[empty_parts, own], np.r_[other, empty_parts][None]).distance
+    assert plain - found == pytest.approx(plain - expected, rel=0.05)
+    assert distances(other, own[None]).distance == pytest.approx(found)
 
-    def divergence(a, b):
-        return jensenshannon(a.sum(axis=0), b.sum(axis=0), base=2) ** 2
 
-    plain = divergence(own, other)
-    without = [
-        [divergence(np.delete(a, n, axis=0), b) for n in range(5)]
-        for a, b in ((own, other), (other, own))
-    ]
-    types = [np.bincount(each.sum(axis=0))[1:] for each in (own, other)]
-    stretches = [1 / (1 - each[0] / each.sum()) for each in types]
-    expected = plain + 4 * (plain - np.mean(without, axis=1)) @ stretches
-    empty_parts = np.zeros((3, 12), int)
-    assert distances(own, other[None]).distance == pytest.approx(expected)
-    padded = distances(np.r_[empty_parts, own], np.r_[other, empty_parts][None])
-    assert padded.distance == pytest.approx(expected)
+def test_a_treebank_of_mixed_genres_is_no_nearer_for_that():
+    even, mixed = np.array([[[500, 500]] * 2, [[900, 100], [100, 900]]])
+    found = distances(np.array([[800, 200]] * 2), np.array([even, mixed]))
+    assert found.distance[0] == found.distance[1] and found.high[0] < found.high[1]
 
 
 def test_size_neither_pushes_a_corpus_away_nor_draws_it_to_the_largest():

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.special import xlogy
 
 from udshape.analysis.atlas.counts import Atlas, main_edges
 from udshape.analysis.comparing.clusters import with_support
@@ -37,13 +38,24 @@ def _divergence(p: np.ndarray, q: np.ndarray) -> np.ndarray:
     return divergence_terms(p, q).sum(axis=-1) + (1 - q.sum(axis=-1)) / 2
 
 
+def _bias(counts: np.ndarray, size: np.ndarray, other: np.ndarray) -> np.ndarray:
+    """What a sample of `size` adds, by the jackknife over its single occurrences.
+
+    Leaving out whole parts would also take off their real differences, and so bring a treebank of
+    mixed genres nearer to everything.
+    """
+    shares, fewer = (each / size[..., None] for each in (counts, (counts - 1).clip(0)))
+    slopes = xlogy(shares, 2 * shares / (shares + other).clip(1e-300)) / (2 * np.log(2))
+    steps = divergence_terms(fewer, other) - divergence_terms(shares, other)
+    return (counts * steps + slopes).sum(axis=-1)
+
+
 def _stretch(counts: np.ndarray) -> np.ndarray:
-    """The jackknife removes a bias that falls as 1/n, but this one falls as types/n.
+    """The jackknife finds a bias that falls as 1/n, but this one falls as types/n.
 
     Types grow as n to the power of the hapaxes' share among them (Good and Turing).
     """
-    totals = counts.sum(axis=-2)
-    hapaxes = (totals == 1).sum(axis=-1) / (totals > 0).sum(axis=-1)
+    hapaxes = (counts == 1).sum(axis=-1) / (counts > 0).sum(axis=-1)
     return 1 / (1 - hapaxes.clip(max=_MOST_HAPAXES))
 
 
@@ -60,13 +72,12 @@ def distances(own: np.ndarray, others: np.ndarray) -> Distances:
     freedoms = np.apply_along_axis(degrees_of_freedom, 2, sizes)
     influences = steps - weights * steps.sum(axis=2, keepdims=True)
     influences *= np.sqrt((freedoms + 1) / freedoms)[..., None]
-    biases, variances = steps.sum(axis=2), (influences**2).sum(axis=2)
-    further = (_stretch(own) - 1) * biases[0] + (_stretch(others) - 1) * biases[1]
-    found = plain + biases.sum(axis=0) + further
-    # What goes beyond the jackknife rests on a model, and may be wrong by as much as it is.
-    margin = np.hypot(
-        margin_of(np.sqrt(variances.sum(axis=0)), welch(variances, freedoms)), further
-    )
+    variances, ours, theirs = (influences**2).sum(axis=2), own.sum(axis=0), others.sum(axis=1)
+    found = plain - _stretch(ours) * _bias(ours[used], ours.sum(), q[:, 0])
+    found -= _stretch(theirs) * _bias(theirs[:, used], theirs.sum(axis=1), p[0])
+    # The parts give another estimate of the bias, and either may be the right one.
+    doubt = plain + steps.sum(axis=(0, 2)) - found
+    margin = np.hypot(margin_of(np.sqrt(variances.sum(axis=0)), welch(variances, freedoms)), doubt)
     distance, low, high = np.clip([found, found - margin, found + margin], 0, 1)
     return Distances(distance, low, high, influences)
 
