@@ -11,6 +11,7 @@ from udshape import UdshapeError, errors
 from udshape.models import ENCODERS
 from udshape.paper.evidence import published_table2
 from udshape.paper.targets import Targets
+from udshape.study.atlas_inputs import AtlasInputs
 from udshape.study.config import Config
 from udshape.study.plan import Plan
 
@@ -101,3 +102,14 @@ def test_planning_and_help_load_nothing_heavy():
         "print({'torch', 'spacy', 'numba', 'pandas'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
+
+
+@pytest.mark.parametrize(
+    "text", ["treebank,family\nA,Ours", "Facts\n\nTreebank; Family\nUD_A; Ours"]
+)
+def test_an_atlas_takes_facts_as_a_spreadsheet_saves_them(tmp_path, text):
+    (tmp_path / "facts.csv").write_text(text)
+    study = {"corpora": ["A"], "reference": "A", "models": [{"name": "common", "train_on": ["A"]}]}
+    config = Config(**study, ud_dir="x", atlas={"facts": str(tmp_path / "facts.csv")})
+    found = AtlasInputs(config).facts("A", tmp_path / "ud-treebanks-v2.16/UD_A")
+    assert found == {"release": "2.16", "family": "Ours"}

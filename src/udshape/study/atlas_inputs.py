@@ -1,6 +1,5 @@
 """Which treebanks a study's atlas has, and what the user knows of them."""
 
-import csv
 import re
 from functools import cached_property
 from pathlib import Path
@@ -21,12 +20,17 @@ class AtlasInputs:
     def _given(self) -> dict[str, dict[str, str]]:
         if not self._config.atlas.facts:
             return {}
-        path = given_path(self._config.atlas.facts)
+        from udshape.sources.records import table_records  # planning otherwise loads no Arrow
+
+        path, found = given_path(self._config.atlas.facts), {}
         with reading_errors(name_of(path), "utf-8"):
-            rows = csv.DictReader(path.read_text("utf-8-sig").splitlines())
-        if "treebank" not in (rows.fieldnames or ()):
-            raise UdshapeError(f"atlas.facts: {name_of(path)} has no column named treebank")
-        return {row["treebank"]: {key: row[key] for key in _FACTS if row.get(key)} for row in rows}
+            records = table_records(path.read_text("utf-8-sig"), name_of(path), "treebank")
+        for record in records:
+            row = {key.strip().lower(): str(cell).strip() for key, cell in record.fields.items()}
+            if "treebank" not in row:
+                raise UdshapeError(f"atlas.facts: {name_of(path)} has no column named treebank")
+            found[row["treebank"].removeprefix("UD_")] = {k: row[k] for k in _FACTS if row.get(k)}
+        return found
 
     def facts(self, treebank: str, folder: Path) -> dict[str, str]:
         """A release's folder and archive have its number in their names."""
