@@ -3,6 +3,7 @@
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from importlib.resources import as_file, files
 from typing import Any, Self
 
@@ -113,7 +114,7 @@ class Atlas:
             [self.fingerprints[row] for row in rows],
         )
 
-    @property
+    @cached_property
     def totals(self) -> np.ndarray:
         """Treebanks x edges."""
         return self.counts.sum(axis=1)
@@ -131,6 +132,7 @@ class Atlas:
         return replace(self, edges=list(edges), counts=counts.transpose(1, 2, 0))
 
 
+@cache
 def without_subtype(edge: Edge) -> Edge:
     return edge._replace(relation=main_relation(edge.relation))
 
