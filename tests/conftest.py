@@ -1,6 +1,11 @@
+import os
+
 import pytest
 from helpers import RECIPES, STORIES
 from hypothesis import settings
+
+# For xdist's workers, which inherit it: OpenMP's idle threads would spin on each other's cores.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=100, database=None
@@ -20,7 +25,7 @@ def udpipe_model(tmp_path_factory):
             sentence.words[word - 1].setSpaceAfter(sentence.words[word].form not in ".,")
         sentences.push_back(sentence)
     options = (
-        "epochs=4;dimension=16;batch_size=10;learning_rate=0.01",
+        "epochs=2;dimension=16;batch_size=10;segment_size=20;learning_rate=0.01",
         "iterations=1",
         "iterations=1;hidden_layer=20",
     )

@@ -54,3 +54,14 @@ def in_parallel(task: Callable[[int], T], n_tasks: int, threads: int, title: str
     with threadpool_limits(1, "blas"), thread_pool(threads) as pool:
         results = pool.map(task, range(n_tasks))
         return list(track(results, title, n_tasks) if title else results)
+
+
+def settle_torch() -> None:
+    """Call this before torch computes on several threads.
+
+    Its MKL picks routines at their first use. A thread that comes meanwhile can get a rough one,
+    whose tanh is off by 5e-5 (https://github.com/pytorch/pytorch/issues/188792).
+    """
+    import torch
+
+    torch.ones(1, device="cpu").sqrt()

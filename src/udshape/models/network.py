@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from udshape.models import ENCODERS
 from udshape.models.batches import Batch
 from udshape.models.recipe import Recipe
+from udshape.parallel import settle_torch
 
 
 class Network(nn.Module):
@@ -17,6 +18,7 @@ class Network(nn.Module):
 
     def __init__(self, recipe: Recipe, n_features: int) -> None:
         super().__init__()
+        settle_torch()
         self.recipe = recipe
         # All features share one table, each from its row in `first_rows` on. A feature has a row
         # for each value from 0 to max_words, and one more for a value that training withholds.

@@ -14,6 +14,7 @@ from transformers import (
 )
 
 from udshape.errors import UdshapeError
+from udshape.parallel import settle_torch
 from udshape.seeds import seed_for
 from udshape.sources.answers import Questions
 from udshape.sources.replies import Reply
@@ -41,6 +42,7 @@ class LocalModel:
         self, settings: TransformersModel, *, seed: int, where: str, device: str = "cpu"
     ) -> None:
         self._settings, self._seed, self._where = settings, seed, where
+        settle_torch()
         try:
             tokenizer = AutoTokenizer.from_pretrained(settings.model, padding_side="left")
             if not tokenizer("Why?", add_special_tokens=False)["input_ids"]:
