@@ -9,10 +9,21 @@ from udshape.models.cpu.attention import exp_of_negative
 
 _EPSILON = np.float32(1e-5)  # as in torch's LayerNorm
 
-_kernel = compiled(fastmath={"reassoc", "contract"}, error_model="numpy")
+_kernel = compiled(fastmath={"contract"}, error_model="numpy")
+# Only loops that store nothing may reorder a sum. One that stores has a second, scalar version
+# for arrays that lie close together, so its rounding would depend on their addresses.
+_reduction = compiled(fastmath={"reassoc", "contract"}, error_model="numpy")
 
 
-@_kernel
+@_reduction
+def _total(values: np.ndarray, stop: int) -> np.float32:
+    total = np.float32(0)
+    for i in range(stop):
+        total += values[i]
+    return total
+
+
+@_reduction
 def _mean_and_scale(states: np.ndarray, row: int) -> tuple[np.float32, np.float32]:
     """LayerNorm turns x into (x - mean) * scale, before its gain and shift."""
     width, total, squares = states.shape[1], np.float32(0), np.float32(0)
@@ -34,6 +45,18 @@ def normalize(states: np.ndarray, gain: np.ndarray, shift: np.ndarray) -> np.nda
     return out
 
 
+@_reduction
+def _level_and_slope(
+    d_out: np.ndarray, row: int, gain: np.ndarray, normal: np.ndarray
+) -> tuple[np.float32, np.float32]:
+    """The line that a row's gradient follows over its normalised values. LayerNorm removes it."""
+    level = slope = np.float32(0)
+    for i in range(len(gain)):
+        level += d_out[row, i] * gain[i]
+        slope += d_out[row, i] * gain[i] * normal[i]
+    return level / np.float32(len(gain)), slope / np.float32(len(gain))
+
+
 @_kernel
 def normalize_backward(
     d_out: np.ndarray,
@@ -48,12 +71,9 @@ def normalize_backward(
     d_gain[:] = d_shift[:] = 0
     for row in range(len(states)):
         mean, scale = _mean_and_scale(states, row)
-        level = slope = np.float32(0)
         for i in range(width):
             normal[i] = (states[row, i] - mean) * scale
-            level += d_out[row, i] * gain[i]
-            slope += d_out[row, i] * gain[i] * normal[i]
-        level, slope = level / np.float32(width), slope / np.float32(width)
+        level, slope = _level_and_slope(d_out, row, gain, normal)
         for i in range(width):
             d_states[row, i] += scale * (d_out[row, i] * gain[i] - level - normal[i] * slope)
         for i in range(width):
@@ -156,10 +176,10 @@ def cross_entropy(
             if scores[i] > scores[best]:
                 best = i
         n_right += best == targets[row]
-        highest, wanted, total = scores[best], scores[targets[row]], np.float32(0)
+        highest, wanted = scores[best], scores[targets[row]]
         for i in range(n_choices[row]):
             scores[i] = exp_of_negative(scores[i] - highest)
-            total += scores[i]
+        total = _total(scores, n_choices[row])
         loss += np.log(total) + (highest - wanted)
         share = np.float32(weight / total)
         for i in range(len(scores)):
