@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from threadpoolctl import threadpool_info
 
 from udshape import UdshapeError
+from udshape.models.cpu import rows
 from udshape.models.cpu.training_step import CpuLearner
 from udshape.models.learner import TorchLearner
 from udshape.models.objectives import new_network
@@ -89,3 +90,15 @@ def test_weights_do_not_depend_on_the_number_of_threads():
 def test_divergence_is_reported():
     with pytest.raises(UdshapeError, match="diverged"):
         train(CLASSES, with_training(learning_rate=1e30), device="cpu")
+
+
+def test_rounding_does_not_depend_on_where_arrays_lie():
+    values, results, kept = np.random.default_rng(0).normal(size=(3, 1, 16)).astype("f"), set(), []
+    for trial in range(2000):
+        # Kernels allocate from one heap, so these come to lie beside the next kernel's scratch.
+        d_out, states, gain = arrays = [rows.gelu(each) for each in values]
+        kept.append(arrays[trial % 3])
+        out = np.zeros((3, 16), np.float32)
+        rows.normalize_backward(d_out, states, gain[0], out[0], out[1], out[2:])
+        results.add(out.tobytes())
+    assert len(results) == 1

@@ -48,12 +48,6 @@ def test_the_ted_objective_beats_length_alone():
     assert learned > baseline + 0.1
 
 
-def test_weights_do_not_depend_on_where_arrays_lie_in_memory():
-    """Each thread has a heap of its own, so the small arrays land elsewhere in each run."""
-    data = classes()
-    assert len({train(data, TINY, device="cpu", threads=2).hash for _ in range(12)}) == 1
-
-
 @pytest.fixture
 def broken_run(tmp_path, monkeypatch):
     """The resume point of a run that stopped after its second epoch."""
