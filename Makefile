@@ -25,7 +25,7 @@ test: install
 	.venv/bin/pytest --ignore tests/slow --numprocesses 2 --dist worksteal
 
 test-slow: install node_modules/.package-lock.json
-	.venv/bin/pytest tests/slow --durations 10
+	.venv/bin/pytest tests/slow --numprocesses 2 --dist loadgroup --durations 10
 
 lint: install node_modules/.package-lock.json
 	.venv/bin/ruff check .

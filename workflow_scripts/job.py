@@ -5,6 +5,7 @@ A script imports this first. The log opens at that moment, so it also holds a fa
 
 import atexit
 import faulthandler
+import gc
 import json
 import os
 import resource
@@ -83,6 +84,10 @@ def _record_usage(snakemake: Any) -> None:
 sys.stderr = _TerminalAndLog()
 sys.excepthook = _report_failure
 faulthandler.enable(_LOG)  # for a crash in compiled code
+
+# Most jobs spend their time importing, which makes many objects and next to no garbage.
+gc.set_threshold(100_000)
+atexit.register(gc.freeze)
 
 # Under `--sdm conda` a job's environment has udshape's dependencies but not udshape. From a
 # wheel Snakemake passes on where it is installed; from a clone it is here.

@@ -12,6 +12,14 @@ from udshape import UdshapeError, read_trees
 from udshape.sources.downloads import download_language_model
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share a costly fixture go to one of xdist's workers, so it is built once."""
+    for item in items:
+        group = "study" if "study" in item.fixturenames else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(scope="session")
 def study(tmp_path_factory, udpipe_model):
     """Its folder, and the requests that the chat server has had. It takes minutes to build."""

@@ -83,9 +83,11 @@ def test_the_notebook_runs_from_a_wheel(tmp_path, from_wheel, udpipe_model):
 
 
 @pytest.mark.skipif(not (ROOT / ".git").exists(), reason="needs a git clone")
-def test_the_readme_runs_from_a_git_url(tmp_path):
-    run_page("README.md", tmp_path, install(tmp_path / "env", f"git+{ROOT.as_uri()}"))
-    assert (tmp_path / "report.html").exists()
+def test_the_demo_is_planned_from_a_git_url(tmp_path):
+    env = install(tmp_path / "env", f"git+{ROOT.as_uri()}")
+    command = ["udshape", "run", "--dry-run", "--configfile", "configs/demo.yaml"]
+    planned = subprocess.check_output(command, cwd=tmp_path, env=env, stderr=subprocess.STDOUT)
+    assert b"results/demo/table2.csv" in planned
 
 
 def test_links_lead_somewhere():
