@@ -150,12 +150,15 @@ def _forest(batch: pa.RecordBatch) -> Forest:
 
 
 def _labels(joined: pa.Array, lengths: np.ndarray) -> Labels:
-    all_blank = pc.binary_repeat("\t", pa.array(lengths - 1)).cast(joined.type)
-    cells = pc.split_pattern(pc.if_else(pc.equal(joined, ""), all_blank, joined), "\t")
-    if not np.array_equal(cells.value_lengths().to_numpy(), lengths):
+    is_filled = pc.binary_length(joined).to_numpy() > 0
+    cells = pc.split_pattern(joined.filter(is_filled), "\t")
+    if not np.array_equal(cells.value_lengths().to_numpy(), lengths[is_filled]):
         raise ValueError("its labels do not match its heads")
     encoded = cells.flatten().dictionary_encode()
-    return Labels.of(encoded.indices.to_numpy(), encoded.dictionary.to_pylist())
+    filled = Labels.of(encoded.indices.to_numpy(), encoded.dictionary.to_pylist())
+    codes = np.zeros(lengths.sum(), filled.codes.dtype)
+    codes[np.repeat(is_filled, lengths)] = filled.codes
+    return Labels(codes, filled.names)
 
 
 def read_ranks(path: PathLike) -> np.ndarray:

@@ -33,7 +33,8 @@ class Identity:
         texts = np.array([normalize("NFC", words.casefold()) for words in forest.words], object)
         # Placeholders such as w1, w2, w3 give one text for each length.
         has_text = len(set(filter(has_words, texts))) > len(np.unique(forest.lengths))
-        letters = hashes("".join(text.split()) for text in texts)
+        # Without the tabs first, most sentences have nothing left to split.
+        letters = hashes("".join(text.replace("\t", "").split()) for text in texts)
         trees = shape_hashes(forest), by_tree(forest, labelled)
         return cls(
             forest.lengths, hashes(forest.ids), texts, hashes(texts), letters, *trees, has_text
