@@ -71,24 +71,23 @@ def _transfer(published: Path, forests: dict[str, Forest], whole: pd.DataFrame) 
         }
         return _predicts(table, [found[frozenset(pair)] for pair in pairs])
 
+    def row(name: str, found: np.ndarray) -> Row:
+        figures = "{:.3f}, over targets {:.3f}, {:.2f} LAS lost".format(*found)
+        return Row(f"{name}: Spearman with LAS, {len(pairs):,} pairs", figures)
+
+    yield row("Constructions", of(whole))
+    yield row("URIEL", _predicts(table, table.uriel))
+    yield row("The probe", _predicts(table, table.probe_a))
+    few = [of(_distances(forests, 100, seed)) for seed in range(5)]
+    yield row("Constructions, 100 sentences of the target", np.mean(few, axis=0))
+
     rng, model = np.random.default_rng(0), load_model("common")
     short = {name: f.up_to(256) for name, f in forests.items()}
     drawn = {name: f[rng.permutation(len(f))[:500]] for name, f in short.items()}
-    found = {
-        "Constructions": of(whole),
-        "Constructions, 100 sentences of the target": np.mean(
-            [of(_distances(forests, 100, seed)) for seed in range(5)], axis=0
-        ),
-        "URIEL": _predicts(table, table.uriel),
-        "The probe": _predicts(table, table.probe_a),
-        "The paper's embedding, 500 trees": by_transport(
-            {name: model.embed(f) for name, f in drawn.items()}, euclidean
-        ),
-        "TED, 200 trees": by_transport({name: f[:200] for name, f in drawn.items()}, ted_matrix),
-    }
-    for name, (overall, mean, lost) in found.items():
-        figures = f"{overall:.3f}, over targets {mean:.3f}, {lost:.2f} LAS lost"
-        yield Row(f"{name}: Spearman with LAS, {len(pairs):,} pairs", figures)
+    vectors = {name: model.embed(f) for name, f in drawn.items()}
+    yield row("The paper's embedding, 500 trees", by_transport(vectors, euclidean))
+    trees = {name: f[:200] for name, f in drawn.items()}
+    yield row("TED, 200 trees", by_transport(trees, ted_matrix))
 
 
 def _relatives(about: pd.DataFrame, distances: pd.DataFrame) -> tuple[int, int]:
@@ -121,6 +120,7 @@ def rows(ud_dir: Path, scratch: Path) -> Iterator[Row]:
     folders = treebank_folders([ud_dir, ud_dir.with_name("ud-wide")])
     forests = {name: read_trees(folders[name]) for name in about.index}
     whole = _distances(forests, None)
+    yield from _transfer(published, forests, whole)
     for size in (None, 200):
         found = [_distances(forests, size, seed) for seed in range(5)] if size else [whole]
         hits, n = np.mean([_relatives(about, each) for each in found], axis=0)
@@ -138,7 +138,6 @@ def rows(ud_dir: Path, scratch: Path) -> Iterator[Row]:
             f"to the 20 smallest {shift[about.words.nsmallest(20).index].mean():+.3f}",
         )
     yield from _wals(published)
-    yield from _transfer(published, forests, whole)
 
     files = [scratch / f"{name}.conllu" for name in ("English-EWT", "Norwegian-Bokmaal")]
     for file in files:
