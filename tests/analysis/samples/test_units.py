@@ -164,3 +164,12 @@ def test_p_and_interval_never_contradict_each_other(excess, below, above, p):
     assert low <= excess <= high
     assert (agreed < 0.05) == (low > 0) == (not low <= 0 <= high)
     assert agreed >= round(p, 3)
+
+
+@pytest.mark.parametrize(("per_document", "n_blocks"), [(10, 10), (50, 6), (100, 4)])
+def test_blocks_beside_a_few_documents_are_no_shorter_than_those(per_document, n_blocks):
+    marked = labelled("Arabic", 5 * per_document, 1, per_document=per_document)
+    unmarked = labelled("English", 300)
+    there, back = udshape.compare(marked, unmarked), udshape.compare(unmarked, marked)
+    assert (there.reference_units, there.units) == (5, n_blocks)
+    assert (back.reference_units, back.units) == (n_blocks, 5)

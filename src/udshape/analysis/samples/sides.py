@@ -103,6 +103,10 @@ class Sides:
             _side(a, in_a & (partner < 0), reach),
             _side(b, in_b, reach),
         )
+        if our_unit == "block" != unit:
+            first = _no_shorter(first, second)
+        elif unit == "block" != our_unit:
+            second = _no_shorter(second, first)
         sides = cls(
             first, second, unit if unit == our_unit else "document", False, lengths, swapped, shared
         )
@@ -204,6 +208,15 @@ def _side(corpus: Prepared, is_chosen: np.ndarray, reach: int = 1) -> tuple[Unit
     if len(set(numbers.tolist())) < 2:
         return "block", Side(corpus, np.sort(trees), corpus.blocks(np.sort(trees), reach))
     return units.kind, Side(corpus, trees, without_gaps(numbers))
+
+
+def _no_shorter(unmarked: Side, marked: Side) -> Side:
+    """A few long documents on one side suggest as few on the other, which must not count often."""
+    if marked.n_units > N_BLOCKS:  # `in_blocks` bundles these to match
+        return unmarked
+    typical = marked.by_unit()[marked.units].mean()  # the document of the average sentence
+    n_blocks = max(FEWEST_BLOCKS, int(len(unmarked) / typical))
+    return replace(unmarked, units=bundles(unmarked.units, n_blocks))
 
 
 def own_side(corpus: Prepared) -> tuple[Unit, Side]:
