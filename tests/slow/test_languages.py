@@ -2,6 +2,7 @@
 
 import os
 import shlex
+from dataclasses import replace
 
 import pytest
 from helpers import SHARED, STORIES, serving
@@ -9,7 +10,10 @@ from studies import snakemake, write_study
 
 import udshape
 from udshape.cli import app
+from udshape.corpora.design import Design
 from udshape.sources.parser_models import package_folder
+from udshape.tasks.atlas import Placement
+from udshape.tasks.placing.counts import Atlas
 
 TREEBANKS = {"sv": "Swedish-Talbanken", "pt": "Portuguese-GSD"}
 ADPOSITIONS = "pattern { X[upos=ADP] }"
@@ -38,14 +42,33 @@ def test_swedish_text_lies_by_swedish_and_then_its_neighbours(tmp_path, monkeypa
     assert nearest.treebank[1].startswith(("Norwegian", "Danish"))
 
 
-def test_portuguese_text_lies_in_romance_and_compares_once_parsed_alike(
-    tmp_path, monkeypatch, capsys
-):
-    """The model learned from Bosque, which the atlas lacks, and GSD has other conventions."""
+def corpus_of(name, forest):
+    return Design.of({name: forest}, {}).corpora[name]
+
+
+def as_in_version_2(edge):
+    """UD's first version called a verb's nominal modifier nmod, and its second calls it obl."""
+    is_old = edge.head == "VERB" and edge.relation.partition(":")[0] == "nmod"
+    return edge._replace(relation="obl") if is_old else edge
+
+
+def test_portuguese_text_lies_by_portuguese_but_for_one_old_label(tmp_path, monkeypatch):
+    """The model learned from Bosque, which the atlas lacks. GSD keeps nmod for most obliques."""
     parsed = raw_text_and_treebank("pt", tmp_path, monkeypatch)
     nearest = [name.partition("-")[0] for name in udshape.atlas(parsed).reset_index().treebank[:6]]
     assert {"Portuguese"} < {*nearest} <= {"Portuguese", "Spanish", "Catalan", "French", "Italian"}
 
+    shipped = Atlas.read()
+    shipped[(shipped.treebanks.treebank != TREEBANKS["pt"]).to_numpy()].write("others.parquet")
+    unseen = udshape.read_trees(SHARED / "ud-wide" / f"UD_{TREEBANKS['pt']}")[300:]
+    Atlas.of_corpus(corpus_of(TREEBANKS["pt"], unseen)).write("unseen.parquet")
+    atlas = Atlas.read(["others.parquet", "unseen.parquet"])
+    renamed = replace(atlas, edges=list(map(as_in_version_2, atlas.edges)))
+    assert Placement(corpus_of("text", parsed), renamed).nearest.treebank[0] == TREEBANKS["pt"]
+
+
+def test_portuguese_text_compares_once_parsed_alike(tmp_path, monkeypatch, capsys):
+    parsed = raw_text_and_treebank("pt", tmp_path, monkeypatch)
     unlike = udshape.compare("gold.conllu", parsed)
     command = capsys.readouterr().err.partition("\n  udshape ")[2].splitlines()[0]
     app([*shlex.split(command), "--cores", "1"], standalone_mode=False)
