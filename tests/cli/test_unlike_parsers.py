@@ -39,6 +39,30 @@ def test_a_parse_beside_a_treebank_gets_a_notice(cli, parsed, task):
     assert notices.count(EFFECT) == 1
 
 
+@pytest.mark.parametrize(
+    ("task", "effect"),
+    [
+        (["neighbors", "--exact"], "and be missed"),
+        (["train", "--epochs", "1", "--width", "8", "-o", "m.safetensors"], "the parsing apart"),
+    ],
+)
+def test_tasks_without_a_test_say_what_it_does_to_them(cli, parsed, task, effect):
+    status, _, notices = cli(*task, parsed, STORIES)
+    assert not status
+    assert effect in notices
+    assert named_command(notices)[:3] == ["parse", str(STORIES), "--retokenize"]
+
+
+def test_typology_notices_a_parse_among_treebanks(cli, parsed, tmp_path):
+    (folder := tmp_path / "treebanks").mkdir()
+    for file in (STORIES, RECIPES):
+        shutil.copy(file, folder)
+    asked = ["typology", NOUNS, "pattern { X[upos=VERB] }", folder]
+    assert EFFECT not in cli(*asked)[2]
+    shutil.copy(parsed, folder)
+    assert cli(*asked)[2].count(EFFECT) == 1
+
+
 @pytest.mark.parametrize("text", [["a.conllu"], ["a.txt", "--parser-model", "tiny.udpipe"]])
 def test_the_command_that_is_named_makes_them_alike(cli, parsed, text):
     shutil.copy(STORIES, "my stories.conllu")

@@ -200,6 +200,7 @@ def train(
         train_size: The most trees of each corpus, K.
     """
     require("torch", "Training")
+    from udshape.corpora.parser_notice import ON_TRAINING, report_unlike_parsers
     from udshape.models.recipe import Recipe
     from udshape.tasks.train import resume_path_of, train_individual
 
@@ -212,8 +213,9 @@ def train(
     recipe = Recipe.checked(
         {"H": width, "alpha": alpha, "seed": given.seed, "training": {"epochs": epochs}}
     )
-    corpora = Inputs(named(files), given).forests
-    model, held_out = train_individual(corpora, recipe, train_size, output, given.device)
+    inputs = Inputs(named(files), given)
+    report_unlike_parsers(inputs.forests, inputs, given, ON_TRAINING)
+    model, held_out = train_individual(inputs.forests, recipe, train_size, output, given.device)
     accuracies = ", ".join(f"{name} {value:.3f}" for name, value in held_out.items())
     write_result(f"Wrote {output} (model {model.hash})\nHeld out: {accuracies}\n")
 

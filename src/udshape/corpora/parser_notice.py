@@ -9,38 +9,56 @@ from udshape.sources.parser_records import KEY, TREEBANK, Origins, ParserRecord
 from udshape.trees.forest import Forest
 from udshape.wording import listed
 
+ON_TESTS = (
+    "a difference may come from the parsing and not from the texts. "
+    "Intervals and p-values do not allow for that."
+)
+ON_NEIGHBORS = "sentences that are built alike may get different trees, and be missed."
+ON_TRAINING = "the model may learn to tell the parsing apart, and not the texts."
+
 _PARSERS = {"udpipe": "UDPipe", "spacy": "spaCy"}
 _MOST_PARSERS = 6
 
 
-def report_unlike_parsers(forests: Mapping[str, Forest], inputs: Inputs, options: Options) -> None:
-    origins = {name: _origins(forest) for name, forest in forests.items() if len(forest)}
-    records = [record for own in origins.values() for record in own]
-    if len({record.identity for record in records}) < 2:
+def report_unlike_parsers(
+    forests: Mapping[str, Forest], inputs: Inputs, options: Options, effect: str = ON_TESTS
+) -> None:
+    origins = {name: origins_of(forest) for name, forest in forests.items() if len(forest)}
+    if _are_alike(origins):
         return
     first, *others = forests.values()
     if others and all(_have_same_words(first, other) for other in others):
-        effect = "They have the same sentences, so all that differs is annotation, not language."
-        log.warning(f"{_described(origins)} {effect}")
+        same = "They have the same sentences, so all that differs is annotation, not language."
+        log.warning(f"{_described(origins)} {same}")
         return
     from udshape.corpora.parser_remedy import remedy
 
     advice = remedy(origins, forests, inputs, options)
-    log.warning(f"{_described(origins)} {_effect(records)} {advice}".strip())
+    log.warning(f"{_described(origins)} {_cause(origins)}, so {effect} {advice}".strip())
+
+
+def report_parse_among_treebanks(origins: Origins) -> None:
+    """Each language has its own model, so only a parse beside a treebank is news."""
+    if len({own == [TREEBANK] for own in origins.values()}) > 1:
+        log.warning(f"{_described(origins)} {_cause(origins)}, so {ON_TESTS}")
 
 
 def report_parse_in_atlas(name: str, forest: Forest) -> None:
-    if (records := _origins(forest)) != [TREEBANK]:
+    if (records := origins_of(forest)) != [TREEBANK]:
         log.warning(
             f"{_described({name: records})} The atlas holds treebanks. A parser makes any text "
             "look like the treebank that it learned from, and its errors can pass for oddities."
         )
 
 
-def _origins(forest: Forest) -> list[ParserRecord]:
+def origins_of(forest: Forest) -> list[ParserRecord]:
     """UDPipe's own comment `udpipe_model` tells nothing: treebanks keep it after correction."""
     comments = forest.comments.get(KEY, [""])
     return [ParserRecord.read(comment) for comment in dict.fromkeys(comments)]
+
+
+def _are_alike(origins: Origins) -> bool:
+    return len({record.identity for own in origins.values() for record in own}) < 2
 
 
 def _have_same_words(a: Forest, b: Forest) -> bool:
@@ -67,14 +85,10 @@ def _described(origins: Origins) -> str:
     return " ".join(sentences[:_MOST_PARSERS])
 
 
-def _effect(records: list[ParserRecord]) -> str:
+def _cause(origins: Origins) -> str:
+    records = [record for own in origins.values() for record in own]
     if TREEBANK in records:
-        cause = "A parser makes errors, misses rare constructions and may divide words otherwise"
-    elif len({record.identity[:2] for record in records}) > 1:
-        cause = "Each model has its own errors and conventions"
-    else:
-        cause = "A parser may divide a text into other words than a treebank does"
-    return (
-        f"{cause}, so a difference may come from the parsing and not from the texts. "
-        "Intervals and p-values do not allow for that."
-    )
+        return "A parser makes errors, misses rare constructions and may divide words otherwise"
+    if len({record.identity[:2] for record in records}) > 1:
+        return "Each model has its own errors and conventions"
+    return "A parser may divide a text into other words than a treebank does"

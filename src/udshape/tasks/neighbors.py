@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from udshape.corpora.options import READING, Options
+from udshape.corpora.parser_notice import ON_NEIGHBORS, report_unlike_parsers
 from udshape.corpora.reading import Inputs, is_path, named
 from udshape.errors import UdshapeError, require_counts, unknown
 from udshape.formats.arguments import Trees
@@ -131,11 +132,12 @@ def neighbors(
     elif embeddings:
         check_output(given_path(embeddings), "embeddings")
     name = Path(cast("str", corpus)).name if is_path(corpus) else "corpus"
-    inputs = Inputs(named([queries, corpus]), Options.given(options))
+    inputs = Inputs(named([queries, corpus]), checked := Options.given(options))
     asked, searched = inputs.forests.values()
     if not len(searched):
         raise UdshapeError("The corpus has no trees")
     require_labels([asked, searched], cast("Any", labels))
+    report_unlike_parsers(inputs.forests, inputs, checked, ON_NEIGHBORS)
     k, threads = min(k, len(searched)), threads or usable_cores()
     if exact or labels != "signed":
         found = nearest_trees(asked, searched, k, cast("Any", labels), threads)

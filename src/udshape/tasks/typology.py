@@ -8,6 +8,7 @@ import pandas as pd
 
 from udshape.corpora.design import Design
 from udshape.corpora.options import Options, one_or_more
+from udshape.corpora.parser_notice import origins_of, report_parse_among_treebanks
 from udshape.corpora.reading import Corpora, Inputs, request_text
 from udshape.errors import UdshapeError, unknown
 from udshape.formats.arguments import Trees
@@ -162,13 +163,16 @@ def _of_treebanks(treebanks: Mapping[str, Trees], axes: Sequence[_Axis]) -> Typo
     """One treebank is in memory at a time."""
     features = {axis.title: axis.feature for axis in axes if axis.feature}
     rows: list[list[Row]] = [[] for _ in axes]
+    origins = {}
     for name in track(treebanks, "Treebanks", len(treebanks)):
         design = Design.of({name: treebanks[name]}, {}, columns_of(features))
+        origins[name] = origins_of(design.filtered[name])
         for own, axis in zip(rows, axes, strict=True):
             try:
                 own.append(_point(design, axis) | {"missing": ""})
             except UdshapeError as error:
                 own.append({"missing": str(error)})
+    report_parse_among_treebanks(origins)
     points = [pd.DataFrame(own, columns=["count", "total", *_FIGURES, "missing"]) for own in rows]
     for each in points:
         if each.missing.astype(bool).all():
