@@ -1,14 +1,15 @@
 """Work spread over threads, with results that do not depend on their number."""
 
+import functools
 import os
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from operator import length_hint
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 from threadpoolctl import threadpool_limits
 
@@ -95,6 +96,32 @@ class Ready(Generic[T]):
 
     def __call__(self) -> T:
         return self.result
+
+
+class cached_property(functools.cached_property[T]):
+    """For what parts work out side by side. Python 3.11's has one lock for all instances."""
+
+    def __get__(self, instance: Any, owner: type | None = None) -> Any:
+        if instance is None:
+            return self
+        return vars(instance).setdefault(self.attrname, self.func(instance))
+
+
+class Once:
+    """Works each thing out once, however many threads ask for it."""
+
+    def __init__(self) -> None:
+        self._results: dict[Hashable, Any] = {}
+        self._locks: dict[Hashable, threading.Lock] = {}
+
+    def __call__(self, key: Hashable, compute: Callable[[], T]) -> T:
+        with self._locks.setdefault(key, threading.Lock()):
+            if key not in self._results:
+                self._results[key] = compute()
+            return self._results[key]
+
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return Once, ()
 
 
 def settle_torch() -> None:

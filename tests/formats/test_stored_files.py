@@ -13,6 +13,7 @@ from helpers import STORIES, contents
 from udshape import Forest, UdshapeError, load_model, read_trees
 from udshape.formats import parquet, reading
 from udshape.formats.embeddings import ShapeDigest, read_embeddings
+from udshape.formats.parquet import read_ranks
 from udshape.formats.tables import to_csv
 from udshape.formats.word_tables import frames
 from udshape.models import checkpoints
@@ -88,16 +89,29 @@ def test_corpora_embedded_together_keep_their_own_rows(tmp_path, monkeypatch, at
     np.testing.assert_allclose(rows["vector"], model.embed(forest), atol=1e-5)
 
 
+def end_of_column(path, number):
+    column = pq.read_metadata(path).row_group(0).column(number)
+    return (column.dictionary_page_offset or column.data_page_offset) + column.total_compressed_size
+
+
+@pytest.mark.parametrize("name", pq.read_schema(VERSION_1 / "trees.parquet").names)
+def test_a_changed_byte_in_any_column_of_trees_is_found_by_its_reader(tmp_path, name):
+    stored = VERSION_1 / "trees.parquet"
+    data = bytearray(stored.read_bytes())
+    data[end_of_column(stored, pq.read_schema(stored).names.index(name)) - 1] ^= 1
+    (path := tmp_path / "trees.parquet").write_bytes(data)
+    with pytest.raises(UdshapeError, match=r"(?s)is damaged.*delete it"):
+        (read_ranks if name == "rank" else read_trees)(path)
+
+
 @pytest.mark.parametrize("name", READERS)
 @pytest.mark.parametrize("damage", ["cut off", "a byte changed", "empty"])
 def test_a_damaged_file_is_refused_with_a_remedy(tmp_path, name, damage):
     data = bytearray((VERSION_1 / name).read_bytes())
     if damage == "a byte changed":
         if name.endswith("parquet"):
-            group = pq.read_metadata(VERSION_1 / name).row_group(0)
-            column = group.column(group.num_columns - 1)
-            start = column.dictionary_page_offset or column.data_page_offset
-            data[start + column.total_compressed_size - 1] ^= 1
+            names = [each for each in pq.read_schema(VERSION_1 / name).names if each != "rank"]
+            data[end_of_column(VERSION_1 / name, len(names) - 1) - 1] ^= 1
         else:
             data[-10] ^= 1
     (tmp_path / name).write_bytes({"cut off": data[:-100], "empty": b""}.get(damage, data))

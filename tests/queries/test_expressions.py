@@ -13,6 +13,7 @@ from udshape.queries.graph import Graph
 from udshape.queries.lacking import NotAnnotated
 from udshape.queries.matching import Matcher
 from udshape.queries.parsing import parse_request
+from udshape.queries.parts import Part
 from udshape.tasks.counting.tallies import Question
 from udshape.trees.labels import Labels
 
@@ -30,7 +31,7 @@ def matches(tmp_path_factory, corpus, request):
     file = tmp_path_factory.getbasetemp() / "expressions.conllu"
     file.write_text("\n".join(lines) + "\n")
     forest = udshape.read_trees(file)
-    graph = Graph(forest.without_columns(*forest.word_columns.keys() - request.columns))
+    graph = Part.of(Graph(forest.without_columns(*forest.word_columns.keys() - request.columns)))
     matcher, found = Matcher(request, graph), {}
     for rows in matcher.batches():
         columns = [matcher.column(expression, rows) for expression in request.expressions]
@@ -90,7 +91,7 @@ def test_an_expression_knows_its_name_and_kind():
 
 
 def test_three_nodes_have_an_order_even_with_no_match():
-    graph = Graph(udshape.Forest.from_heads([[2, 0, 2]]))
+    graph = Part.of(Graph(udshape.Forest.from_heads([[2, 0, 2]])))
     for distance, expected in ((2, ["S << V << O"]), (3, [])):
         text = f"pattern {{ V -> S; V -> O; delta(S,O) = {distance} }}"
         matcher = Matcher(parse_request(text, key="V#S#O"), graph)

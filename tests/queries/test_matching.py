@@ -11,12 +11,13 @@ import udshape
 from udshape import UdshapeError
 from udshape.queries.clauses import SENTENCE
 from udshape.queries.graph import Graph
-from udshape.queries.matching import Matcher
+from udshape.queries.matching import Matcher, summaries
 from udshape.queries.parsing import parse_request
+from udshape.queries.parts import Part
 
 
 def n_matches(request, graph):
-    return sum(len(rows[SENTENCE]) for rows in Matcher(parse_request(request), graph).batches())
+    return sum(summaries(parse_request(request), graph, lambda _, rows: len(rows[SENTENCE])))
 
 
 @needs_treebanks
@@ -134,5 +135,5 @@ def test_any_text_is_a_request_or_a_clear_error(pieces, is_in_pattern):
         assert str(error)
     else:
         graph = Graph(udshape.Forest.from_heads([[2, 0, 2]]))
-        found = sum(len(rows[SENTENCE]) for rows in Matcher(request, graph).batches())
+        found = sum(len(rows[SENTENCE]) for rows in Matcher(request, Part.of(graph)).batches())
         assert found <= 4 ** len(request.pattern.nodes)

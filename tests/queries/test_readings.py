@@ -15,6 +15,7 @@ from udshape.queries.graph import Graph
 from udshape.queries.lacking import NotAnnotated
 from udshape.queries.matching import Matcher, key_values
 from udshape.queries.parsing import parse_request
+from udshape.queries.parts import Part
 from udshape.tasks.counting.tallies import Question
 from udshape.trees import regexes
 from udshape.trees.regexes import Budget, Regex
@@ -27,7 +28,7 @@ def asked(forest, text, **options):
     """The number of matches, and the notes."""
     request, graph = parse_request(text, **options), Graph(forest)
     notes = " ".join(Question((request,), "words").check({"a": graph}))
-    return sum(len(rows[SENTENCE]) for rows in Matcher(request, graph).batches()), notes
+    return sum(len(rows[SENTENCE]) for rows in Matcher(request, Part.of(graph)).batches()), notes
 
 
 def case(name):
@@ -209,7 +210,7 @@ def test_any_comment_is_a_key_and_can_be_tested(commented, name):
         for key in (written, f"global.{written}", f"meta.{written}"):
             request = parse_request("pattern { X [upos] }", key=key)
             assert not Question((request,), "words").check({"a": graph})
-            values = key_values(request.keys, graph, {SENTENCE: graph.anchors})
+            values = key_values(request.keys, part := Part.of(graph), {SENTENCE: part.anchors})
             assert values.to_list() == list("ababa")
 
 

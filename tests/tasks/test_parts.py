@@ -20,12 +20,11 @@ from udshape import (
     read_trees,
     write_trees,
 )
-from udshape.corpora import identity
 from udshape.formats.conllu import lines, reader
 from udshape.formats.word_tables import frames
 from udshape.parallel import in_order
 from udshape.queries import matching
-from udshape.trees import forest, parts
+from udshape.trees import columns, forest, parts, shelf, sums
 
 OBJECT = "pattern { V -[obj]-> O }"
 TASKS = {
@@ -48,7 +47,9 @@ def in_parts(monkeypatch):
         monkeypatch.setattr(lines, "BLOCK_CHARACTERS", 5000)
         monkeypatch.setattr(reader, "FEWEST_LINES_FOR_A_THREAD", 100)
         monkeypatch.setattr(frames, "CHUNK_TREES", 15)
-        monkeypatch.setattr(identity, "_WORDS_AT_A_TIME", 20)
+        monkeypatch.setattr(columns, "ROWS_AT_A_TIME", 7)
+        monkeypatch.setattr(shelf, "BYTES_IN_MEMORY", 1000)
+        monkeypatch.setattr(sums, "_FEWEST_AT_A_TIME", 50)
         monkeypatch.setattr(parts, "WORDS_A_PART", 150)
         monkeypatch.setattr(forest, "WORDS_AT_A_TIME", 100)
 

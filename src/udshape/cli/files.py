@@ -21,7 +21,7 @@ from udshape.progress import log
 from udshape.render.text import print_blocks, write_result
 from udshape.tasks.inspect import Inspection
 from udshape.trees import SYNTAX
-from udshape.trees.documents import gather
+from udshape.trees.documents import catalogued
 from udshape.trees.forest import Forest
 from udshape.wording import counted
 
@@ -148,8 +148,9 @@ def inspect(files: list[str], **options: Any) -> None:
         for path, encoding in encodings_of(metadata.encodings_of_corpora, files).items()
     }
     if given.documents or given.metadata:
-        whole = metadata.joined({n: gather(each) for n, each in pieces.items()}, given.documents)
-        pieces = {name: [forest] for name, forest in whole.items()}
+        read = {name: catalogued(each) for name, each in pieces.items()}
+        joined = metadata.joined(read, given.documents)
+        pieces = {name: [each.forest] for name, each in joined.items()}
     else:
         metadata.mention_tables()
     for name, chunks in pieces.items():

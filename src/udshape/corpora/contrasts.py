@@ -6,21 +6,22 @@ whole unit. Floor, interval, p and explanations all start from one `Contrast`.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from udshape.corpora.blocks import N_BLOCKS, blocks, bundles
+from udshape.corpora.blocks import N_BLOCKS, blocks, bundles, bundles_within, units_a_bundle
 from udshape.corpora.corpus import Corpus
 from udshape.corpora.overlap import SharedSentences, find_shared
-from udshape.corpora.units import Unit, paired_units, without_gaps
 from udshape.errors import UdshapeError
 from udshape.stats.permutations import Permutations
-from udshape.trees.forest import Forest
+from udshape.trees.catalogue import Catalogue
 from udshape.trees.groups import numbered
 from udshape.trees.heads import MAX_SENTENCE_WORDS
+from udshape.trees.units import Unit, paired_units, without_gaps
 from udshape.wording import counted
 
 FEWEST_SENTENCES = 10
@@ -50,21 +51,34 @@ class Side:
     def lengths(self) -> np.ndarray:
         return self.corpus.lengths[self.trees]
 
-    def forest(self) -> Forest:
-        forest = self.corpus.forest
-        is_whole = np.array_equal(self.trees, np.arange(len(forest)))
-        return forest if is_whole else forest[self.trees]
+    def sentences(self) -> Catalogue:
+        """As they are measured, in the order of `trees`."""
+        measured = self.corpus.measured
+        is_whole = len(self) == len(measured) and (np.diff(self.trees) > 0).all()
+        return measured if is_whole else measured[self.trees]
+
+    def as_read(self) -> Side:
+        """In the order of the text, in which a pass through the words is quickest."""
+        units = np.full(len(self.corpus.sentences), -1, self.units.dtype)
+        units[self.trees] = self.units
+        trees = np.flatnonzero(units >= 0).astype(self.trees.dtype)
+        return Side(self.corpus, trees, units[trees])
 
     def by_unit(self, values: np.ndarray | None = None) -> np.ndarray:
         """For each unit, the sum of its sentences' `values`, or else their number."""
         return np.bincount(self.units, values, minlength=self.n_units)
 
-    def summed(self, table: csr_array) -> csr_array:
-        """From a table with a row a tree of the corpus, one with a row a unit."""
-        cells = np.ones(len(self)), (self.units, self.trees)
+    def summed(self, table: csr_array, rows: np.ndarray) -> csr_array:
+        """A row for each unit. Tree `i` counts in `rows[i]` of the table, which has one unit."""
+        units = np.full(table.shape[0], -1)
+        units[rows[self.trees]] = self.units
+        used = np.flatnonzero(units >= 0)
+        cells = np.ones(len(used)), (units[used], used)
         return csr_array(cells, (self.n_units, table.shape[0])) @ table
 
     def __getitem__(self, chosen: np.ndarray) -> Side:
+        if chosen.dtype == bool and chosen.all():
+            return self
         return Side(self.corpus, self.trees[chosen], without_gaps(self.units[chosen]))
 
 
@@ -115,7 +129,7 @@ class Contrast:
 
     @classmethod
     def _in_pairs(cls, a: Corpus, b: Corpus, lengths: str, swapped: bool) -> Contrast:
-        units = paired_units(a.whole, b.whole, (a.identity, b.identity))
+        units = paired_units(a.sentences, b.sentences)
         first, second = (
             Side(c, own.trees, own.numbers) for c, own in zip((a, b), units, strict=True)
         )
@@ -135,10 +149,19 @@ class Contrast:
         first, second = (replace(s, units=bundles(s.units, N_BLOCKS)) for s in self.both)
         return replace(self, first=first, second=second, unit="block")
 
-    def as_read(self) -> Contrast:
-        """For counts, which no order affects."""
-        first = np.argsort(self.first.trees)
-        return self.narrowed(first, first if self.aligned else np.argsort(self.second.trees))
+    def bundled(self) -> Contrast:
+        """For the constructions of large corpora."""
+        if (size := bundle_size(self.both)) == 1:
+            return self
+        strata = self.permutations.strata
+        strata = (
+            np.zeros(self.first.n_units + self.second.n_units, int) if strata is None else strata
+        )
+        first, second = (
+            replace(side, units=bundles_within(own, size)[side.units])
+            for side, own in zip(self.both, np.split(strata, [self.first.n_units]), strict=True)
+        )
+        return replace(self, first=first, second=second)
 
     @property
     def aligned(self) -> bool:
@@ -238,6 +261,21 @@ class Contrast:
             )
 
 
+def bundle_size(sides: Sequence[Side]) -> int:
+    n_words = sum(int(side.lengths.sum()) for side in sides)
+    return units_a_bundle(n_words, [side.n_units for side in sides])
+
+
+def bundles_said(sides: Sequence[Side]) -> str:
+    """For a methods section."""
+    if (size := bundle_size(sides)) == 1:
+        return ""
+    return (
+        f"To count constructions, the units were joined into bundles of about {size:,}, which "
+        "were then permuted."
+    )
+
+
 def units_said(unit: str, n_reference: int, n_other: int, *, paired: bool) -> str:
     if paired:
         return counted(n_other, "pair") + ("" if unit == "document" else f" of {unit}s")
@@ -247,25 +285,31 @@ def units_said(unit: str, n_reference: int, n_other: int, *, paired: bool) -> st
 def _side(corpus: Corpus, is_chosen: np.ndarray) -> tuple[Unit, Side]:
     """A single document is a text like any other, and is cut into blocks."""
     units = corpus.units
-    trees, numbers = units.trees[is_chosen[units.trees]], units.numbers[is_chosen[units.trees]]
+    trees, numbers = units.trees, units.numbers
+    if not (is_chosen.all() and np.bincount(numbers).all()):
+        is_chosen = is_chosen[trees]
+        trees, numbers = trees[is_chosen], without_gaps(numbers[is_chosen]).astype(np.int32)
     if units.kind == "block":
         return "block", Side(corpus, trees, blocks(len(trees)))
-    if len(set(numbers.tolist())) < 2:
+    if not len(numbers) or numbers.min() == numbers.max():
         return "block", Side(corpus, np.sort(trees), blocks(len(trees)))
-    return units.kind, Side(corpus, trees, without_gaps(numbers))
+    return units.kind, Side(corpus, trees, numbers)
 
 
 def own_side(corpus: Corpus) -> tuple[Unit, Side]:
     """A corpus taken alone, without its copies."""
-    return _side(corpus, np.ones(len(corpus.whole), bool))
+    return _side(corpus, np.ones(len(corpus.sentences), bool))
 
 
 def own_units(corpus: Corpus) -> tuple[Unit, np.ndarray]:
     """For each tree of a corpus taken alone, its unit. A copy is in that of its original."""
     kind, side = own_side(corpus)
+    if len(side) == len(corpus.sentences):
+        return kind, side.as_read().units
     contents = corpus.identity.contents
     order = np.argsort(contents[side.trees], kind="stable")
-    places = np.searchsorted(contents[side.trees], contents, sorter=order)
-    units = side.units[order[places.clip(max=len(order) - 1)]]
+    units = np.full(len(contents), -1)
     units[side.trees] = side.units
+    places = np.searchsorted(contents[side.trees], contents[units < 0], sorter=order)
+    units[units < 0] = side.units[order[places.clip(max=len(order) - 1)]]
     return kind, units

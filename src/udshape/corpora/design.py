@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -20,8 +20,8 @@ from udshape.errors import UdshapeError
 from udshape.progress import log, track
 from udshape.queries.graph import Graph
 from udshape.trees import SYNTAX
-from udshape.trees.forest import Forest
-from udshape.trees.groups import grouped
+from udshape.trees.catalogue import Catalogue
+from udshape.trees.groups import grouped, numbered
 from udshape.wording import counted, listed
 
 REST = "the rest"
@@ -47,26 +47,26 @@ class Design:
                 "keys fixed, give each of them to --control"
             )
         self.inputs, self.options = inputs, options
-        if empty := [name for name, forest in inputs.forests.items() if not len(forest)]:
+        if empty := [name for name, each in inputs.catalogues.items() if not len(each)]:
             raise UdshapeError(f"Too few trees: {empty[0]} has none")
-        forests = inputs.metadata.joined(inputs.forests, options.documents)
-        self.filtered = selection.where(forests, options.where or ())
+        catalogues = inputs.metadata.joined(inputs.catalogues, options.documents)
+        self.filtered = selection.where(catalogues, options.where or ())
         report_unlike_parsers(self.filtered, inputs, options)
         needed = [*(options.control or ()), *filter(None, [options.trend])]
-        forests = selection.groups(
+        catalogues = selection.groups(
             selection.having(self.filtered, needed), options.by, options.merge or ()
         )
-        if len(forests) > MAX_COUNTED:
-            raise UdshapeError(f"{len(forests):,} corpora are over the limit of {MAX_COUNTED:,}")
-        if options.control and len(forests) < 2 and not options.trend:
+        if len(catalogues) > MAX_COUNTED:
+            raise UdshapeError(f"{len(catalogues):,} corpora are over the limit of {MAX_COUNTED:,}")
+        if options.control and len(catalogues) < 2 and not options.trend:
             raise UdshapeError("--control needs corpora or groups to compare, or a --trend")
         if options.trend and (options.against or options.pair_by):
             raise UdshapeError(
                 "--trend gives each corpus's own slope, so it takes no --against or --pair-by"
             )
-        forests = selection.arranged(forests, options.against, options.pair_by)
-        self.sizes = {name: len(forest) for name, forest in forests.items()}
-        self.corpora = {name: self._corpus(name, forest) for name, forest in forests.items()}
+        catalogues = selection.arranged(catalogues, options.against, options.pair_by)
+        self.sizes = {name: len(each) for name, each in catalogues.items()}
+        self.corpora = {name: self._corpus(name, each) for name, each in catalogues.items()}
 
     @classmethod
     def of(
@@ -86,11 +86,9 @@ class Design:
             Inputs(corpora, checked, None if columns is None else {*SYNTAX, *columns}), checked
         )
 
-    def _corpus(self, name: str, forest: Forest) -> Corpus:
-        options = self.options.model_dump(
-            include={"drop_punctuation", "pair_by", "control", "threads"}
-        )
-        return Corpus.of(name, forest, **options)
+    def _corpus(self, name: str, sentences: Catalogue) -> Corpus:
+        options = self.options.model_dump(include={"drop_punctuation", "pair_by", "control"})
+        return Corpus.of(name, sentences, **options)
 
     def _with(self, corpora: dict[str, Corpus], **options: Any) -> Self:
         changed = copy(self)
@@ -104,7 +102,7 @@ class Design:
         corpora = {name: self.corpora[name] for name in names}
         whole = self._with(corpora, drop_punctuation=False, lengths="all")
         if self.options.drop_punctuation:
-            whole.corpora = {name: whole._corpus(name, c.whole) for name, c in corpora.items()}
+            whole.corpora = {name: whole._corpus(name, c.sentences) for name, c in corpora.items()}
         return whole
 
     def apart(self) -> Self:
@@ -118,11 +116,11 @@ class Design:
         corpora = self._large_enough() if self.are_groups else self.corpora
         if len(corpora) > MAX_COMPARED:
             raise UdshapeError(f"{len(corpora):,} corpora are over the limit of {MAX_COMPARED}")
-        forests = {name: corpus.whole for name, corpus in corpora.items()}
-        if {forest.tag_column for forest in forests.values()} == {"upos", "xpos"} and all(
-            forest.column("xpos").known for forest in forests.values()
+        catalogues = {name: corpus.sentences for name, corpus in corpora.items()}
+        if {each.tag_column for each in catalogues.values()} == {"upos", "xpos"} and all(
+            each.known("xpos") for each in catalogues.values()
         ):
-            corpora = {n: self._corpus(n, f.without_columns("upos")) for n, f in forests.items()}
+            corpora = {n: self._corpus(n, f.without_columns("upos")) for n, f in catalogues.items()}
         return self._with(corpora)
 
     def _large_enough(self) -> dict[str, Corpus]:
@@ -157,20 +155,22 @@ class Design:
     @cached_property
     def graphs(self) -> dict[str, Graph]:
         """The corpora as requests see them."""
-        threads = self.options.threads
-        inputs = {name: Graph(forest, (), threads) for name, forest in self.inputs.forests.items()}
-        paths = {name: set(graph.forest.paths) for name, graph in inputs.items()}
+        inputs = {name: Graph(each) for name, each in self.inputs.catalogues.items()}
 
-        def sources(name: str, forest: Forest) -> list[Graph]:
+        @cache
+        def paths(sentences: Catalogue) -> set[str]:
+            return set(numbered(sentences.sentence_columns["paths"])[1])
+
+        def sources(name: str, own: Catalogue) -> list[Graph]:
             """A group, or what a filter leaves, annotates what its inputs annotate."""
             if name in inputs and not (self.are_groups or self.options.merge):
-                return [inputs[name]] if len(forest) < len(inputs[name].forest) else []
-            own = set(forest.paths)
-            return [graph for each, graph in inputs.items() if own & paths[each]]
+                return [inputs[name]] if len(own) < len(inputs[name].sentences) else []
+            if len(inputs) == 1:
+                return list(inputs.values())
+            return [graph for graph in inputs.values() if paths(own) & paths(graph.sentences)]
 
         return {
-            name: Graph(c.whole, sources(name, c.whole), threads)
-            for name, c in self.corpora.items()
+            name: Graph(c.sentences, sources(name, c.sentences)) for name, c in self.corpora.items()
         }
 
     @property
@@ -189,8 +189,10 @@ class Design:
         found: dict[str, tuple[str, Side]] = {n: own_side(c) for n, c in self.corpora.items()}
         if self.are_groups and any(unit == "document" for unit, _ in found.values()):
             for name, (unit, side) in found.items():
-                documents = {*side.corpus.whole.documents[side.trees]}
-                if unit == "block" and "" not in documents and len(documents) == 1:
+                documents = (
+                    {*side.corpus.sentences.documents[side.trees]} if unit == "block" else ()
+                )
+                if "" not in documents and len(documents) == 1:
                     found[name] = "document", replace(side, units=np.zeros_like(side.units))
         return found
 
@@ -276,7 +278,7 @@ class Design:
 
     def _numbers(self, key: str) -> dict[str, tuple[np.ndarray, bool]]:
         """Groups are read together, since one group's dates may settle how another's are meant."""
-        values = {name: grouped(each.whole.keys, key) for name, each in self.corpora.items()}
+        values = {name: grouped(each.sentences.keys, key) for name, each in self.corpora.items()}
         if not self.are_groups:
             return {name: as_numbers(each, key) for name, each in values.items()}
         numbers, is_dated = as_numbers(np.concatenate(list(values.values())), key)
@@ -304,12 +306,13 @@ class Design:
         groups = list((corpora or self.corpora).values())
         vectors = [group.vectors for group in groups if group.vectors is not None]
         everything = replace(
-            self._corpus(REST, Forest.concatenate([group.whole for group in groups])),
+            self._corpus(REST, Catalogue.concatenate([group.sentences for group in groups])),
             usable=np.concatenate([group.usable for group in groups]),
-            vectors=np.concatenate(vectors) if vectors else None,
+            vectors=np.concatenate(vectors) if len(vectors) == len(groups) else None,
+            embed=next((group.embed for group in groups if group.embed), None),
             model=groups[0].model,
         )
-        owners = np.repeat(np.arange(len(groups)), [len(group.whole) for group in groups])
+        owners = np.repeat(np.arange(len(groups)), [len(group.sentences) for group in groups])
         has_blocks = any(group.units.kind == "block" for group in groups)
         for number, group in enumerate(track(groups, "Contrasts", len(groups))):
             found = Contrast.of(everything.without(owners == number), group, self.options.lengths)

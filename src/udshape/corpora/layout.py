@@ -1,18 +1,17 @@
 """The units that one test of rates sees, with the stratum or the date of each."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array, vstack
 
-from udshape.corpora.blocks import bundles
-from udshape.corpora.contrasts import Contrast, Side
-from udshape.corpora.units import without_gaps
+from udshape.corpora.blocks import bundles, bundles_within
+from udshape.corpora.contrasts import Contrast, Side, bundle_size
 from udshape.stats.rate_tests import Counts
 from udshape.trees.groups import numbered
+from udshape.trees.units import without_gaps
 
 _BLOCKS_OF_A_TREND = 20
 
@@ -67,6 +66,24 @@ class Layout:
         n_spread = len(np.unique(side.units[np.abs(numbers[side.trees] - x[side.units]) > 1e-6]))
         return replace(found, x=x.round(9), is_dated=is_dated, n_spread=n_spread)
 
+    def bundled(self) -> Self:
+        """For the constructions of large corpora. Two versions of a unit stay a pair."""
+        if (size := bundle_size(self.sides)) == 1:
+            return self
+        strata = np.zeros_like(self.groups) if self.strata is None or self.paired else self.strata
+        sides, firsts, places = [], [], []
+        for number, side in enumerate(self.sides):
+            own = np.flatnonzero(self.groups == number)
+            found = bundles_within(strata[own], size, self.x)
+            sides.append(replace(side, units=found[side.units]))
+            firsts.append(own[np.unique(found, return_index=True)[1]])
+            if self.x is not None:
+                places.append(sides[-1].by_unit(self.x[side.units]) / sides[-1].by_unit())
+        of_bundles = (
+            None if self.strata is None else without_gaps(self.strata[np.concatenate(firsts)])
+        )
+        return replace(self, sides=tuple(sides), strata=of_bundles, x=places[0] if places else None)
+
     @property
     def groups(self) -> np.ndarray:
         """For each unit, the number of its side."""
@@ -84,11 +101,6 @@ class Layout:
         texts = self.groups if self.strata is None else self.groups + len(self.sides) * self.strata
         return counts.in_running_texts(pd.Series(texts).groupby(texts).indices.values())
 
-    def by_unit(self, tables: Sequence[csr_array]) -> csr_array:
-        """From each side's table with a row a tree of its corpus, one with a row a unit."""
-        parts = [side.summed(table) for side, table in zip(self.sides, tables, strict=True)]
-        return vstack(parts, format="csr")
-
 
 def within_strata(side: Side, unit: str) -> Side:
     """A block is cut where its stratum changes. A document keeps only its largest part.
@@ -97,7 +109,7 @@ def within_strata(side: Side, unit: str) -> Side:
     """
     assert side.corpus.controls is not None
     strata = numbered(side.corpus.controls[side.trees])[0]
-    parts = without_gaps(side.units * (strata.max(initial=0) + 1) + strata)
+    parts = without_gaps(side.units.astype(np.int64) * (strata.max(initial=0) + 1) + strata)
     if unit == "block":
         return replace(side, units=parts)
     by_size = np.lexsort((parts, -np.bincount(parts)[parts], side.units))
@@ -112,5 +124,5 @@ def controls_of(side: Side) -> np.ndarray:
 
 
 def _joins_documents(side: Side) -> bool:
-    marked = side.corpus.whole.sentence_columns.get("newdocs")
+    marked = side.corpus.sentences.sentence_columns.get("newdocs")
     return marked is not None and len(set(marked[side.trees])) > side.n_units

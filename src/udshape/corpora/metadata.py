@@ -4,8 +4,7 @@ import hashlib
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -17,7 +16,7 @@ from udshape.corpora import selection
 from udshape.corpora.metadata_files import USUAL_ENDING, CorpusFiles, Tables, absolute, table_beside
 from udshape.corpora.metadata_ids import NO_ROW, Match, Subjects, Table, best_match, values_of
 from udshape.corpora.options import Options
-from udshape.corpora.selection import Forests
+from udshape.corpora.selection import Catalogues
 from udshape.corpora.stored_copy import original_paths
 from udshape.errors import UdshapeError, unknown
 from udshape.formats.files import name_of, sha256
@@ -25,8 +24,10 @@ from udshape.formats.folders import without_ending
 from udshape.formats.sheets import Sheet, read_sheet, sheet_of_frame, tidy
 from udshape.progress import log, track
 from udshape.sources.text_files import input_files
+from udshape.trees.columns import ALL, chosen, coded
 from udshape.trees.forest import Forest
 from udshape.trees.groups import grouped, short_names
+from udshape.trees.sentences import Texts
 from udshape.wording import counted
 
 _MISSING = {"-", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL"}
@@ -125,13 +126,15 @@ class Metadata:
         for name, source in self._sources:
             if isinstance(source, dict):
                 read = track(source.items(), "Tables of metadata", len(source))
-                sheets = [(read_sheet(t, self._encodings[0][t]), file) for t, file in read]
+                sheets: Iterable[tuple[Sheet, Path | None]] = (
+                    (read_sheet(t, self._encodings[0][t]), file) for t, file in read
+                )
             else:
                 sheets = [(sheet_of_frame(source, name), None)]
             found.append(_as_one(name, sheets))
         return found
 
-    def joined(self, forests: Forests, documents: str | None) -> Forests:
+    def joined(self, forests: Catalogues, documents: str | None) -> Catalogues:
         """With the tables' columns, and with `documents`, which may name one of those."""
         if not self._given:
             self.mention_tables()
@@ -180,16 +183,23 @@ def _key_of(selector: str | None) -> str:
     return (selector or "").partition("=")[0].strip().removeprefix("#").strip()
 
 
-def _as_one(name: str, sheets: Sequence[tuple[Sheet, Path | None]]) -> Table:
-    rows = [row for sheet, _ in sheets for row in sheet.rows]
-    if not (names := dict.fromkeys(key for row in rows for key in row)):
-        raise UdshapeError(f"{name} has no rows under its headings")
-    places, files = [], []
+def _as_one(name: str, sheets: Iterable[tuple[Sheet, Path | None]]) -> Table:
+    """A sheet at a time, and with each distinct cell once, since there may be millions of rows."""
+    columns, distinct = dict[str, list[str]](), dict[str, str]()
+    places, files = [], list[str]()
     for sheet, file in sheets:
+        for key in dict.fromkeys(key for row in sheet.rows for key in row):
+            if key not in columns:
+                columns[key] = [""] * len(files)
+        for key, cells in columns.items():
+            own = [row.get(key, "") for row in sheet.rows]
+            cells += map(distinct.setdefault, own, own)
         places += [(sheet.name, number) for number in sheet.numbers]
         files += [name_of(file.as_posix()) if file else ""] * len(sheet.rows)
-    columns = {key: np.array([row.get(key, "") for row in rows], object) for key in names}
-    return Table(f"*{name}" if name[0] in "-_." else name, columns, places, files)
+    if not columns:
+        raise UdshapeError(f"{name} has no rows under its headings")
+    arrays = {key: np.array(columns.pop(key), object) for key in list(columns)}
+    return Table(f"*{name}" if name[0] in "-_." else name, arrays, places, files)
 
 
 def _refuse_unlike_rows(table: Table, match: Match) -> None:
@@ -267,18 +277,24 @@ def _say_what_looks_alike(table: str, column: str, cells: np.ndarray) -> None:
             return
 
 
-def _with_columns(forests: Forests, table: Table, match: Match) -> Forests:
+def _with_columns(forests: Catalogues, table: Table, match: Match) -> Catalogues:
     """A column fills the gaps of a comment of its name. If the two disagree, it is renamed."""
     parts = list(forests.values())
     taken = {key for forest in parts for key in forest.keys}
-    added: dict[str, np.ndarray] = {}
+    added: dict[str, Texts] = {}
+    rows = match.of_sentence.astype(np.int32)
     for column, cells in table.columns.items():
         if column == match.column and column in taken:
             continue
         if column != match.column:
             cells = _without_missing(table.name, column, cells)
             _say_what_looks_alike(table.name, column, cells)
-        name, values = column, np.append(cells, "")[match.of_sentence]
+        name, own = column, coded(np.append(cells, ""), rows)
+        if column not in (*taken, "text"):
+            if any(np.append(cells, "")[match.of_thing]):
+                added[name] = own
+            continue
+        values = own(ALL)
         old = values_of(parts, column)
         both = np.flatnonzero((old != "") & (values != "") & (old != values))
         clash = next((n for n in both if tidy(old[n]) != values[n]), None)
@@ -293,20 +309,20 @@ def _with_columns(forests: Forests, table: Table, match: Match) -> Forests:
                 why = f"is a key already, with {old[clash][:40]!r} for {values[clash][:40]!r}"
             log.warning(f"{table.name}: {column} {why}. So the table's column is called {name}.")
         if name != column or (values != old).any():
-            added[name] = values
+            added[name] = values.__getitem__
     return _split_among(forests, added)
 
 
-def _split_among(forests: Forests, columns: Mapping[str, np.ndarray]) -> Forests:
+def _split_among(forests: Catalogues, columns: Mapping[str, Texts]) -> Catalogues:
     found, start = {}, 0
     for name, forest in forests.items():
-        own = {key: values[start : start + len(forest)] for key, values in columns.items()}
-        found[name] = replace(forest, comments={**forest.comments, **own})
+        own = range(start, start + len(forest))
+        found[name] = forest.commented({key: chosen(each, own) for key, each in columns.items()})
         start += len(forest)
     return found
 
 
-def _with_documents_of_column(forests: Forests, selector: str) -> Forests:
+def _with_documents_of_column(forests: Catalogues, selector: str) -> Catalogues:
     """A sentence without a value stays in the document that it had."""
     found = selection.with_named_documents(forests, selector)
     for name, forest in forests.items():

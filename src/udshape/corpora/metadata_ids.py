@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -13,12 +14,13 @@ from udshape.errors import UdshapeError, unknown
 from udshape.formats.files import name_of
 from udshape.formats.folders import without_ending
 from udshape.formats.sheets import tidy
-from udshape.trees.forest import Forest
-from udshape.trees.groups import ALONE, blanks, numbered
+from udshape.trees.catalogue import Catalogue
+from udshape.trees.groups import ALONE, blanks, numbered, numbered_pairs
 from udshape.wording import listed
 
 NO_ROW = -1
 _NEAR_TIE = 0.8  # of the best score. Row numbers may match numbered documents about as well as ids
+_PLAIN_ID = re.compile(r"[A-Za-z][!-~]*")  # which has no other spelling
 _NAMES_FILES = re.compile(r"file([ _]?name)?|path", re.IGNORECASE)
 
 
@@ -61,7 +63,7 @@ class Subject:
 
     def __init__(self, key: str, noun: str, values: np.ndarray, files: np.ndarray) -> None:
         self.key, self.noun = key, noun
-        self.of_sentence, self.things = numbered(zip(values, files, strict=True))
+        self.of_sentence, self.things = numbered_pairs(values, files)
         spell = _spellings_of_file if noun == "file" else _spellings_of_document
         self.spellings = [spell(tidy(id_), file) if id_ else [] for id_, file in self.things]
         self.loosely: Callable[[str], str] = _bare_file if noun == "file" else _without_zeros
@@ -108,14 +110,14 @@ class Subject:
         return PurePosixPath(id_).name if self.noun == "file" else id_
 
 
-def values_of(forests: Sequence[Forest], key: str) -> np.ndarray:
+def values_of(forests: Sequence[Catalogue], key: str) -> np.ndarray:
     return np.concatenate([forest.keys.get(key, blanks(len(forest))) for forest in forests])
 
 
 class Subjects:
     """`places` has the file that each of the forests' paths stands for."""
 
-    def __init__(self, forests: Sequence[Forest], places: Mapping[str, Path]) -> None:
+    def __init__(self, forests: Sequence[Catalogue], places: Mapping[str, Path]) -> None:
         self._forests = forests
         numbers, paths = numbered(np.concatenate([forest.paths for forest in forests]))
         whole = [name_of(places[path].as_posix()) if path in places else path for path in paths]
@@ -125,25 +127,42 @@ class Subjects:
         self.usual = [Subject("newdoc", "document", marked, self._files)]
         if (named != marked).any() and not named[0].startswith(ALONE):
             self.usual.append(Subject("documents", "document", named, self._files))
-        sentences = Subject("sent_id", "sentence", values_of(forests, "sent_id"), self._files)
-        self.usual += [self.files, sentences]
+        self.usual.append(self.files)
         self._comments = {key: None for forest in forests for key in forest.keys}
+
+    @cached_property
+    def sentences(self) -> Subject:
+        return Subject("sent_id", "sentence", values_of(self._forests, "sent_id"), self._files)
+
+    @property
+    def first_sentence(self) -> Subject:
+        return Subject("sent_id", "sentence", self._forests[0][:1].ids, self._files[:1])
+
+    def sentence_ids_among(self, ids: set[str]) -> set[str]:
+        """Loosely. Most tables are not of sentences, whose ids need then never be held at once."""
+        found = set[str]()
+        for own in (each.texts("ids")(trees) for each in self._forests for trees in each.parts):
+            found.update(ids.intersection(own))
+            for id_ in map(tidy, filterfalse(_PLAIN_ID.fullmatch, own)):
+                found.update(ids.intersection(map(_without_zeros, (id_, id_.rpartition(" (")[0]))))
+        return found
 
     def named(self, key: str) -> Subject:
         known = {subject.key: subject for subject in self.usual}
         if key not in {*known, *self._comments}:
             raise UdshapeError(f"--metadata-id: {unknown('key', key, {**known, **self._comments})}")
-        return known.get(key) or self._comment(key)
+        return self.sentences if key == "sent_id" else known.get(key) or self._comment(key)
 
     def _comment(self, key: str) -> Subject:
         return Subject(key, f"{key!r} value", values_of(self._forests, key), self._files)
 
-    def of_column(self, column: str) -> Iterator[Subject]:
+    def of_column(self, column: str, *, has_sentence_ids: bool) -> Iterator[Subject]:
         """Documents and sentences are often both numbered, so a telling heading is believed."""
         words = re.findall("[a-z]+", column.lower())
         is_of_sentences = bool({"sent", "sentence"} & {*words})
         is_of_wholes = bool({"doc", "document", "newdoc", "file", "filename"} & {*words})
-        for subject in self.usual:
+        may_be_of_sentences = has_sentence_ids and (is_of_sentences or not is_of_wholes)
+        for subject in [*self.usual, self.sentences] if may_be_of_sentences else self.usual:
             if is_of_sentences == is_of_wholes or is_of_sentences == (subject.noun == "sentence"):
                 yield subject
         for key in self._comments:
@@ -175,14 +194,26 @@ class Match:
 def best_match(table: Table, subjects: Subjects, column: str = "", key: str = "") -> Match:
     """Among all the columns and subjects, unless the user named them."""
     matches = []
-    for name in [column] if column else table.columns:
+    names = [column] if column else list(table.columns)
+    cells = (
+        set() if key else {_without_zeros(c) for name in names for c in set(table.columns[name])}
+    )
+    of_sentences = subjects.sentence_ids_among(cells - {""}) if cells else set()
+    for name in names:
         ids = set(table.columns[name]) - {""}
-        for subject in [subjects.named(key)] if key else subjects.of_column(name):
+        has_ids = bool(of_sentences) and not of_sentences.isdisjoint(map(_without_zeros, ids))
+        for subject in (
+            [subjects.named(key)] if key else subjects.of_column(name, has_sentence_ids=has_ids)
+        ):
             if subject.may_match(ids):
                 matches.append(Match(table, name, subject, _files(table, name, subjects.files)))
     best = max(matches, key=lambda match: match.score, default=None)
     if best is None or not best.score:
-        raise _no_match(table, [subjects.named(key)] if key else subjects.usual, column)
+        raise _no_match(
+            table,
+            [subjects.named(key)] if key else [*subjects.usual, subjects.first_sentence],
+            column,
+        )
     for rival in matches:
         if rival.score >= _NEAR_TIE * best.score and rival.contradicts(best):
             flags = [

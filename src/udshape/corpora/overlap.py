@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from udshape.corpora.identity import Identity
 from udshape.corpora.versions import find_versions
-from udshape.trees.hashing import mixed
+from udshape.trees.hashing import distinct, mixed
+from udshape.trees.identity import Identity
+from udshape.trees.units import earlier
 
 _SHORTEST_EVIDENCE = 4  # words; any two corpora may both have "Thanks !"
 _CHANCE_SHARE = 0.1  # of the smaller corpus; texts of one kind repeat signatures and formulas
@@ -70,7 +71,7 @@ def _same_sentences(a: Identity, b: Identity) -> SharedSentences:
         ours, theirs = _respelled(a, b, first, second)
         order = np.argsort(np.r_[first, ours])
         first, second = np.r_[first, ours][order], np.r_[second, theirs][order]
-        smaller, larger = sorted([len(a.ids), len(b.ids)])
+        smaller, larger = sorted([len(a), len(b)])
         smaller_share += len(ours) / smaller
         larger_share += len(ours) / larger
 
@@ -86,7 +87,7 @@ def _respelled(
     a: Identity, b: Identity, first: np.ndarray, second: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Further pairs by id and length, if ids have held so far: tools normalise quotes and such."""
-    ours, theirs = np.delete(np.arange(len(a.ids)), first), np.delete(np.arange(len(b.ids)), second)
+    ours, theirs = np.delete(np.arange(len(a)), first), np.delete(np.arange(len(b)), second)
     x, y = _match([(a.ids[ours], b.ids[theirs])])
     is_respelled = a.letters[ours[x]] != b.letters[theirs[y]]
     ours, theirs = ours[x[is_respelled]], theirs[y[is_respelled]]
@@ -107,9 +108,10 @@ def _shares_in_common(keys: list[np.ndarray], lengths: list[np.ndarray]) -> tupl
     is_long = [length >= _SHORTEST_EVIDENCE for length in lengths]
     if all(chosen.any() for chosen in is_long):
         keys = [key[chosen] for key, chosen in zip(keys, is_long, strict=True)]
-    ours, theirs = (set(key.tolist()) for key in keys)
+    ours, theirs = map(distinct, keys)
     smaller, larger = sorted([len(ours), len(theirs)])
-    return len(ours & theirs) / max(smaller, 1), len(ours & theirs) / max(larger, 1)
+    n_shared = len(np.intersect1d(ours, theirs, assume_unique=True))
+    return n_shared / max(smaller, 1), n_shared / max(larger, 1)
 
 
 def _match(rounds: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:
@@ -117,13 +119,12 @@ def _match(rounds: list[tuple[np.ndarray, np.ndarray]]) -> tuple[np.ndarray, np.
     partner = np.full(len(rounds[0][0]), -1)
     is_free = np.ones(len(rounds[0][1]), bool)
     for ours, theirs in rounds:
-        wanting = np.flatnonzero((partner < 0) & np.isin(ours, theirs[is_free]))
-        waiting = defaultdict(list)
-        for place in np.flatnonzero(is_free & np.isin(theirs, ours[wanting]))[::-1].tolist():
-            waiting[theirs[place]].append(place)
-        for place in wanting.tolist():
-            if candidates := waiting[ours[place]]:
-                partner[place] = candidates.pop()
-                is_free[partner[place]] = False
+        shared = np.intersect1d(distinct(ours), distinct(theirs[is_free]), assume_unique=True)
+        wanting = np.flatnonzero((partner < 0) & pd.Series(ours, copy=False).isin(shared))
+        waiting = np.flatnonzero(is_free & pd.Series(theirs, copy=False).isin(shared))
+        # The n-th use of a key on one side goes with its n-th use on the other.
+        asked, offered = (mixed(keys, earlier(keys)) for keys in (ours[wanting], theirs[waiting]))
+        _, x, y = np.intersect1d(asked, offered, assume_unique=True, return_indices=True)
+        partner[wanting[x]], is_free[waiting[y]] = waiting[y], False
     first = np.flatnonzero(partner >= 0)
     return first, partner[first]

@@ -6,7 +6,9 @@ from udshape.corpora.options import Options
 from udshape.corpora.reading import Inputs
 from udshape.progress import log
 from udshape.sources.parser_records import KEY, TREEBANK, Origins, ParserRecord
-from udshape.trees.forest import Forest
+from udshape.trees.columns import slices
+from udshape.trees.groups import numbered
+from udshape.trees.sentences import Sentences
 from udshape.wording import listed
 
 ON_TESTS = (
@@ -21,7 +23,7 @@ _MOST_PARSERS = 6
 
 
 def report_unlike_parsers(
-    forests: Mapping[str, Forest], inputs: Inputs, options: Options, effect: str = ON_TESTS
+    forests: Mapping[str, Sentences], inputs: Inputs, options: Options, effect: str = ON_TESTS
 ) -> None:
     origins = {name: origins_of(forest) for name, forest in forests.items() if len(forest)}
     if _are_alike(origins):
@@ -43,7 +45,7 @@ def report_parse_among_treebanks(origins: Origins) -> None:
         log.warning(f"{_described(origins)} {_cause(origins)}, so {ON_TESTS}")
 
 
-def report_parse_in_atlas(name: str, forest: Forest) -> None:
+def report_parse_in_atlas(name: str, forest: Sentences) -> None:
     if (records := origins_of(forest)) != [TREEBANK]:
         log.warning(
             f"{_described({name: records})} The atlas holds treebanks. A parser makes any text "
@@ -51,18 +53,20 @@ def report_parse_in_atlas(name: str, forest: Forest) -> None:
         )
 
 
-def origins_of(forest: Forest) -> list[ParserRecord]:
+def origins_of(forest: Sentences) -> list[ParserRecord]:
     """UDPipe's own comment `udpipe_model` tells nothing: treebanks keep it after correction."""
-    comments = forest.comments.get(KEY, [""])
-    return [ParserRecord.read(comment) for comment in dict.fromkeys(comments)]
+    comments = numbered(forest.comments[KEY])[1] if KEY in forest.comments else [""]
+    return list(map(ParserRecord.read, comments))
 
 
 def _are_alike(origins: Origins) -> bool:
     return len({record.identity for own in origins.values() for record in own}) < 2
 
 
-def _have_same_words(a: Forest, b: Forest) -> bool:
-    return len(a) == len(b) and bool((a.words == b.words).all())
+def _have_same_words(a: Sentences, b: Sentences) -> bool:
+    return len(a) == len(b) and all(
+        (a.texts("words")(rows) == b.texts("words")(rows)).all() for rows in slices(len(a))
+    )
 
 
 def _described(origins: Origins) -> str:

@@ -13,7 +13,7 @@ from udshape.sources.languages import Language, find_language
 from udshape.sources.parser_models import ParserModel, package_folder
 from udshape.sources.parser_records import Origins, ParserRecord
 from udshape.sources.udpipe_models import ENDING
-from udshape.trees.forest import Forest
+from udshape.trees.sentences import Sentences
 from udshape.wording import listed
 
 _ANY_COMMAND = "udshape parse FILE --retokenize --language CODE -o OUTPUT"
@@ -22,7 +22,7 @@ _SENTENCES_LOOKED_AT = 200
 
 
 def remedy(
-    origins: Origins, forests: Mapping[str, Forest], inputs: Inputs, options: Options
+    origins: Origins, corpora: Mapping[str, Sentences], inputs: Inputs, options: Options
 ) -> str:
     """The others are to be parsed as was the first corpus that udshape parsed from its text."""
     ours = [record for own in origins.values() for record in own if record.sha256]
@@ -37,7 +37,7 @@ def remedy(
     ]
     commands, has_other_languages = [], False
     for name in unlike[:_MOST_COMMANDS]:
-        language = _other_language(forests[name], origins[name], wanted)
+        language = _other_language(corpora[name], origins[name], wanted)
         has_other_languages |= language is not None
         if language is None:
             commands.append(_command(name, inputs, _model_flags(wanted, options)))
@@ -53,14 +53,14 @@ def remedy(
 
 
 def _other_language(
-    forest: Forest, records: list[ParserRecord], wanted: ParserRecord
+    forest: Sentences, records: list[ParserRecord], wanted: ParserRecord
 ) -> Language | None:
     """The language of a corpus, if it is not that of the `wanted` model."""
     if not (expected := find_language(wanted.language)):
         return None
     if recorded := find_language(records[0].language):
         return None if recorded.code == expected.code else recorded
-    some = forest.words[:: max(len(forest) // _SENTENCES_LOOKED_AT, 1)]
+    some = forest[:: max(len(forest) // _SENTENCES_LOOKED_AT, 1)].words
     text = " ".join(some).replace("\t", " ")
     return other_language(text, expected) if find_spec("py3langid") else None
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from udshape.corpora.metadata import Metadata
 from udshape.corpora.options import Options
 from udshape.errors import UdshapeError, unknown
-from udshape.formats.arguments import Trees, given_trees
+from udshape.formats.arguments import Trees, given_catalogue, with_index
 from udshape.formats.conllu.writer import conllu_sentences
 from udshape.formats.files import PathLike, given_path, name_of, sha256, utf8_text
 from udshape.formats.folders import corpus_names
@@ -20,8 +20,9 @@ from udshape.formats.word_rows import report_advice
 from udshape.progress import log, report_skipped, track
 from udshape.sources.text_files import input_files, is_treebank, on_disk
 from udshape.trees import SYNTAX
-from udshape.trees.documents import gather
-from udshape.trees.forest import Forest, with_short_paths
+from udshape.trees.catalogue import Catalogue
+from udshape.trees.documents import catalogued, with_short_paths
+from udshape.trees.forest import Forest
 from udshape.trees.groups import short_names
 
 if TYPE_CHECKING:
@@ -109,17 +110,25 @@ class Inputs:
         self._encodings = encodings_of(encodings, list(self._paths.values()))
 
     @cached_property
-    def forests(self) -> dict[str, Forest]:
+    def catalogues(self) -> dict[str, Catalogue]:
         """Files go by their shortest names, since results are passed on.
 
         A forest that the user read keeps its paths, unless `shorten_all`.
         """
-        read = with_short_paths({name: gather(each) for name, each in self.streams().items()})
+        threads = self._options.threads
+        read = with_short_paths(
+            {n: catalogued(each, threads) for n, each in self.streams().items()}
+        )
         found = {
-            name: read[name] if name in read else given_trees(source, self._columns)
+            name: read[name] if name in read else given_catalogue(source, self._columns, threads)
             for name, source in self._sources.items()
         }
         return with_short_paths(found) if self._shorten_all and len(read) < len(found) else found
+
+    @cached_property
+    def forests(self) -> dict[str, Forest]:
+        """The same trees in memory."""
+        return {name: each.forest.loaded() for name, each in self.catalogues.items()}
 
     def streams(self) -> dict[str, Iterator[Forest]]:
         """Each corpus that is a path, in pieces that are read as they are asked for."""
@@ -147,7 +156,7 @@ class Inputs:
 
     def _trees(self, path: str, encoding: str) -> Iterator[Forest]:
         options = self._options.model_dump(include={"strict", "join_roots", "threads"})
-        return stream([path], encoding=encoding, columns=self._columns, **options)
+        return stream([path], encoding=encoding, columns=with_index(self._columns), **options)
 
     def _pieces(self, path: str) -> Iterator[Forest]:
         """With a parser, a text is parsed as `udshape parse` does it."""
@@ -184,6 +193,7 @@ def _reported(path: str, chunks: Iterable[Forest]) -> Iterator[Forest]:
 
 def _as_from(path: str, copy: str, forest: Forest) -> Forest:
     """Trees that were read from the copy of a pipe name the pipe."""
+    forest = forest.loaded()  # the copy will be gone
     paths = forest.paths.copy()
     paths[paths == copy] = path
     rejected = [replace(lost, path=lost.path.replace(copy, path)) for lost in forest.rejected]

@@ -9,7 +9,7 @@ from udshape.corpora.contrasts import Contrast, Side
 from udshape.corpora.corpus import Corpus
 from udshape.corpora.design import Design
 from udshape.corpora.layout import controls_of, within_strata
-from udshape.trees.forest import Forest
+from udshape.trees.catalogue import Catalogue
 from udshape.trees.groups import file_names
 from udshape.trees.punctuation import word_counts
 from udshape.wording import counted, listed
@@ -47,24 +47,22 @@ def own_unit_table(design: Design) -> pd.DataFrame:
     return pd.concat(parts, ignore_index=True)[columns]
 
 
-def _documents(forest: Forest) -> np.ndarray:
-    return np.where(forest.documents == "", file_names(forest.paths), forest.documents)
+def _documents(sentences: Catalogue) -> np.ndarray:
+    return np.where(sentences.documents == "", file_names(sentences.paths), sentences.documents)
 
 
 def unit_names(unit: str, side: Side) -> np.ndarray:
     """A unit goes by its document or file, and a block by its first and last sentence."""
-    forest, trees = side.corpus.whole, pd.Series(side.trees).groupby(side.units)
-    first, last = trees.min().to_numpy(), trees.max().to_numpy()
-    return (
-        forest.ids[first] + " to " + forest.ids[last]
-        if unit == "block"
-        else _documents(forest)[first]
-    )
+    sentences, trees = side.corpus.sentences, pd.Series(side.trees).groupby(side.units)
+    first, ids = trees.min().to_numpy(), sentences.texts("ids")
+    if unit == "block":
+        return ids(first) + " to " + ids(trees.max().to_numpy())
+    return _documents(sentences)[first]
 
 
 def _unit_rows(unit: str, side: Side, paired: bool) -> pd.DataFrame:
-    corpus, forest, documents = side.corpus, side.corpus.whole, _documents(side.corpus.whole)
-    sentences = pd.DataFrame({"document": documents, "words": word_counts(forest)})
+    corpus, documents = side.corpus, _documents(side.corpus.sentences)
+    sentences = pd.DataFrame({"words": word_counts(corpus.sentences)})
     sizes = {"sentences": ("words", "size"), "words": ("words", "sum")}
     kept = sentences.iloc[side.trees].assign(number=side.units).sort_index()
     units = kept.groupby("number", sort=False).agg(**sizes).reset_index()
@@ -73,14 +71,19 @@ def _unit_rows(unit: str, side: Side, paired: bool) -> pd.DataFrame:
     if corpus.controls is not None:
         units["control"] = controls_of(side)[units.number]
 
-    contents, originals = corpus.identity.contents, corpus.units.trees
-    source = dict(zip(contents[originals], documents[originals], strict=True))
-    is_copy = ~np.isin(np.arange(len(forest)), originals)
+    is_lost = np.ones(len(sentences), bool)
+    is_lost[side.trees] = False
+    trees, originals = np.flatnonzero(is_lost), corpus.units.trees
+    is_copy, sources = ~np.isin(trees, originals), np.full(len(trees), "", object)
+    if is_copy.any():
+        contents = corpus.identity.contents
+        originals = originals[np.isin(contents[originals], contents[trees[is_copy]])]
+        source = dict(zip(contents[originals], documents[originals], strict=True))
+        sources[is_copy] = [source.get(each, "") for each in contents[trees[is_copy]]]
     reason = "in no pair" if paired else "not compared"
-    lost = sentences.assign(
-        left_out=np.where(is_copy, "a copy", reason),
-        copy_of=np.where(is_copy, [source.get(each, "") for each in contents], ""),
-    ).drop(side.trees)
+    lost = sentences.iloc[trees].assign(
+        document=documents[trees], left_out=np.where(is_copy, "a copy", reason), copy_of=sources
+    )
     lost = lost.groupby(["document", "left_out"], sort=False)
     lost = lost.agg(copy_of=("copy_of", "last"), **sizes).reset_index(names=["name", "left_out"])
     return pd.concat([units.assign(left_out="", copy_of=""), lost.assign(unit="")])
@@ -150,7 +153,7 @@ def _pairing_note(contrast: Contrast) -> str:
     left_out = [
         f"{counted(n, 'sentence')} of {side.corpus.name}"
         for side in (contrast.reference, contrast.other)
-        if (n := len(side.corpus.whole) - len(side))
+        if (n := len(side.corpus.sentences) - len(side))
     ]
     first = contrast.first
     note = (

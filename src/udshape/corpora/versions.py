@@ -4,8 +4,11 @@ from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
 
-from udshape.corpora.identity import Identity, folded
+from udshape.trees.forest import Forest
+from udshape.trees.hashing import distinct, hashes, mixed
+from udshape.trees.identity import Identity, folded
 
 Pairs = tuple[np.ndarray, np.ndarray]
 
@@ -17,7 +20,7 @@ _IN_ORDER = 0.9
 def _dice(a: Identity, b: Identity, first: np.ndarray, second: np.ndarray) -> np.ndarray:
     shared = (
         (Counter(x.split("\t")) & Counter(y.split("\t"))).total()
-        for x, y in zip(folded(a.written[first]), folded(b.written[second]), strict=True)
+        for x, y in zip(a.written(first), b.written(second), strict=True)
     )
     return 2 * np.fromiter(shared, float) / (a.lengths[first] + b.lengths[second])
 
@@ -39,9 +42,8 @@ def find_versions(a: Identity, b: Identity) -> Pairs | None:
 
 def _alignments(a: Identity, b: Identity) -> Iterator[Pairs]:
     """By id, by place, and by rare pairs of words."""
-    _, first, second = np.intersect1d(a.ids, b.ids, return_indices=True)
-    if len(first):
-        yield first, second
+    if len(np.intersect1d(distinct(a.ids), distinct(b.ids), assume_unique=True)):
+        yield np.intersect1d(a.ids, b.ids, return_indices=True)[1:]
     if len(a) == len(b):
         yield np.arange(len(a)), np.arange(len(b))
     # A few sentences show cheaply whether it is worth looking for all.
@@ -54,7 +56,8 @@ def _alignments(a: Identity, b: Identity) -> Iterator[Pairs]:
 
 def _by_rare_words(a: Identity, b: Identity, step: int) -> Pairs | None:
     """For every `step`-th sentence of `a`, the one of `b` that has most of its rare word pairs."""
-    (our_keys, ours), (their_keys, theirs) = a.rare_bigrams, b.rare_bigrams
+    wanted = None if step == 1 else _bigrams(a.sentences[::step].forest)[0]
+    (our_keys, ours), (their_keys, theirs) = (_rare_bigrams(each, wanted) for each in (a, b))
     our_keys, ours = our_keys[ours % step == 0], ours[ours % step == 0]
     is_shared = np.append(their_keys, 0)[np.searchsorted(their_keys, our_keys)] == our_keys
     theirs = theirs[np.searchsorted(their_keys, our_keys[is_shared])]
@@ -69,3 +72,35 @@ def _by_rare_words(a: Identity, b: Identity, step: int) -> Pairs | None:
         return None
     once = np.sort(np.unique(second, return_index=True)[1])
     return first[once], second[once]
+
+
+def _rare_bigrams(identity: Identity, wanted: np.ndarray | None) -> Pairs:
+    """The pairs of adjacent words that occur once, sorted, and the sentence of each.
+
+    With `wanted`, all other pairs are passed over.
+    """
+
+    def of_part(part: Forest, trees: slice) -> Pairs:
+        keys, own = _bigrams(part)
+        if wanted is not None:
+            kept = np.flatnonzero(pd.Series(keys, copy=False).isin(wanted))
+            # Two uses are enough to show that a pair is not rare.
+            kept = kept[pd.Series(kept).groupby(keys[kept]).cumcount() < 2]
+            keys, own = keys[kept], own[kept]
+        return keys, (own + trees.start).astype(np.int32)
+
+    parts = identity.sentences.map(of_part, "Looking for versions")
+    keys, sentences = map(np.concatenate, zip(*parts, strict=True))
+    order = np.argsort(keys)
+    keys.sort()
+    differs = np.r_[True, keys[1:] != keys[:-1], True]
+    is_once = (differs[1:] & differs[:-1])[: len(keys)]
+    return keys[is_once], sentences[order[is_once]].astype(np.int64)
+
+
+def _bigrams(forest: Forest) -> Pairs:
+    """A hash of each pair of adjacent words, and its sentence."""
+    words = hashes(folded(forest.forms.names)).take(forest.forms.codes)
+    sentence = forest.tree_of_word()
+    within = sentence[1:] == sentence[:-1]
+    return mixed(words[:-1], words[1:])[within], sentence[1:][within]

@@ -13,11 +13,32 @@ from udshape.formats.files import PathLike, name_of
 from udshape.formats.word_rows import report_advice
 from udshape.progress import report_skipped
 from udshape.trees import SYNTAX
-from udshape.trees.documents import gather
+from udshape.trees.catalogue import INDEX, Catalogue
+from udshape.trees.documents import catalogued, gather
 from udshape.trees.forest import Forest
 
 Trees = Forest | PathLike | Iterable[PathLike] | Iterable[Iterable[int]] | Iterable[int]
 _WHOLE = (Forest, str, os.PathLike)
+
+
+def with_index(columns: Collection[str] | None) -> Collection[str] | None:
+    """A catalogue takes a stored file's hashes and units too, unless all is to be written anew."""
+    return None if columns is None else {*columns, INDEX}
+
+
+def given_catalogue(source: Any, columns: Collection[str] | None, threads: int | None) -> Catalogue:
+    """The same as `given_trees`, but files need not fit in memory."""
+    if isinstance(source, str | os.PathLike):
+        pieces = reading.stream([source], columns=with_index(columns), threads=threads)
+        found = catalogued(pieces, threads)
+        report_skipped(name_of(source), found.rejected)
+        report_advice(name_of(source), found.rejected, len(found))
+        return found
+    if isinstance(source, list | tuple) and source and all(isinstance(s, _WHOLE) for s in source):
+        return Catalogue.concatenate([given_catalogue(each, columns, threads) for each in source])
+    if isinstance(source, Catalogue):
+        return source
+    return Catalogue.of(given_trees(source, columns), threads)
 
 
 def given_trees(source: Any, columns: Collection[str] | None = SYNTAX) -> Forest:

@@ -25,7 +25,7 @@ class Source:
     encoding: str
     start: bytes
     file: IO[bytes]  # decompressed, and at its first byte
-    is_on_disk: bool = False  # and not compressed, so it can be read in any order
+    path: Path | None = None  # if it is on disk and not compressed, so it can be read in any order
     columns: Collection[str] | None = None  # those wanted, if not all
 
     def wants(self, column: str) -> bool:
@@ -51,7 +51,7 @@ class Source:
 
     def whole(self) -> IO[bytes]:
         """For the formats whose index is at their end."""
-        if self.is_on_disk:
+        if self.path:
             return self.file
         content = io.BytesIO()
         while block := self.file.read(2**20):
@@ -78,7 +78,7 @@ def open_source(path: PathLike, encoding: str) -> Iterator[Source]:
         is_plain = isinstance(getattr(file, "raw", None), io.FileIO)
         if is_plain and name != "-" and Path(path).is_file():
             file.seek(0)
-            yield Source(name, encoding, start, file, is_on_disk=True)
+            yield Source(name, encoding, start, file, Path(path).absolute())
         else:
             yield Source(name, encoding, start, io.BufferedReader(_Rewound(start, file)))
 

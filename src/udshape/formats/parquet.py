@@ -1,12 +1,15 @@
 """Trees in Parquet, and the version stamp of all our Parquet files. See docs/formats.md."""
 
 import json
+import os
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -14,14 +17,23 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from udshape.errors import NoTreebank, UdshapeError
-from udshape.formats.files import PathLike, atomic, check_version, damaged
+from udshape.formats.files import PathLike, atomic, check_version, damaged, name_of, reading_errors
+from udshape.formats.opening import Source
 from udshape.formats.word_rows import MULTIWORD_COLUMNS, text_and_bounds, texts
-from udshape.trees.forest import Forest, Rejected
+from udshape.trees.catalogue import INDEX, Catalogue
+from udshape.trees.columns import Unread
+from udshape.trees.forest import Forest
 from udshape.trees.groups import blanks
 from udshape.trees.heads import are_trees, offsets_of
+from udshape.trees.identity import stored_names
 from udshape.trees.labels import Labels
+from udshape.trees.sentences import Rejected, Texts
+from udshape.trees.units import as_columns, identity_of, units_of
 
 FORMAT_VERSIONS = {"trees": 3, "embeddings": 1, "atlas": 1}
+INDEX_VERSION = 1  # rises when the hashes or the rules for units change
+T = TypeVar("T")
+_HEADS = "heads.list.element"
 FAULTS = (pa.ArrowException, OSError, ValueError, KeyError)  # what a damaged file raises
 _COMMENT = "# "  # starts the name of each comment's column
 # The file's name for each of a forest's columns. A tree's words are joined by tabs.
@@ -42,8 +54,10 @@ def stamp(kind: str, notes: dict[str, Any]) -> dict[str, str]:
     return {"udshape": json.dumps({"kind": kind, "format_version": FORMAT_VERSIONS[kind], **notes})}
 
 
-def open_parquet(content: IO[bytes]) -> pq.ParquetFile:
-    return pq.ParquetFile(content, page_checksum_verification=True, pre_buffer=False)
+def open_parquet(content: IO[bytes], metadata: pq.FileMetaData | None = None) -> pq.ParquetFile:
+    return pq.ParquetFile(
+        content, metadata=metadata, page_checksum_verification=True, pre_buffer=False
+    )
 
 
 def notes_of(file: pq.ParquetFile, path: PathLike, kind: str) -> dict[str, Any]:
@@ -74,11 +88,55 @@ def read_notes(path: PathLike, kind: str = "trees") -> dict[str, Any]:
 
 def write_parquet(
     path: PathLike,
-    forest: Forest,
+    trees: Forest | Catalogue,
     *,
     ranks: np.ndarray | None = None,
     notes: dict[str, Any] | None = None,
+    is_shard: bool = False,
 ) -> None:
+    """A row group for each part. A file of several has an index, so that reading it is quick.
+
+    A shard is only a part of a corpus, so its units and comments cannot be settled yet.
+    """
+    sentences = Catalogue.of(trees)
+    index = _index(sentences, is_shard) if len(sentences.parts) > 1 else {}
+    fields = ["path", "line", "reason", *(["document", "comments"] if is_shard else [])]
+    rejected = [{name: getattr(lost, name) for name in fields} for lost in sentences.rejected]
+    notes = {**(notes or {}), "rejected": rejected}
+    if index:
+        notes["index"] = _seal([each.stop - each.start for each in sentences.parts])
+
+    def table_of(part: Forest, rows: slice) -> pa.Table:
+        columns = _columns(part) | {name: each(rows) for name, each in index.items()}
+        return pa.table(columns if ranks is None else columns | {"rank": ranks[rows]})
+
+    tables = sentences.map(table_of, f"Writing {name_of(path)}")
+    first = next(tables)
+    schema = first.schema.with_metadata(stamp("trees", notes))
+    repeated = [name for name in schema.names if name not in (*_SELDOM_REPEATED, *index)]
+    options = {"compression": "zstd", "write_page_checksum": True, "write_statistics": False}
+    with (
+        atomic(path) as scratch,
+        scratch.open("wb") as file,
+        pq.ParquetWriter(file, schema, use_dictionary=[*repeated, _HEADS], **options) as writer,
+    ):
+        for table in chain([first], tables):
+            writer.write_table(table)
+
+
+def _index(sentences: Catalogue, is_shard: bool) -> dict[str, Texts]:
+    names, hashes = stored_names(sentences), identity_of(sentences).columns
+    found = {names[name]: column for name, column in hashes.items()}
+    units = {} if is_shard else as_columns(units_of(sentences), len(sentences))
+    return found | {name: values.__getitem__ for name, values in units.items()}
+
+
+def _seal(sizes: list[int]) -> str:
+    """A program that edits the file divides its rows anew, so that the index is no longer used."""
+    return f"{INDEX_VERSION}-{zlib.crc32(str(sizes).encode()):08x}"
+
+
+def _columns(forest: Forest) -> dict[str, Any]:
     columns = {
         stored: pa.array(forest.sentence_columns[name], pa.string())
         for name, stored in _OF_SENTENCES.items()
@@ -89,16 +147,8 @@ def write_parquet(
             columns[stored] = _joined(forest.column(name), forest.offsets)
     for key, values in forest.comments.items():
         columns[_COMMENT + key] = pa.array(values, pa.string())
-    columns |= {"line": forest.lines}
-    columns |= {"heads": pa.LargeListArray.from_arrays(forest.offsets, forest.heads)}
-    if ranks is not None:
-        columns["rank"] = ranks
-    rejected = [{"path": r.path, "line": r.line, "reason": r.reason} for r in forest.rejected]
-    table = pa.table(columns, metadata=stamp("trees", {**(notes or {}), "rejected": rejected}))
-    with atomic(path) as scratch, scratch.open("wb") as file:
-        pq.write_table(
-            table, file, row_group_size=50_000, compression="zstd", write_page_checksum=True
-        )
+    heads = pa.LargeListArray.from_arrays(forest.offsets, forest.heads)
+    return columns | {"line": forest.lines, "heads": heads}
 
 
 def _joined(labels: Labels, offsets: np.ndarray) -> pa.Array:
@@ -110,61 +160,92 @@ def _joined(labels: Labels, offsets: np.ndarray) -> pa.Array:
     return pc.if_else(np.logical_or.reduceat(labels.codes > 0, offsets[:-1]), joined, "")
 
 
-def tree_parts(
-    file: pq.ParquetFile, path: str, chunk_trees: int, wants: Callable[[str], bool]
-) -> Iterator[Callable[[], Forest]]:
-    """A trees file in parts; the first one carries the rejected sentences."""
+class StoredTrees:
+    """A file of trees, whose columns are read when they are first needed, a row group at a time."""
 
-    def read(batch: pa.RecordBatch) -> Forest:
+    def __init__(self, file: pq.ParquetFile, source: Source, content: IO[bytes]) -> None:
+        self._name, self._metadata = source.name, file.metadata
+        self._notes = notes_of(file, source.name, "trees")
+        if source.path:
+            self._open: Callable[[], Any] = partial(
+                _unchanged, source.path, _state(content), source.name
+            )
+        else:
+            content.seek(0)
+            self._open = partial(pa.BufferReader, content.read())
+        self._sizes = [file.metadata.row_group(n).num_rows for n in range(file.num_row_groups)]
+        names = file.schema_arrow.names
+        self._of_words = {n: s for n, s in _OF_WORDS.items() if s in names and source.wants(n)}
+        self._of_sentences = {"lines": "line"} | {
+            name: stored
+            for name, stored in _OF_SENTENCES.items()
+            if stored in names and (source.wants(name) or name in _ALWAYS_READ)
+        }
+        if INDEX in (source.columns or ()) and self._notes.get("index") == _seal(self._sizes):
+            self._of_sentences |= {name: name for name in names if name.startswith(INDEX)}
+        self._of_comments = {n.removeprefix(_COMMENT): n for n in names if n.startswith(_COMMENT)}
+
+    def parts(self) -> Iterator[Callable[[], Forest]]:
+        """The first one carries the rejected sentences."""
+        rejected = [Rejected(**sentence) for sentence in self._notes["rejected"]]
+        yield partial(replace, Forest.from_heads([]), rejected=rejected)
+        yield from (partial(self._forest, group) for group, n in enumerate(self._sizes) if n)
+
+    def _read(self, group: int, name: str, decode: Callable[[pa.Array], T]) -> T:
         try:
-            return _forest(batch)
+            with self._open() as content, open_parquet(content, self._metadata) as file:
+                table = file.read_row_group(group, [name], use_threads=False)
+                return decode(table[name].combine_chunks())
         except FAULTS as error:
-            raise damaged(path, "a Parquet file of trees", error) from None
+            raise damaged(self._name, "a Parquet file of trees", error) from None
 
-    rejected = [Rejected(**sentence) for sentence in notes_of(file, path, "trees")["rejected"]]
-    yield partial(replace, Forest.from_heads([]), rejected=rejected)
-    unwanted = {
-        stored
-        for name, stored in (_OF_SENTENCES | _OF_WORDS).items()
-        if not (wants(name) or name in _ALWAYS_READ)
-    }
-    columns = [name for name in file.schema_arrow.names if name not in unwanted]
-    for batch in file.iter_batches(chunk_trees, columns=columns, use_threads=False):
-        yield partial(read, batch)
+    def _forest(self, group: int) -> Forest:
+        heads, offsets = self._read(group, "heads", _heads)
+        lengths, read = np.diff(offsets).astype(np.int16), partial(self._read, group)
+        of_labels = partial(_labels, lengths=lengths)
+
+        def lazy(stored: dict[str, str], decode: Callable[[pa.Array], Any] | None = None) -> dict:
+            return {
+                name: partial(
+                    read, each, decode or (texts if each in _SELDOM_REPEATED else _values)
+                )
+                for name, each in stored.items()
+            }
+
+        # The first format had no documents.
+        of_sentences = {"documents": partial(blanks, len(lengths))} | lazy(self._of_sentences)
+        columns = lazy(self._of_words, of_labels), of_sentences, lazy(self._of_comments)
+        return Forest(heads, offsets, *map(Unread, columns))  # type: ignore[arg-type]
 
 
-def _forest(batch: pa.RecordBatch) -> Forest:
-    heads = batch["heads"].flatten().to_numpy()
-    offsets = offsets_of(batch["heads"].value_lengths().to_numpy())
+def _state(file: IO[bytes]) -> tuple[int, int]:
+    found = os.fstat(file.fileno())
+    return found.st_size, found.st_mtime_ns
+
+
+@contextmanager
+def _unchanged(path: Path, state: tuple[int, int], name: str) -> Iterator[IO[bytes]]:
+    with reading_errors(name, "utf-8"):
+        file = path.open("rb")
+    with file:
+        if _state(file) != state:
+            raise UdshapeError(f"{name} has changed since it was read. Ask the question again.")
+        yield file
+
+
+def _heads(lists: pa.Array) -> tuple[np.ndarray, np.ndarray]:
+    heads, offsets = lists.flatten().to_numpy(), offsets_of(lists.value_lengths().to_numpy())
     # The compiled kernels trust their input, and other programs can write Parquet too.
     if not are_trees(heads, offsets).all():
         raise ValueError("it holds heads that are no tree")
-    names = batch.schema.names
-    return Forest(
-        heads=heads.astype(np.int16),
-        offsets=offsets,
-        word_columns={
-            name: _labels(batch[stored], np.diff(offsets))
-            for name, stored in _OF_WORDS.items()
-            if stored in names
-        },
-        sentence_columns={"documents": blanks(len(batch)), "lines": batch["line"].to_numpy()}
-        | {
-            name: _texts(batch, stored) for name, stored in _OF_SENTENCES.items() if stored in names
-        },
-        comments={
-            name.removeprefix(_COMMENT): _texts(batch, name)
-            for name in names
-            if name.startswith(_COMMENT)
-        },
-    )
+    return heads.astype(np.int16), offsets
 
 
-def _texts(batch: pa.RecordBatch, name: str) -> np.ndarray:
-    """Sentences that have one value, such as their document's name, share one copy of it."""
-    if name in _SELDOM_REPEATED:
-        return texts(batch[name])
-    encoded = batch[name].dictionary_encode(null_encoding="encode")
+def _values(cells: pa.Array) -> np.ndarray:
+    """Sentences that have one text, such as their document's name, share one copy of it."""
+    if pa.types.is_integer(cells.type):
+        return cells.to_numpy()
+    encoded = cells.dictionary_encode(null_encoding="encode")
     return texts(encoded.dictionary)[encoded.indices.to_numpy()]
 
 

@@ -71,15 +71,15 @@ def parts_in(source: Source, *, join_roots: bool = False) -> Iterator[Part]:
 def forests_of(parts: Iterable[Part], threads: int | None = None) -> Iterator[Forest]:
     """The trees of each part. The next ones are read meanwhile, whichever file they are in."""
 
-    def read(part: Part) -> tuple[str, Forest]:
-        return part.file, part.read()
+    def read(part: Part) -> tuple[str, Forest, tuple[str, ...]]:
+        return part.file, (chunk := part.read()), chunk.tag_labels.names
 
     tags = defaultdict[str, set[str]](set)
-    for file, chunk in in_order((partial(read, part) for part in parts), threads):
-        tags[file].update(chunk.tag_labels.names)
+    for file, chunk, names in in_order((partial(read, part) for part in parts), threads):
+        tags[file].update(names)
         yield chunk
-    for file, names in tags.items():
-        for tag, meant in misspelt_tags(names).items():
+    for file, used in tags.items():
+        for tag, meant in misspelt_tags(used).items():
             log.warning(f"{file}: the tag {tag!r} is counted apart from {meant}")
 
 

@@ -21,8 +21,8 @@ from udshape.formats.joining import with_borders, with_unique_ids
 from udshape.formats.parquet import write_parquet
 from udshape.formats.reading import chunks_of
 from udshape.formats.replacing import kind_of_trees, refuse_other_kind
-from udshape.trees.documents import gather
-from udshape.trees.forest import Forest, with_short_paths
+from udshape.trees.documents import gather, with_short_paths
+from udshape.trees.forest import Forest
 
 
 def write_trees(forest: Trees, path: PathLike, *, overwrite: bool = False) -> None:

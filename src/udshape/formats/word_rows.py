@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Self
 
 import numpy as np
@@ -13,8 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from udshape.errors import UdshapeError
+from udshape.parallel import Ready
 from udshape.progress import log
-from udshape.trees.forest import Forest, Rejected
+from udshape.trees.columns import Lazy
+from udshape.trees.forest import Forest
 from udshape.trees.groups import blanks
 from udshape.trees.heads import (
     MAX_SENTENCE_WORDS,
@@ -26,6 +28,7 @@ from udshape.trees.heads import (
     with_one_root,
 )
 from udshape.trees.labels import Labels
+from udshape.trees.sentences import Rejected
 
 MAX_SENTENCE_LINES = 100_000
 MAX_COMMENT_KEYS = 100  # each is a column, and remarks with an equals sign look like keys
@@ -60,14 +63,14 @@ class WordRows:
     # It has id, head and form, and each further column becomes one of the forest's.
     word_columns: Mapping[str, pa.Array]
     # One value a sentence, as in `Forest`.
-    ids: np.ndarray
+    ids: np.ndarray | pa.Array
     documents: np.ndarray
     paths: np.ndarray
     lines: np.ndarray
-    comments: Mapping[str, np.ndarray] = field(default_factory=dict)
+    comments: Mapping[str, np.ndarray | pa.Array] = field(default_factory=dict)
     # For the sentences that the format's own reader found broken, the reason.
     faults: Mapping[int, str] = field(default_factory=dict)
-    more_sentence_columns: Mapping[str, np.ndarray] = field(default_factory=dict)
+    more_sentence_columns: Mapping[str, np.ndarray | pa.Array] = field(default_factory=dict)
 
     def __getitem__(self, name: str) -> pa.Array:
         return self.word_columns[name]
@@ -92,23 +95,26 @@ def pack(
 
     forms = pa.ListArray.from_arrays(rows.offsets.astype(np.int32), rows["form"])
     words = pc.binary_join(forms, "\t")
+    has_letters = pc.binary_length(words).to_numpy() >= lengths  # and not tabs alone
     everything = Forest(
         heads=heads.astype(np.int16),
         offsets=rows.offsets,
         word_columns=_word_columns(rows, wants),
-        sentence_columns={
-            "ids": rows.ids,
-            "words": texts(pc.if_else(pc.equal(pc.utf8_trim(words, "\t"), ""), "", words)),
-            "documents": rows.documents,
-            "paths": rows.paths,
-            "lines": rows.lines,
-            **{
-                name: each
-                for name, each in rows.more_sentence_columns.items()
-                if wants(name) or name == "paragraphs"
-            },
-        },
-        comments=rows.comments,
+        sentence_columns=_when_asked(
+            {
+                "ids": rows.ids,
+                "words": pc.if_else(has_letters, words, "") if not has_letters.all() else words,
+                "documents": rows.documents,
+                "paths": rows.paths,
+                "lines": rows.lines,
+                **{
+                    name: each
+                    for name, each in rows.more_sentence_columns.items()
+                    if wants(name) or name == "paragraphs"
+                },
+            }
+        ),
+        comments=_when_asked(rows.comments),
     )
     if is_tree.all():
         return everything
@@ -118,11 +124,21 @@ def pack(
             int(rows.lines[number]),
             rows.faults.get(number) or _fault(rows, number, word_ids, heads),
             rows.documents[number],
-            {key: values[number] for key, values in rows.comments.items() if values[number]},
+            {key: values[number] for key, values in everything.comments.items() if values[number]},
         )
         for number in np.flatnonzero(~is_tree).tolist()
     ]
-    return replace(everything[is_tree], rejected=rejected)
+    return replace(everything[is_tree].loaded(), rejected=rejected)
+
+
+def _when_asked(columns: Mapping[str, np.ndarray | pa.Array]) -> Lazy[np.ndarray]:
+    """Most tasks never look at most texts, and making Python's strings would take one core."""
+    return Lazy(
+        {
+            name: partial(texts, each) if isinstance(each, pa.Array) else Ready(each)
+            for name, each in columns.items()
+        }
+    )
 
 
 def _word_columns(rows: WordRows, wants: Callable[[str], bool]) -> dict[str, Labels]:
@@ -163,16 +179,17 @@ def _from_python(cell: str, column: str) -> str:
 
 def are_words(word_ids: pa.Array, heads: pa.Array) -> np.ndarray:
     """False for multiword ranges and empty nodes."""
-
-    def is_range_or_empty_node(cell: str) -> bool:
-        return bool(_RANGE_OR_EMPTY_NODE.fullmatch(cell)) and whole_number(cell) == NO_NUMBER
-
-    is_word = ~for_each_cell(word_ids, is_range_or_empty_node)
+    is_word = ~for_each_cell(word_ids, _is_range_or_empty_node)
     if len(suspects := np.flatnonzero(~is_word)):
         has_no_head = for_each_cell(heads.take(suspects), MISSING.__contains__)
         is_range = for_each_cell(word_ids.take(suspects), lambda cell: "-" in cell)
         is_word[suspects] = ~(has_no_head | is_range)
     return is_word
+
+
+@lru_cache(maxsize=2048)
+def _is_range_or_empty_node(cell: str) -> bool:
+    return bool(_RANGE_OR_EMPTY_NODE.fullmatch(cell)) and whole_number(cell) == NO_NUMBER
 
 
 def words_only(rows: WordRows) -> WordRows:
@@ -182,39 +199,61 @@ def words_only(rows: WordRows) -> WordRows:
         return rows
     others, n_before = np.flatnonzero(~is_word), offsets_of(is_word)
     sentences = np.searchsorted(rows.offsets, others, "right") - 1
-    firsts, ends = (n_before[rows.offsets[sentences + n]].tolist() for n in (0, 1))
-    cells = {name: column.take(others).to_pylist() for name, column in rows.word_columns.items()}
-    ranges, lengths, empty_nodes = list[int](), [], blanks(len(rows.ids))
-    token_of, free = np.full(n_before[-1], -1), 0
-    for n, (id_, word) in enumerate(zip(cells["id"], n_before[others].tolist(), strict=True)):
-        if found := _RANGE.fullmatch(id_):
-            length = int(found[2]) - int(found[1]) + 1
-            if (
-                int(found[1]) == word - firsts[n] + 1
-                and free <= word
-                and 1 < length <= ends[n] - word
-            ):
-                token_of[word], free = len(ranges), word + length
-                ranges.append(n)
-                lengths.append(str(length))
-        elif _EMPTY_NODE.fullmatch(id_):
-            line = "\t".join(
-                cells[name][n] or "_" if name in cells else "_" for name in CONLLU_COLUMNS
-            )
-            empty_nodes[sentences[n]] = f"{empty_nodes[sentences[n]]}\n{line}".lstrip("\n")
-    of_tokens = {"length": lengths} | {
-        name: [cells[name][n] for n in ranges]
-        for name in ("form", "feats", "misc")
-        if name in cells
+    cells = {name: column.take(others) for name, column in rows.word_columns.items()}
+    first, last = for_each_cell(cells["id"], _span_of).T
+    words, lengths = n_before[others], last - first + 1
+    starts, ends = (n_before[rows.offsets[sentences + n]] for n in (0, 1))
+    ranges = np.flatnonzero(
+        (first == words - starts + 1) & (lengths > 1) & (lengths <= ends - words)
+    )
+    ranges = ranges[_not_overlapping(words[ranges], lengths[ranges])]
+    codes = np.zeros(n_before[-1], np.int32)
+    codes[words[ranges]] = np.arange(1, len(ranges) + 1)
+    of_tokens = {"length": pa.array(lengths[ranges]).cast(pa.string())}
+    of_tokens |= {
+        name: cells[name].take(ranges) for name in ("form", "feats", "misc") if name in cells
     }
-    codes = pa.array((token_of + 1).astype(np.int32))
     columns = {
-        f"multiword_{name}": pa.DictionaryArray.from_arrays(codes, ["", *values])
-        for name, values in of_tokens.items()
+        f"multiword_{name}": _on_first_words(each, codes) for name, each in of_tokens.items()
     }
-    more = {"empty_nodes": empty_nodes} if any(empty_nodes) else {}
+
+    more = {}
+    if len(empty := np.flatnonzero(for_each_cell(cells["id"], _is_empty_node))):
+        more["empty_nodes"] = lines = blanks(len(rows.ids))
+        nodes = pa.table({name: each.take(empty) for name, each in cells.items()}).to_pylist()
+        for sentence, node in zip(sentences[empty], nodes, strict=True):
+            line = "\t".join(node.get(name) or "_" for name in CONLLU_COLUMNS)
+            lines[sentence] = f"{lines[sentence]}\n{line}".lstrip("\n")
     rows = with_rows(rows, is_word).with_columns(**columns)
     return replace(rows, more_sentence_columns={**rows.more_sentence_columns, **more})
+
+
+@lru_cache(maxsize=2048)
+def _span_of(cell: str) -> tuple[int, int]:
+    """The first and last word of a multiword token."""
+    found = _RANGE.fullmatch(cell)
+    return (int(found[1]), int(found[2])) if found else (0, 0)
+
+
+def _is_empty_node(cell: str) -> bool:
+    return bool(_EMPTY_NODE.fullmatch(cell))
+
+
+def _not_overlapping(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Of tokens that share a word, the first counts."""
+    is_kept, free = np.ones(len(starts), bool), 0
+    for n in range(len(starts)) if (starts[1:] < (starts + lengths)[:-1]).any() else ():
+        is_kept[n] = starts[n] >= free
+        free = starts[n] + lengths[n] if is_kept[n] else free
+    return is_kept
+
+
+def _on_first_words(of_tokens: pa.Array, codes: np.ndarray) -> pa.Array:
+    """`codes` has the number of the token that each word starts, or 0."""
+    encoded = pa.concat_arrays([pa.array([""]), of_tokens.cast(pa.string())]).dictionary_encode()
+    return pa.DictionaryArray.from_arrays(
+        encoded.indices.to_numpy().take(codes), encoded.dictionary
+    )
 
 
 def with_rows(rows: WordRows, is_kept: np.ndarray) -> WordRows:
@@ -250,7 +289,7 @@ def for_each_cell(cells: pa.Array, read: Callable[[str], object]) -> np.ndarray:
     """`read` of each cell, less quotes and spaces. It is called once for each distinct one."""
     encoded = cells.dictionary_encode()
     values = [read(cell.strip().strip('"')) for cell in encoded.dictionary.to_pylist()]
-    return np.array(values or [read("")])[encoded.indices.to_numpy()]
+    return np.array(values or [read("")]).take(encoded.indices.to_numpy(), axis=0)
 
 
 @lru_cache(maxsize=2048)  # each block of a file has the same few numbers
@@ -289,6 +328,14 @@ def text_and_bounds(cells: pa.StringArray) -> tuple[np.ndarray, np.ndarray]:
     _, offsets, content = cells.buffers()
     bounds = np.frombuffer(offsets, np.int32)[cells.offset : cells.offset + len(cells) + 1]
     return np.frombuffer(content, np.uint8)[bounds[0] : bounds[-1]], bounds - bounds[0]
+
+
+def starts_with(cells: pa.StringArray, sign: str) -> np.ndarray:
+    """For one sign of ASCII, which is several times as fast as Arrow's own search."""
+    text, bounds = text_and_bounds(cells)
+    if not len(text):
+        return np.zeros(len(cells), bool)
+    return (text.take(bounds[:-1], mode="clip") == ord(sign)) & (bounds[1:] > bounds[:-1])
 
 
 def flags(answers: pa.Array) -> np.ndarray:

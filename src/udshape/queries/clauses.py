@@ -11,7 +11,8 @@ import numpy as np
 
 from udshape.queries.conditions import SENTENCE, Test
 from udshape.queries.expressions import Expression, Measure
-from udshape.queries.graph import Graph, fallbacks, is_column
+from udshape.queries.graph import fallbacks, is_column
+from udshape.queries.parts import Part
 from udshape.trees.labels import Labels
 from udshape.trees.statistics import is_projective
 
@@ -29,15 +30,15 @@ class Has:
     alternatives: tuple[tuple[Test, ...], ...]
     below: bool = False
 
-    def nodes(self, graph: Graph) -> np.ndarray:
-        every = np.ones(graph.size, bool)
+    def nodes(self, part: Part) -> np.ndarray:
+        every = np.ones(part.size, bool)
         passes = (
-            reduce(np.logical_and, (t.nodes(graph) for t in tests), every)
+            reduce(np.logical_and, (t.nodes(part) for t in tests), every)
             for tests in self.alternatives
         )
         found = reduce(np.logical_or, passes)
         return (
-            np.bincount(graph.heads[found], minlength=graph.size + 1)[:-1] > 0
+            np.bincount(part.heads[found], minlength=part.size + 1)[:-1] > 0
             if self.below
             else found
         )
@@ -51,12 +52,12 @@ class Structure:
     negated: bool
     node = SENTENCE
 
-    def nodes(self, graph: Graph) -> np.ndarray:
+    def nodes(self, part: Part) -> np.ndarray:
         if self.kind == "projective":
-            return (graph.kept(self.kind, lambda: is_projective(graph.forest)) != self.negated)[
-                graph.trees
+            return (part.kept(self.kind, lambda: is_projective(part.forest)) != self.negated)[
+                part.trees
             ]
-        return np.full(graph.size, (self.kind != "cyclic") != self.negated)
+        return np.full(part.size, (self.kind != "cyclic") != self.negated)
 
 
 @dataclass(frozen=True)
@@ -65,19 +66,19 @@ class Link:
 
     names: tuple[str, ...]
 
-    def holds(self, graph: Graph, *nodes: np.ndarray) -> np.ndarray:
+    def holds(self, part: Part, *nodes: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
 
 class Edge(Link):
-    def holds(self, graph: Graph, *nodes: np.ndarray) -> np.ndarray:
+    def holds(self, part: Part, *nodes: np.ndarray) -> np.ndarray:
         head, dependent = nodes
-        return graph.heads[dependent] == head
+        return part.heads[dependent] == head
 
 
 class Dominates(Link):
-    def holds(self, graph: Graph, *nodes: np.ndarray) -> np.ndarray:
-        (above, below), (places, sizes) = nodes, graph.subtrees
+    def holds(self, part: Part, *nodes: np.ndarray) -> np.ndarray:
+        (above, below), (places, sizes) = nodes, part.subtrees
         steps = places[below] - places[above]
         return (steps > 0) & (steps < sizes[above])
 
@@ -90,7 +91,7 @@ class Distance(Link):
     words: int
     absolute: bool = False
 
-    def holds(self, graph: Graph, *nodes: np.ndarray) -> np.ndarray:
+    def holds(self, part: Part, *nodes: np.ndarray) -> np.ndarray:
         delta = nodes[1] - nodes[0]
         return OPERATORS[self.comparison](np.abs(delta) if self.absolute else delta, self.words)
 
@@ -111,10 +112,10 @@ class Compare(Link):
     comparison: str
     right: Measure | int
 
-    def holds(self, graph: Graph, *nodes: np.ndarray) -> np.ndarray:
+    def holds(self, part: Part, *nodes: np.ndarray) -> np.ndarray:
         rows = dict(zip(self.names, nodes, strict=True))
-        right = self.right if isinstance(self.right, int) else self.right.values(graph, rows)
-        return OPERATORS[self.comparison](self.left.values(graph, rows), right)
+        right = self.right if isinstance(self.right, int) else self.right.values(part, rows)
+        return OPERATORS[self.comparison](self.left.values(part, rows), right)
 
 
 @dataclass(frozen=True)
@@ -124,15 +125,12 @@ class Agree(Link):
     features: tuple[Test, Test]
     negated: bool
 
-    def holds(self, graph: Graph, *nodes: np.ndarray) -> np.ndarray:
+    def holds(self, part: Part, *nodes: np.ndarray) -> np.ndarray:
         features = tuple(test.feature for test in self.features)
-        whole = graph.whole
-        both = whole.kept(features, lambda: Labels.aligned(list(map(whole.feature, features))))
-        ours, theirs = (
-            graph.own(labels.codes)[node] for labels, node in zip(both, nodes, strict=True)
-        )
+        both = part.kept(features, lambda: Labels.aligned(list(map(part.feature, features))))
+        ours, theirs = (labels.codes[node] for labels, node in zip(both, nodes, strict=True))
         agree = ours == theirs
-        if any(map(graph.takes_several, features)):
+        if any(map(part.whole.takes_several, features)):
             agree = _share_a_value(ours, theirs, both[0].names)
         return (ours > 0) & (theirs > 0) & (agree != self.negated)
 
@@ -152,7 +150,7 @@ class Arcs(Link):
 
     position: str  # `<<` within, `><` crossing or `<>` apart
 
-    def holds(self, graph: Graph, *nodes: np.ndarray) -> np.ndarray:
+    def holds(self, part: Part, *nodes: np.ndarray) -> np.ndarray:
         left, right = np.minimum(*nodes[-2:]), np.maximum(*nodes[-2:])
         if len(nodes) == 3:
             return (left < nodes[0]) & (nodes[0] < right)

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from udshape.errors import UdshapeError
-from udshape.queries.graph import ANCHOR_FORM, MAIN, MARKS, Graph, column_of, fallbacks
+from udshape.queries.graph import ANCHOR_FORM, MAIN, MARKS, META, Graph, column_of, fallbacks
+from udshape.queries.parts import Part
 from udshape.trees.labels import main_relation
 from udshape.trees.regexes import Regex
 
@@ -77,35 +78,43 @@ class Test:
             return {"comment_lines"}
         return {column for name in fallbacks(self.feature) for column in column_of(name)}
 
-    def nodes(self, graph: Graph) -> np.ndarray:
-        return graph.kept(self, lambda: self._nodes(graph))
+    def nodes(self, part: Part) -> np.ndarray:
+        return part.kept(self, lambda: self._nodes(part))
 
-    def _nodes(self, graph: Graph) -> np.ndarray:
-        whole = graph.whole
+    def _nodes(self, part: Part) -> np.ndarray:
+        whole = part.whole
         if self.is_of_mark:
             opens = whole.kept(("opens", self.feature), lambda: whole.opens(self.feature))
-            return graph.own(opens) != self.negated
-        passes = whole.kept(("labels", self), lambda: self._labels(whole))
-        found = passes.take(graph.readings(self.feature)[0].codes)
+            return part.of_sentences(opens[part.place]) != self.negated
+        read, readings = whole.readings(self.feature)
+        labels = part.feature(read)
+        found = self._passes(labels.names, readings, whole).take(labels.codes)
         # An anchor is no word, so only the very name that Grew gives it finds it.
         if self.feature == "form" and ANCHOR_FORM in self._texts and not self.negated:
-            found[graph.anchors] = True
+            found[part.anchors] = True
         return found
 
     @property
     def _texts(self) -> set[str]:
         return {value.text for value in self.values if not value.regex}
 
-    def _labels(self, graph: Graph) -> np.ndarray:
-        """For each label that the feature is read from, whether it passes."""
-        (labels, readings), texts = graph.readings(self.feature), self._texts
-        is_known = np.arange(len(labels.names)) > 0
+    def _passes(
+        self, names: Sequence[str], readings: Callable[[str], Iterable[str]], whole: Graph
+    ) -> np.ndarray:
+        """For each label that the feature is read from."""
+        is_known, texts = np.arange(len(names)) > 0, self._texts
         if not self.values:
             return is_known != self.negated
-        is_listed = np.array([not texts.isdisjoint(readings(name)) for name in labels.names])
-        names = list(map(main_relation, labels.names)) if self.feature == MAIN else labels.names
+        is_listed = np.array([not texts.isdisjoint(readings(name)) for name in names])
+        names = list(map(main_relation, names)) if self.feature == MAIN else names
         for value in self.values:
             if value.regex:
-                matched = value.matching(names)
+                matched = self._matched(value, names, whole)
                 is_listed |= np.array([name in matched for name in names])
         return is_known & (is_listed != self.negated)
+
+    def _matched(self, value: Value, names: Sequence[str], whole: Graph) -> set[str]:
+        """A word's label comes again in every part, and is tried once. A comment may be unique."""
+        if self.feature.startswith(META):
+            return value.matching(names)
+        return whole.kept((self.feature, value), lambda: value.matching(whole.values(self.feature)))

@@ -7,7 +7,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from udshape.queries.conditions import SENTENCE, Rows, Test
-from udshape.queries.graph import Graph
+from udshape.queries.parts import Part
 from udshape.trees.labels import Labels
 
 # Integers for a number, booleans for a yes or no, and for a label `Labels`, with "" for no value.
@@ -19,10 +19,10 @@ OF_TWO_NODES: dict[str, Callable[[np.ndarray, np.ndarray], np.ndarray]] = {
     "length": lambda first, second: np.abs(second - first),
     "delta": lambda first, second: second - first,
 }
-OF_SUBTREES: dict[str, Callable[[Graph], np.ndarray]] = {
-    "proj_size": lambda graph: graph.sizes,
-    "constituent_size": lambda graph: graph.widths,
-    "height": lambda graph: graph.heights,
+OF_SUBTREES: dict[str, Callable[[Part], np.ndarray]] = {
+    "proj_size": lambda part: part.sizes,
+    "constituent_size": lambda part: part.widths,
+    "height": lambda part: part.heights,
 }
 
 
@@ -43,7 +43,7 @@ class Expression:
         """The features that it reads."""
         return iter(())
 
-    def values(self, graph: Graph, rows: Rows) -> Column:
+    def values(self, part: Part, rows: Rows) -> Column:
         raise NotImplementedError
 
 
@@ -57,8 +57,8 @@ class Feature(Expression):
     def tests(self) -> Iterator[Test]:
         yield self.test
 
-    def values(self, graph: Graph, rows: Rows) -> Labels:
-        return graph.feature(self.test.feature)[rows[self.nodes[0]]]
+    def values(self, part: Part, rows: Rows) -> Labels:
+        return part.feature(self.test.feature)[rows[self.nodes[0]]]
 
 
 @dataclass(frozen=True)
@@ -66,11 +66,11 @@ class Measure(Expression):
     function: str
     kind = "number"
 
-    def values(self, graph: Graph, rows: Rows) -> np.ndarray:
+    def values(self, part: Part, rows: Rows) -> np.ndarray:
         nodes = [rows[name] for name in self.nodes]
         if self.function in OF_TWO_NODES:
             return OF_TWO_NODES[self.function](*nodes)
-        return OF_SUBTREES[self.function](graph)[nodes[0]]
+        return OF_SUBTREES[self.function](part)[nodes[0]]
 
 
 class Order(Expression):
@@ -78,7 +78,7 @@ class Order(Expression):
 
     kind = "label"
 
-    def values(self, graph: Graph, rows: Rows) -> Labels:
+    def values(self, part: Part, rows: Rows) -> Labels:
         order = np.argsort([rows[name] for name in self.nodes], axis=0, kind="stable")
         return joined([Labels.of(place, self.nodes) for place in order], " << ")
 

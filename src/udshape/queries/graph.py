@@ -1,23 +1,24 @@
-"""A forest as Grew sees it: each sentence's words, after an anchor that heads its root."""
+"""A corpus as requests see it: the features of its words, edges and sentences."""
 
 import re
 import unicodedata
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cached_property
-from threading import Lock
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
+from udshape.parallel import Once
 from udshape.trees.annotation import Annotation
+from udshape.trees.catalogue import Catalogue
+from udshape.trees.columns import ALL, Rows
 from udshape.trees.forest import Forest
 from udshape.trees.groups import blanks, numbered
-from udshape.trees.heads import head_places, offsets_of
+from udshape.trees.heads import head_places
 from udshape.trees.labels import BLANKS, Labels, main_relation, with_supertypes
-from udshape.trees.statistics import levels, word_depths
+from udshape.trees.sentences import Texts
+from udshape.trees.statistics import levels
 from udshape.trees.universal import FEATURES
 
-T = TypeVar("T")
 # An edge's features are kept on its dependent, and a sentence's on its anchor, under these marks.
 EDGE, META = "edge ", "meta "
 LABEL, MAIN = f"{EDGE}label", f"{EDGE}1"
@@ -67,129 +68,45 @@ def column_of(feature: str) -> tuple[str, ...]:
 
 
 class Graph:
-    """Nodes are numbered through the forest. Sentence `i` has its anchor at `anchors[i]`."""
+    """A whole corpus, and what its features mean. Requests are matched in its parts."""
 
-    def __init__(
-        self, forest: Forest, sources: Sequence["Graph"] = (), threads: int | None = None
-    ) -> None:
-        """`sources` are the inputs that the forest was cut from, if it is a part of any."""
-        self.forest, self.sources, self.threads = forest, sources, threads
-        self.annotation: Annotation = Annotation(forest, [each.annotation for each in sources])
-        bounds = forest.offsets + np.arange(len(forest) + 1)
-        self.anchors, self.ends, self.size = bounds[:-1], bounds[1:], int(bounds[-1])
-        self._kept: dict[Hashable, Any] = {}
-        self._locks: dict[Hashable, Lock] = {}  # its parts ask from several threads
+    def __init__(self, trees: Forest | Catalogue, sources: Sequence["Graph"] = ()) -> None:
+        """`sources` are the inputs that the corpus was cut from, if it is a part of any."""
+        self.sentences, self.sources = Catalogue.of(trees), sources
+        self.annotation: Annotation = Annotation(self.sentences, [s.annotation for s in sources])
+        self.size = int(self.sentences.lengths.sum()) + len(self.sentences)  # in nodes
+        self.kept = Once()
 
-    @property
-    def whole(self) -> "Graph":
-        """The graph that this is a part of, or else itself."""
-        return self
-
-    def own(self, of_whole: np.ndarray) -> np.ndarray:
-        """From a value for each node of the whole, those of its own nodes."""
-        return of_whole
-
-    def of_nodes(self, of_words: np.ndarray) -> np.ndarray:
-        return np.insert(of_words, self.forest.offsets[:-1], 0)
-
-    def of_sentences(self, values: np.ndarray) -> np.ndarray:
-        """For each node, the value of its sentence."""
-        return np.repeat(values, self.forest.lengths + 1)
-
-    @cached_property
-    def heads(self) -> np.ndarray:
-        """An anchor's is `size`, which is no node."""
-        heads = self.of_sentences(self.anchors) + self.of_nodes(self.forest.heads)
-        heads[self.anchors] = self.size
-        return heads
-
-    @cached_property
-    def trees(self) -> np.ndarray:
-        return self.of_sentences(np.arange(len(self.forest)))
-
-    @cached_property
-    def _levels(self) -> list[np.ndarray]:
-        """The words at each depth, from the roots down."""
-        return levels(self.of_nodes(word_depths(self.forest) + 1))[1:]
-
-    def _gathered(self, gather: np.ufunc, values: np.ndarray, step: int = 0) -> np.ndarray:
-        """From the leaves up, each head takes in its dependents' `values`, each plus `step`."""
-        for level in reversed(self._levels):
-            gather.at(values, self.heads[level], values[level] + step)
-        return values
-
-    @cached_property
-    def sizes(self) -> np.ndarray:
-        """The nodes in each node's subtree, itself among them."""
-        return self._gathered(np.add, np.ones(self.size, np.int64))
-
-    @cached_property
-    def widths(self) -> np.ndarray:
-        """The nodes from the first of each subtree to its last, with those in its gaps."""
-        first = self._gathered(np.minimum, np.arange(self.size))
-        return self._gathered(np.maximum, np.arange(self.size)) - first + 1
-
-    @cached_property
-    def heights(self) -> np.ndarray:
-        """The edges on the longest way down from each node."""
-        return self._gathered(np.maximum, np.zeros(self.size, np.int64), step=1)
-
-    @cached_property
-    def subtrees(self) -> tuple[np.ndarray, np.ndarray]:
-        """Each node's place in a walk from the anchor down, and the size of its subtree."""
-        heads, sizes, places = self.heads, self.sizes, np.arange(self.size)
-        for level in self._levels:
-            level = level[np.argsort(heads[level], kind="stable")]
-            before = offsets_of(sizes[level])[:-1]
-            eldest = np.searchsorted(heads[level], heads[level])
-            places[level] = places[heads[level]] + 1 + before - before[eldest]
-        return places, sizes
-
-    def kept(self, key: Hashable, compute: Callable[..., T]) -> T:
-        """Requests that are asked together share most of their conditions."""
-        with self._locks.setdefault(key, Lock()):
-            if key not in self._kept:
-                self._kept[key] = compute()
-            return self._kept[key]
-
-    def feature(self, name: str) -> Labels:
-        """One value a node, which is "" where it does not have the feature."""
-        return self.kept(("feature", name), lambda: self._feature(name))
-
-    def _feature(self, name: str) -> Labels:
-        if name.startswith(META):
-            values = self.comment(name)
-            labels = Labels.of(*numbered(blanks(len(self.forest)) if values is None else values))
-            labels = composed(labels)
-            return Labels(self.of_sentences(labels.codes), labels.names)
-        labels = _first_known(word_feature(self.forest, each) for each in fallbacks(name))
-        return Labels(self.of_nodes(labels.codes), labels.names)
-
-    def comment(self, feature: str) -> np.ndarray | None:
-        """One value a sentence. The `global.` before a name may be part of the name."""
-        name, keys = feature.removeprefix(META), self.forest.keys
+    def comment(self, feature: str) -> Texts | None:
+        """The `global.` before a name may be part of the name."""
+        name, keys = feature.removeprefix(META), self.sentences.keys
         spellings = (name, f"global.{name}", f"meta.{name}")
-        return next((keys[each] for each in spellings if each in keys), None)
+        return next((keys.columns[each] for each in spellings if each in keys), None)
 
     def opens(self, feature: str) -> np.ndarray:
-        """For each node, whether its sentence has one of the `MARKS`."""
-        spans = self.feature(feature).codes[self.anchors]
-        found = np.zeros(len(spans), bool)
-        found[np.unique(spans, return_index=True)[1]] = True
-        found &= spans > 0
+        """For each sentence, whether it has one of the `MARKS`."""
+        found = np.zeros(len(self.sentences), bool)
+        if comment := self.comment(feature):
+            spans = comment(ALL)
+            found[np.unique(numbered(spans)[0], return_index=True)[1]] = True
+            found &= spans != ""
         # The first sentence that is left need not be the marked one, so the file's lines decide.
         mark = re.compile(rf"^#\s*{feature.removeprefix(META)}([ _]id)?(\s|=|$)", re.MULTILINE)
-        for tree, lines in enumerate(self.forest.sentence_columns.get("comment_lines", ())):
-            if lines:
-                found[tree] = bool(mark.search(lines))
-        return self.of_sentences(found)
+        if written := self.sentences.of_sentences.get("comment_lines"):
+            for tree, lines in enumerate(chain.from_iterable(map(written, self.sentences.parts))):
+                if lines:
+                    found[tree] = bool(mark.search(lines))
+        return found
 
     def feature_names(self, column: str) -> set[str]:
         """Those in `feats` or in `misc`, of words and of multiword tokens."""
 
         def names() -> set[str]:
-            both = (self.forest.column(each) for each in (column, f"multiword_{column}"))
-            return {name for labels in both for cell in labels.names for name in entries(cell)}
+            if self.sources:
+                return set[str]().union(*(each.feature_names(column) for each in self.sources))
+            both = filter(self.sentences.known, (column, f"multiword_{column}"))
+            cells = (cell for each in both for cell in self.sentences.census(each).names)
+            return {name for cell in cells for name in entries(cell)}
 
         return self.kept(("names", column), names)
 
@@ -201,18 +118,42 @@ class Graph:
             if "feats" in column_of(name)
         )
 
-    def readings(self, feature: str) -> tuple[Labels, Callable[[str], Iterable[str]]]:
-        """Each node's label, and for a label the values of `feature` that find it."""
+    def readings(self, feature: str) -> tuple[str, Callable[[str], Iterable[str]]]:
+        """Whose labels are read, and for a label the values of `feature` that find it."""
         if feature == MAIN:
-            return self.feature(LABEL), with_supertypes
+            return LABEL, with_supertypes
         if self.takes_several(feature):
-            return self.feature(feature), lambda label: (label, *label.split(","))
-        return self.feature(feature), lambda label: (label,)
+            return feature, lambda label: (label, *label.split(","))
+        return feature, lambda label: (label,)
+
+    def each_part(self, feature: str) -> Iterator[Labels]:
+        """A feature's labels, for the words or the sentences of one part after another."""
+        return self.sentences.map(lambda part, trees: self.labels(feature, part, trees))
+
+    def labels(self, feature: str, part: Forest, trees: Rows) -> Labels:
+        """One for each word or, of a comment, for each sentence; "" where it has none."""
+        if not feature.startswith(META):
+            return _first_known(word_feature(part, each) for each in fallbacks(feature))
+        comment = self.comment(feature)
+        return composed(Labels.of(*numbered(comment(trees) if comment else blanks(len(part)))))
+
+    def has(self, feature: str) -> bool:
+        return any(labels.codes.any() for labels in self.each_part(feature))
+
+    def names(self, feature: str) -> set[str]:
+        """A label that a filter took away is still no misspelling, so the sources' count too."""
+
+        def found() -> set[str]:
+            if self.sources and not (feature.startswith(META) or feature in (*FORMS, FRAME)):
+                return set[str]().union(*(each.names(feature) for each in self.sources))
+            return set(chain.from_iterable(each.names for each in self.each_part(feature))) - {""}
+
+        return self.kept(("labels", feature), found)
 
     def values(self, feature: str) -> set[str]:
         """All that a request can find."""
-        labels, readings = self.readings(feature)
-        return {value for label in labels.names for value in readings(label)} - {""}
+        read, readings = self.readings(feature)
+        return {value for label in self.names(read) for value in readings(label)} - {""}
 
 
 def values_of_label(feature: str, label: str) -> list[str]:

@@ -1,22 +1,21 @@
 """Finding a request's matches: nodes are bound one by one, for many partial matches at once."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial, reduce
+from functools import reduce
 from itertools import chain, pairwise
 from typing import TypeVar
 
 import numpy as np
 
 from udshape.errors import UdshapeError
-from udshape.parallel import in_order, stop_if_abandoned
+from udshape.parallel import stop_if_abandoned
 from udshape.queries.clauses import Block, Distance, Edge, Link, Request, YesOrNo
 from udshape.queries.conditions import SENTENCE, Rows
 from udshape.queries.expressions import Column, Expression, as_labels, joined
 from udshape.queries.graph import Graph
-from udshape.queries.parts import Part
+from udshape.queries.parts import Part, in_parts
 from udshape.trees.heads import offsets_of
 from udshape.trees.labels import Labels
-from udshape.trees.parts import Span, spans
 
 _ROWS_AT_A_TIME = 500_000
 MOST_ROWS, MOST_ROWS_A_WORD = 200_000_000, 200  # whichever allows more
@@ -26,16 +25,17 @@ _ORIGIN = " origin"
 T = TypeVar("T")
 
 
-class _Effort:
+class Effort:
     """The partial matches that a request has tried, in all the parts of a corpus."""
 
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, passes: int = 1) -> None:
+        self._passes = passes
         self._limit, self._n_tried = max(MOST_ROWS, MOST_ROWS_A_WORD * graph.size), 0
 
     def spend(self, n_rows: int, share: float) -> None:
         """`share` is the part of all the work that these rows are."""
         stop_if_abandoned()
-        self._n_tried += n_rows
+        self._n_tried += n_rows // self._passes
         if self._n_tried > self._limit or n_rows / share > 5 * self._limit:
             raise UdshapeError(
                 f"The request has over {self._limit:,} partial matches, which is the limit. Join "
@@ -43,41 +43,37 @@ class _Effort:
             )
 
 
+def summaries(
+    request: Request, graph: Graph, summarise: Callable[["Matcher", Rows], T]
+) -> Iterator[T]:
+    """Of all the matches in a corpus, a batch at a time in the order of the text, on all cores."""
+    effort = Effort(graph)
+
+    def of_part(part: Part) -> list[T]:
+        matcher = Matcher(request, part, effort)
+        return [summarise(matcher, rows) for rows in matcher.batches()]
+
+    return chain.from_iterable(in_parts(graph, of_part))
+
+
 class Matcher:
-    def __init__(self, request: Request, graph: Graph, effort: _Effort | None = None) -> None:
-        self.request, self.graph = request, graph
-        self._effort = effort or _Effort(graph)
-        self._share = graph.size / graph.whole.size if graph.size else 1.0
+    def __init__(self, request: Request, part: Part, effort: Effort | None = None) -> None:
+        self.request, self.part = request, part
+        self._effort = effort or Effort(part.whole)
+        self._share = part.size / part.whole.size if part.size else 1.0
         self._plans: dict[Block, _Plan] = {}
 
     def _plan(self, block: Block) -> "_Plan":
         """For clauses that are asked of the pattern's matches."""
         if block not in self._plans:
-            self._plans[block] = _Plan(block, self.graph, (SENTENCE, *self.request.pattern.nodes))
+            self._plans[block] = _Plan(block, self.part, (SENTENCE, *self.request.pattern.nodes))
         return self._plans[block]
 
     def batches(self) -> Iterator[Rows]:
-        """All the matches, in the order of their sentences."""
-        for span in spans(self.graph.forest.offsets):
-            part = Part(self.graph, span)
-            for rows in Matcher(self.request, part, self._effort)._batches():
-                yield {name: nodes + part.first_node for name, nodes in rows.items()}
-
-    def summaries(self, summarise: Callable[["Matcher", Part, Rows], T]) -> Iterator[T]:
-        """Of the same batches, on all cores. Each comes with its part, and that part's matcher."""
-
-        def of_part(span: Span) -> list[T]:
-            part = Part(self.graph, span)
-            matcher = Matcher(self.request, part, self._effort)
-            return [summarise(matcher, part, rows) for rows in matcher._batches()]
-
-        parts = [partial(of_part, span) for span in spans(self.graph.forest.offsets)]
-        return chain.from_iterable(in_order(parts, self.graph.threads))
-
-    def _batches(self) -> Iterator[Rows]:
-        pattern = _Plan(self.request.pattern, self.graph, [SENTENCE])
+        """All the matches in the part, in the order of their sentences."""
+        pattern = _Plan(self.request.pattern, self.part, [SENTENCE])
         filters = [self._plan(block) for block in self.request.filters]
-        for rows, share in self._extended(pattern, {SENTENCE: self.graph.anchors}, self._share):
+        for rows, share in self._extended(pattern, {SENTENCE: self.part.anchors}, self._share):
             for plan in filters:
                 rows = _chosen(rows, self._extends(plan, rows, share) != plan.block.negated)
             yield rows
@@ -90,7 +86,7 @@ class Matcher:
         """A value for each match. An expression `of_sentence` needs only `rows[SENTENCE]`."""
         if isinstance(expression, YesOrNo):
             return self._extends(self._plan(expression.block), rows, self._share)
-        return expression.values(self.graph, rows)
+        return expression.values(self.part, rows)
 
     def key(self, rows: Rows) -> Labels:
         """Each match's group: the values of all the request's keys, as one label."""
@@ -131,15 +127,13 @@ def _chosen(rows: Rows, chosen: np.ndarray) -> Rows:
 class _Plan:
     """The order in which a block's nodes are bound: those with the fewest choices first."""
 
-    def __init__(self, block: Block, graph: Graph, bound: Sequence[str]) -> None:
-        self.block, self.graph, self.bound = block, graph, list(bound)
+    def __init__(self, block: Block, part: Part, bound: Sequence[str]) -> None:
+        self.block, self.part, self.bound = block, part, list(bound)
         self.links = [clause for clause in block.clauses if isinstance(clause, Link)]
-        self.allowed = {name: np.ones(graph.size, bool) for name in block.nodes}
+        self.allowed = {name: np.ones(part.size, bool) for name in block.nodes}
         for clause in block.clauses:
             if not isinstance(clause, Link):
-                self.allowed[clause.node] = clause.nodes(graph) & self.allowed.get(
-                    clause.node, True
-                )
+                self.allowed[clause.node] = clause.nodes(part) & self.allowed.get(clause.node, True)
         self.order: list[str] = []
         self._indexes: dict[int, tuple[np.ndarray, np.ndarray]] = {}
         sizes = {name: np.count_nonzero(self.allowed[name]) for name in block.nodes}
@@ -161,7 +155,7 @@ class _Plan:
 
     def candidates(self, rows: Rows, step: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Nodes, and for each row the run of them that the next name may stand for."""
-        name, graph = self.order[step], self.graph
+        name, part = self.order[step], self.part
         links = [link for link in self._links(name, step) if len({*link.names}) > 1]
         edges = sorted(
             (link.names.index(name), link.names) for link in links if isinstance(link, Edge)
@@ -170,27 +164,27 @@ class _Plan:
         if step not in self._indexes:
             nodes = np.flatnonzero(self.allowed[name])
             if is_dependent:
-                nodes = nodes[np.argsort(graph.heads[nodes], kind="stable")]
-            sorted_by = graph.heads[nodes] if is_dependent else nodes
+                nodes = nodes[np.argsort(part.heads[nodes], kind="stable")]
+            sorted_by = part.heads[nodes] if is_dependent else nodes
             self._indexes[step] = (
                 nodes,
-                offsets_of(np.bincount(sorted_by, minlength=graph.size + 1)),
+                offsets_of(np.bincount(sorted_by, minlength=part.size + 1)),
             )
         nodes, before = self._indexes[step]
         if edges:
             head, dependent = edges[0][1]
-            heads = rows[head] if is_dependent else graph.heads[rows[dependent]]
+            heads = rows[head] if is_dependent else part.heads[rows[dependent]]
             return nodes, before[heads], before[heads + 1]
         first = rows[SENTENCE]
-        last = graph.ends[graph.trees[first]] - 1
+        last = part.ends[part.trees[first]] - 1
         for link in links:
             if isinstance(link, Distance):
-                least, most = np.clip(link.bounds, -graph.size, graph.size).astype(int)
+                least, most = np.clip(link.bounds, -part.size, part.size).astype(int)
                 is_second = link.names[1] == name
                 other = rows[link.names[not is_second]]
                 first = np.maximum(first, other + (least if is_second else -most))
                 last = np.minimum(last, other + (most if is_second else -least))
-        return nodes, before[first.clip(max=graph.size)], before[(last + 1).clip(0)]
+        return nodes, before[first.clip(max=part.size)], before[(last + 1).clip(0)]
 
     def checked(self, rows: Rows, step: int) -> Rows:
         """The rows that pass what has become checkable, now that `step` nodes are bound."""
@@ -202,11 +196,11 @@ class _Plan:
         else:
             links = [link for link in self.links if {*self.bound} >= {*link.names}]
             passes = [self.allowed[name][rows[name]] for name in self.bound if name in self.allowed]
-        passes += [link.holds(self.graph, *(rows[name] for name in link.names)) for link in links]
+        passes += [link.holds(self.part, *(rows[name] for name in link.names)) for link in links]
         return _chosen(rows, reduce(np.logical_and, passes)) if passes else rows
 
 
-def key_values(keys: Sequence[Expression], graph: Graph, rows: Rows) -> Labels:
+def key_values(keys: Sequence[Expression], part: Part, rows: Rows) -> Labels:
     """`Matcher.key`, for matches whose matcher is not at hand."""
     pattern = Block(tuple(name for name in rows if name != SENTENCE), ())
-    return Matcher(Request("", pattern, (), keys=tuple(keys)), graph).key(rows)
+    return Matcher(Request("", pattern, (), keys=tuple(keys)), part).key(rows)

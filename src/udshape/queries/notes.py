@@ -1,12 +1,11 @@
 """Notes on where a request may count something else than its writer thinks."""
 
 from collections.abc import Collection, Iterator
-
-import numpy as np
+from dataclasses import replace
 
 from udshape.queries.clauses import Agree, Compare, Has, Link, Request
 from udshape.queries.conditions import Test
-from udshape.queries.graph import Graph, composed, entry
+from udshape.queries.graph import Graph, composed, entries
 from udshape.wording import counted, listed
 
 
@@ -22,8 +21,8 @@ def notes_on(request: Request, graphs: Collection[Graph]) -> Iterator[str]:
 
 def _several_values(feature: str, graphs: Collection[Graph]) -> list[str]:
     """Such as `Int,Rel`."""
-    labels = [graph.feature(feature) for graph in graphs if graph.takes_several(feature)]
-    return sorted({name for each in labels for name in each.names if "," in name})
+    names = [graph.names(feature) for graph in graphs if graph.takes_several(feature)]
+    return sorted({name for each in names for name in each if "," in name})
 
 
 def _on_several_values(test: Test, graphs: Collection[Graph]) -> Iterator[str]:
@@ -50,11 +49,11 @@ def _on_multiword_tokens(test: Test, graphs: Collection[Graph]) -> Iterator[str]
     if test.feature == "form" and test.values and not test.negated:
         n_tokens, forms = 0, set[str]()
         for graph in graphs:
-            tokens = composed(graph.forest.column("multiword_form"))
-            tokens = tokens[np.flatnonzero(tokens.codes)]
-            names = set(tokens.to_list())
+            tokens = graph.sentences.census("multiword_form")
+            tokens = replace(tokens, labels=composed(tokens.labels))
+            names = set(tokens.labels.to_list()) - {""}
             found = {form for value in test.values for form in value.matching(names)}
-            n_tokens += int(tokens.where(found.__contains__).sum())
+            n_tokens += tokens.count(found.__contains__)
             forms |= found
         if n_tokens:
             yield (
@@ -62,9 +61,9 @@ def _on_multiword_tokens(test: Test, graphs: Collection[Graph]) -> Iterator[str]
                 "since it sees the words that a token is split into. textform finds them too."
             )
     elif test.feature.startswith("Space"):
-        cells = (graph.forest.column("multiword_misc") for graph in graphs)
+        cells = (graph.sentences.census("multiword_misc") for graph in graphs)
         if n_tokens := sum(
-            int(np.count_nonzero(entry(each, test.feature).codes)) for each in cells
+            each.count(lambda cell: test.feature in entries(cell)) for each in cells
         ):
             yield (
                 f"{test.feature} also stands on {counted(n_tokens, 'multiword token')}. "

@@ -81,7 +81,7 @@ def _known_names(test: Test, graphs: Collection[Graph]) -> set[str]:
             FRAME,
         }
     properties = _PROPERTIES if test.feature.startswith(f"{META}is_") else ()
-    return {*properties, *(key for graph in graphs for key in graph.forest.keys)}
+    return {*properties, *(key for graph in graphs for key in graph.sentences.keys)}
 
 
 def _meant(test: Test, graphs: Collection[Graph]) -> str:
@@ -104,7 +104,7 @@ def _unknown_name(test: Test, graphs: Collection[Graph]) -> UdshapeError:
 
 def _lacked(test: Test, graphs: Mapping[str, Graph]) -> list[str]:
     """Of what the request can do without."""
-    lacking = [name for name, g in graphs.items() if not g.feature(test.feature).codes.any()]
+    lacking = [name for name, g in graphs.items() if not g.has(test.feature)]
     if not lacking or test.feature.startswith(EDGE) or test.feature == FRAME:
         return []
     where = "" if len(lacking) == len(graphs) else f" of {listed(lacking)}"
@@ -118,7 +118,7 @@ def _lacked(test: Test, graphs: Mapping[str, Graph]) -> list[str]:
 def _unattested(test: Test, graphs: Mapping[str, Graph]) -> Iterator[str]:
     if not test.values:
         return
-    names = {name for graph in graphs.values() for name in graph.values(test.feature)}
+    names = set[str]().union(*(_values_near(test, graph) for graph in graphs.values()))
     asked, missing, kind = {value.text for value in test.values}, [], ""
     for value in test.values:
         if value.regex:
@@ -138,6 +138,20 @@ def _unattested(test: Test, graphs: Mapping[str, Graph]) -> Iterator[str]:
     for text in missing:
         if (straight := text.replace("\u2019", "'")) in names:
             yield f"{text} has a curly apostrophe, where the corpus has {straight}."
+
+
+def _values_near(test: Test, graph: Graph) -> set[str]:
+    """A comment may differ in every sentence, so of its values only the telling ones are kept."""
+    if not test.feature.startswith(META):
+        return graph.values(test.feature)
+    asked = {each for v in test.values for each in (v.text, v.text.replace("\u2019", "'"))}
+    doubtful = [each for v in test.values if v.regex and (p := as_in_perl(v)) for each in (v, p)]
+    found = set[str]()
+    for labels in graph.each_part(test.feature):
+        found.update(asked.intersection(labels.names), labels.names[1:2])
+        for value in doubtful:
+            found.update(sorted(value.matching(labels.names))[:1])
+    return found
 
 
 def _require_dialect(value: Value, names: Collection[str]) -> None:

@@ -101,6 +101,6 @@ class Details:
             "constructions": rows,
             "n_constructions": len(findings.keys),
             "n_listed": int(findings.listed.sum()),
-            "has_tags": findings.forest.tag_labels.known,
-            "has_relations": findings.forest.relation_labels.known,
+            "has_tags": findings.sentences.known(findings.sentences.tag_column),
+            "has_relations": findings.sentences.known("deprel"),
         }

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from udshape.corpora.design import Design
 from udshape.tasks.matrix import Matrix
-from udshape.trees.forest import Forest
+from udshape.trees.sentences import Sentences
 
 _MOST_NAMED = 50  # sentences of one file or folder
 
@@ -16,7 +16,7 @@ class Skipped(NamedTuple):
     place: str = ""
 
 
-def no_trees(name: str, forest: Forest) -> list[Skipped]:
+def no_trees(name: str, forest: Sentences) -> list[Skipped]:
     named, rest = forest.rejected[:_MOST_NAMED], forest.rejected[_MOST_NAMED:]
     return [
         *(Skipped(name, 1, f"No tree: {r.reason}", f"{r.path}, line {r.line}") for r in named),

@@ -22,7 +22,8 @@ from udshape.sources.parsers import Parse, Token
 from udshape.sources.passages import fit_for_conllu
 from udshape.sources.texts import Document, Texts
 from udshape.sources.treebank_words import parsed_columns
-from udshape.trees.forest import Forest, Rejected
+from udshape.trees.forest import Forest
+from udshape.trees.sentences import Rejected
 from udshape.wording import counted
 
 _SENTENCES_AT_A_TIME = 200

@@ -44,7 +44,7 @@ from udshape.sources.text_files import (
     text_files,
 )
 from udshape.sources.treebank_words import require_words, treebank_words
-from udshape.trees.forest import Rejected
+from udshape.trees.sentences import Rejected
 from udshape.wording import counted, listed
 
 _SHARE_OF_MARKDOWN = 0.02  # of the texts in a file; most of a model's answers need no marks

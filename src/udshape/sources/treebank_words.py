@@ -24,8 +24,9 @@ from udshape.formats.word_rows import (
 )
 from udshape.sources.parsers import Parse
 from udshape.trees.documents import gather
-from udshape.trees.forest import Forest, Rejected, has_words
+from udshape.trees.forest import Forest, has_words
 from udshape.trees.labels import Labels
+from udshape.trees.sentences import Rejected
 
 
 def treebank_words(path: Path, encoding: str) -> Forest:

@@ -21,7 +21,8 @@ from udshape.formats.reading import read_trees
 from udshape.progress import report_skipped
 from udshape.seeds import generator
 from udshape.study.runs import Run
-from udshape.trees.forest import Forest, with_short_paths
+from udshape.trees.documents import with_short_paths
+from udshape.trees.forest import Forest
 from udshape.trees.groups import short_names
 
 

@@ -1,6 +1,5 @@
 """A corpus's nearest treebanks, what makes them so, and what is odd about it."""
 
-from collections import defaultdict
 from collections.abc import Collection, Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -24,8 +23,14 @@ from udshape.tasks.methods import PROGRAM
 from udshape.tasks.placing.counts import Atlas, main_edges
 from udshape.tasks.placing.distances import MOST_HAPAXES, distances, may_be_as_near
 from udshape.tasks.task import made_from, table_task
-from udshape.trees.construction_counts import PAIR, Construction, Edge, Inventory, unpacked
-from udshape.trees.heads import head_places
+from udshape.trees.construction_counts import (
+    PAIR,
+    Construction,
+    Edge,
+    Inventory,
+    Occurrences,
+    unpacked,
+)
 from udshape.wording import counted, figure, listed, rate
 
 if TYPE_CHECKING:
@@ -47,7 +52,7 @@ class Placement(Result):
         self, corpus: Corpus, atlas: Atlas, relatives: Collection[str] = (), top: int = 10
     ) -> None:
         """`relatives` are treebanks, languages, genera or families; unless given, the nearest."""
-        self.name, self._forest, own = corpus.name, corpus.whole, Atlas.of_corpus(corpus)
+        self.name, self._sentences, own = corpus.name, corpus.sentences, Atlas.of_corpus(corpus)
         self._is_punctuated = (
             own.totals[0, own.where(lambda edge: edge.relation == "punct")].sum()
             >= _LEAST_PUNCTUATION * own.totals.sum()
@@ -202,22 +207,27 @@ class Placement(Result):
 
     def _examples(self, edges: list[Edge]) -> pd.DataFrame:
         """The shortest sentences, by the place of their edge in `edges`."""
-        forest = self._forest.with_columns(deprel=self._forest.relation_labels.without_subtypes())
-        inventory, words = Inventory(forest, size=2), defaultdict(list)
+        inventory = Inventory(self._sentences.without_subtypes(), size=2)
         place = {edge: number for number, edge in enumerate(edges)}
-        for found in inventory.occurrences():
-            places = np.array([place.get(edge, -1) for edge in inventory.edges] or [-1])
-            places = places[unpacked(found.keys)[1]]
-            for n in np.flatnonzero(places >= 0):
-                words[places[n]].append((forest.lengths[found.trees[n]], found.first[n]))
-        heads, trees, rows = head_places(forest.heads, forest.offsets), forest.tree_of_word(), []
-        for number, uses in words.items():
-            for _, word in sorted(uses)[:N_EXAMPLES]:
-                tree = trees[word]
-                text = forest.text(tree, np.array([word, heads[word]]) - forest.offsets[tree])
-                rows.append(
-                    (number, forest.ids[tree], forest.paths[tree], forest.lines[tree], text)
-                )
+        numbers = np.array([place.get(edge, -1) for edge in inventory.edges] or [-1])
+
+        def shortest(uses: np.ndarray) -> np.ndarray:
+            """A column has a use's edge, its sentence's length, its tree, its word and its head."""
+            uses = uses[:, np.lexsort(uses[::-1])]
+            return uses[
+                :, np.arange(uses.shape[1]) - np.searchsorted(uses[0], uses[0]) < N_EXAMPLES
+            ]
+
+        def of_part(found: Occurrences) -> np.ndarray:
+            own, lengths = numbers[unpacked(found.keys)[1]], self._sentences.lengths[found.trees]
+            return shortest(
+                np.array([own, lengths, found.trees, found.first, found.head])[:, own >= 0]
+            )
+
+        number, _, trees, *words = shortest(np.hstack(list(inventory.summaries(of_part))))
+        forest = self._sentences.part(trees)
+        texts = [forest.text(n, own - 1) for n, own in enumerate(np.transpose(words))]
+        rows = list(zip(number, forest.ids, forest.paths, forest.lines, texts, strict=True))
         columns = ["number", "sentence_id", "path", "line", "sentence"]
         return pd.DataFrame(rows, columns=columns).set_index("number")
 
@@ -278,7 +288,7 @@ def atlas(
     """
     require_counts(top=top)
     design = Design.of(corpus, options)
-    report_parse_in_atlas(design.reference, design.corpora[design.reference].whole)
+    report_parse_in_atlas(design.reference, design.corpora[design.reference].sentences)
     found = Placement(
         design.corpora[design.reference], Atlas.named(atlas), one_or_more(relatives), top
     )

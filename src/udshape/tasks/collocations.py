@@ -83,8 +83,7 @@ def collocations(
         if name in lacking:
             continue
         graph = design.graphs[name]
-        found = cases_of(asked, graph, _kept(side))
-        if found.nodes.size:
+        if found := cases_of(asked, graph, _kept(side)):
             tables[name] = table_of(found, graph, side, of_forms=kind is Forms)
         else:
             notes.append(f"The request has no matches in {name}.")
@@ -113,7 +112,7 @@ def _check_keys(request: Request) -> None:
 
 def _kept(side: Side) -> np.ndarray:
     """For each tree, whether it counts. A copy does not."""
-    return np.isin(np.arange(len(side.corpus.whole)), side.trees)
+    return np.isin(np.arange(len(side.corpus.sentences)), side.trees)
 
 
 def _sketches(corpus: Corpora, lemma: str, options: dict[str, Any]) -> Collocations:
@@ -126,10 +125,10 @@ def _sketches(corpus: Corpora, lemma: str, options: dict[str, Any]) -> Collocati
             if reason := graph.annotation.lacks_column(column):
                 raise NotAnnotated(f"{name} {reason}, so it gets no word sketch")
         parts = cases.of_sketch(lemma, graph, _kept(side)) if lemma else {}
-        if parts and parts[FRAME].nodes.size:
+        if FRAME in parts:
             tables[name] = _sketch(parts, graph, side)
         else:
-            close = get_close_matches(lemma, graph.feature("lemma").names[1:], 1, 0.7)
+            close = get_close_matches(lemma, sorted(graph.names("lemma")), 1, 0.7)
             advice = f" Did you mean {close[0]!r}?" if close and close != [lemma] else ""
             notes.append(f"No word of {name} has the lemma {lemma!r}.{advice}")
     if not tables:

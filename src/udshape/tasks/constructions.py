@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from udshape.corpora.contrasts import Contrast, TooFewTrees, units_said
+from udshape.corpora.contrasts import Contrast, TooFewTrees, bundles_said, units_said
 from udshape.corpora.design import Design
 from udshape.corpora.layout import Layout
 from udshape.corpora.options import ADJUSTING, SAMPLING, one_or_more
@@ -107,7 +107,8 @@ class Constructions(Result):
         layout, ranked = findings.counted.layout, findings.ranked(*self._kept)
         (reference, other), found = findings.names, ranked[findings.listed[ranked]]
         top, trend = findings.rows(found[: self._top]), self._corpora.options.trend
-        sizes = int(findings.is_own_unit.sum()), int((~findings.is_own_unit).sum())
+        n_own = layout.sides[findings.side].n_units
+        sizes = n_own, len(layout.groups) - n_own
         share = f"{len(found):,} of {counted(len(ranked), 'construction')}"
         if trend:
             title, units = f"{other} along {trend}", counted(sizes[0], layout.unit)
@@ -193,6 +194,7 @@ class Constructions(Result):
             data_said(design, layouts),
             rates_said(design, layouts, tests, of_groups=self._takes_groups_together),
         ]
+        said += filter(None, [bundles_said(layouts[0].sides)] if layouts else [])
         if size > 2:
             said.append(
                 "A fragment of three words is listed only if its whole interval lies beyond what "

@@ -8,7 +8,7 @@ from udshape.corpora.options import ADJUSTING, GROUPING, one_or_more
 from udshape.corpora.reading import Corpora, request_text
 from udshape.formats.files import PathLike
 from udshape.tasks.counting.rate_results import Rates
-from udshape.tasks.counting.rate_tables import RateTable, Thing
+from udshape.tasks.counting.rate_tables import RateTable, Thing, table_rows
 from udshape.tasks.counting.tallies import Question
 from udshape.tasks.task import made_from, table_task
 from udshape.wording import listed
@@ -46,7 +46,8 @@ def count(
     """
     question = Question.of([request], whether, key, per)
     design = Design.of(corpora, options | {"against": against}, question.columns)
-    notes, tallies = question.check(design.graphs), question.tallies(design.graphs)
+    notes = question.check(design.graphs)
+    tallies = question.tallies(design.graphs, table_rows(design))
     notes += [f"{reason}, so its row is empty." for reason in tallies.lacking.values()]
     total = question.total_name
     found = RateTable(design, {"": Thing(tallies, f"per 100 {total}")})

@@ -323,10 +323,11 @@ def evaluate(
         by_name = parsed if isinstance(parsed, Mapping) else named([*parses, *more], "parsed")
         given = {"gold " if "gold" in by_name else "gold": gold, **by_name}
     inputs = Inputs(given, checked := Options.given(options), columns=None)
-    (name, right), *systems = inputs.forests.items()
+    (name, _), *systems = inputs.forests.items()
     if not (systems and all(len(forest) for _, forest in systems)):
         raise UdshapeError("Too few trees: a parse has none")
-    design = Design(Inputs(inputs.metadata.joined({name: right}, documents), Options()), checked)
+    joined = inputs.metadata.joined({name: inputs.catalogues[name]}, documents)
+    design = Design(Inputs(joined, Options()), checked)
     asked = _Asked(by, differences or bool(chosen), chosen, drop_punctuation, any_scheme)
     found = Evaluation(design.corpora[name], dict(systems), asked)
     if not asked.differences and any(

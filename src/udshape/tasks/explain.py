@@ -47,7 +47,8 @@ class Explanation(Result):
         self._comparer, metric, seed = comparer, comparer.metric, comparer.options.seed
         self.contrast, self._metric, self._seed = with_matched_lengths(contrast, seed), metric, seed
         self.contrast.require(min(map(len, self.contrast.both)), 2)
-        ours, theirs = self.contrast.reference.forest(), self.contrast.other.forest()
+        sides = self.contrast.reference, self.contrast.other
+        ours, theirs = (side.as_read().sentences() for side in sides)
         self.reference_statistics, self.statistics = statistics(ours), statistics(theirs)
         self.has_labels, self.notes = have_labels(ours, theirs), []
 

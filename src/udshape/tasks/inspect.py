@@ -10,9 +10,10 @@ import pandas as pd
 
 from udshape.formats.files import PathLike
 from udshape.formats.reading import stream
-from udshape.trees.forest import Forest, Rejected
+from udshape.trees.forest import Forest
 from udshape.trees.groups import blanks
 from udshape.trees.heads import MAX_SENTENCE_WORDS
+from udshape.trees.sentences import Rejected
 
 _MOST_VALUES = 10_000  # counted for each key
 _VALUES_SHOWN, _EXAMPLES = 6, 3

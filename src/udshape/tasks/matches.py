@@ -63,7 +63,9 @@ class Matches(Result):
 
     def as_text(self) -> Iterator[Block]:
         if self._as_conllu:
-            forests = (each.forest[np.unique(each.trees)] for each in self.concordances.values())
+            forests = (
+                each.sentences.part(np.unique(each.trees)) for each in self.concordances.values()
+            )
             yield from map(Verbatim, conllu_sentences(forests))
         else:
             if len(self._asked) > 1 and len(self.rows):
@@ -207,13 +209,15 @@ def _question(question: Question, columns: str | Sequence[str], sort: list[str])
 
 def _with_comments(table: pd.DataFrame, found: Mapping[str, Found]) -> pd.DataFrame:
     """A comment whose name the table uses for something else goes by meta.NAME."""
-    keys = dict.fromkeys(key for each in found.values() for key in each.forest.comments)
+    keys = dict.fromkeys(key for each in found.values() for key in each.sentences.comments)
     taken, columns = {*COLUMNS, *CONTEXT, "corpus", "whether", "key"}, {}
     for key in keys:
-        comments = [each.forest.comments.get(key) for each in found.values()]
+        comments = [
+            (each.sentences, each.sentences.of_comments.get(key)) for each in found.values()
+        ]
         cells = [
-            np.full(len(each.trees), "", object) if values is None else values[each.trees]
-            for each, values in zip(found.values(), comments, strict=True)
+            comment(each.trees) if comment else np.full(len(each.trees), "", object)
+            for each, (_, comment) in zip(found.values(), comments, strict=True)
         ]
         name = f"meta.{key}" if key in taken else key
         if name not in table:

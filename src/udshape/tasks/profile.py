@@ -17,13 +17,15 @@ from udshape.formats.files import PathLike
 from udshape.progress import track
 from udshape.render.result import Result, Table
 from udshape.render.text import Block
+from udshape.tasks.counting.counters import tallied
 from udshape.tasks.counting.features import Feature, columns_of, profile_text, read_features
 from udshape.tasks.counting.rate_results import Rates
-from udshape.tasks.counting.rate_tables import RateTable, Thing
+from udshape.tasks.counting.rate_tables import RateTable, Thing, divided, table_rows
 from udshape.tasks.task import made_from, table_task
+from udshape.trees.catalogue import Catalogue
+from udshape.trees.columns import slices
 from udshape.trees.documents import documents_or_files
-from udshape.trees.forest import Forest
-from udshape.trees.groups import numbered
+from udshape.trees.groups import changes, numbered
 from udshape.trees.punctuation import word_counts
 from udshape.wording import counted, listed
 
@@ -41,10 +43,15 @@ class Profile(Result):
         if taken := sorted({*features} & {"corpus", "document", "sentences", "words"}):
             raise UdshapeError(f"A feature cannot be named {taken[0]}, which is a column already")
         self._features, self._name, self._corpora = features, name, design
-        self._found = {
-            name: features[name].tallies(design.graphs)
-            for name in track(features, "Features", len(features))
+        graphs = design.graphs
+        orders = {
+            n: each.order(graphs) for n, each in track(features.items(), "Features", len(features))
         }
+        rows = {
+            name: divided(own, numbered(documents_or_files(graphs[name].sentences))[0])
+            for name, own in table_rows(design).items()
+        }
+        self._found = tallied(orders, graphs, rows)
         self.notes = self.gaps
 
     @property
@@ -83,36 +90,42 @@ class Profile(Result):
     def documents(self) -> pd.DataFrame:
         """Where none is marked, a file is one."""
         parts = [
-            self._documents(name, graph.forest) for name, graph in self._corpora.graphs.items()
+            self._documents(name, graph.sentences) for name, graph in self._corpora.graphs.items()
         ]
         table, last = pd.concat(parts, ignore_index=True), ["sentences", "words", *self._features]
         table = table[[*table.columns.drop(last), *last]]
         return table
 
-    def _documents(self, corpus: str, forest: Forest) -> pd.DataFrame:
-        rows, names = numbered(documents_or_files(forest))
+    def _documents(self, corpus: str, sentences: Catalogue) -> pd.DataFrame:
+        rows, names = numbered(documents_or_files(sentences))
         columns: dict[str, object] = {"corpus": corpus, "document": names}
-        first = np.unique(rows, return_index=True)[1]
-        for key, values in forest.comments.items():
-            if key != "text" and (values == values[first][rows]).all():
+        first = _first_places(rows)
+        for key, comment in sentences.of_comments.items():
+            if key == "text":
+                continue
+            values = comment(first)
+            if all((comment(some) == values[rows[some]]).all() for some in slices(len(rows))):
                 is_taken = key in (*columns, "sentences", "words", *self._features)
-                columns[f"# {key}" if is_taken else key] = values[first]
+                columns[f"# {key}" if is_taken else key] = values
         columns |= {
             "sentences": np.bincount(rows),
-            "words": np.bincount(rows, word_counts(forest)).astype(int),
+            "words": np.bincount(rows, word_counts(sentences)).astype(int),
         }
+        of_tallied = None  # for each row of the tallies, its document
         for name, (tallies, kind, _) in self._found.items():
             columns[name] = np.nan
             if tally := tallies.get(corpus):
+                of_tallied = rows[_first_places(tally.rows)] if of_tallied is None else of_tallied
                 count, total = (
-                    np.bincount(rows, each.sum(axis=1)) for each in (tally.counts, tally.totals)
+                    np.bincount(of_tallied, each.sum(axis=1))
+                    for each in (tally.counts, tally.totals)
                 )
                 columns[name] = (
                     (1 if kind == "mean" else 100) * count / np.where(total > 0, total, np.nan)
                 )
         # A copy of a document would count twice in whatever is worked out from the table.
         originals = self._corpora.corpora[corpus].units.trees
-        return pd.DataFrame(columns).iloc[np.unique(rows[originals])]
+        return pd.DataFrame(columns).iloc[np.flatnonzero(np.bincount(rows[originals]))]
 
     @cached_property
     def differences(self) -> Table:
@@ -134,6 +147,12 @@ class Profile(Result):
     @cached_property
     def methods(self) -> str:  # type: ignore[override]
         return self.differences.methods
+
+
+def _first_places(numbers: np.ndarray) -> np.ndarray:
+    """Where each number first stands."""
+    starts = np.flatnonzero(changes(numbers))
+    return starts[np.unique(numbers[starts], return_index=True)[1]]
 
 
 @table_task((*ADJUSTING, "seed", *GROUPING))

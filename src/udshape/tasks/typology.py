@@ -19,7 +19,7 @@ from udshape.render.result import FIGURE_ENDINGS, TABLE_ENDINGS, Result, Row
 from udshape.render.text import Aside, Block, Grid
 from udshape.tasks.counting.features import Feature, columns_of, feature_of, read_features
 from udshape.tasks.counting.profile_files import Entry
-from udshape.tasks.counting.rate_tables import RateTable, Thing
+from udshape.tasks.counting.rate_tables import RateTable, Thing, table_rows
 from udshape.tasks.methods import PROGRAM
 from udshape.tasks.placing.building import language_facts
 from udshape.tasks.placing.counts import SHIPPED, Atlas
@@ -186,7 +186,7 @@ def _point(design: Design, axis: _Axis) -> Row:
     if feature is None:
         found = order_rates(Atlas.of_corpus(design.corpora[name]), title)
     else:
-        tallies = feature.tallies(design.graphs)
+        tallies = feature.tallies(design.graphs, table_rows(design))
         if tallies.lacking:
             raise UdshapeError(tallies.lacking[name])
         found = RateTable(design, {title: Thing(tallies, feature.scale)}).rows

@@ -128,7 +128,7 @@ def variation(
     has_corpora = len(design.corpora) > 1
     if has_corpora:
         question = _without(question, CORPUS)
-    elif CORPUS in (*names, group) and CORPUS not in design.graphs[design.reference].forest.keys:
+    elif CORPUS in (*names, group) and CORPUS not in design.graphs[design.reference].sentences.keys:
         raise UdshapeError("The predictor corpus needs several corpora, or --by to make them")
     notes = question.check(design.graphs)
     if lacking := question.lacking(design.graphs):  # one model cannot leave a corpus empty

@@ -12,10 +12,10 @@ from functools import cached_property
 
 import numpy as np
 
+from udshape.trees.catalogue import Catalogue
+from udshape.trees.census import WITH_ENTRIES, Census
 from udshape.trees.forest import Forest, has_words
-from udshape.trees.groups import numbered
-from udshape.trees.labels import BLANKS, Labels, main_relation
-from udshape.trees.parts import sums_by_tree
+from udshape.trees.labels import BLANKS, main_relation
 from udshape.trees.punctuation import word_counts
 from udshape.trees.universal import RELATIONS, TAGS
 from udshape.wording import counted, listed
@@ -49,7 +49,7 @@ _ENGLISH_WORDS = """
     might must shall should not 's 're 've 'd 'll 'm n't
 """
 
-Uses = Callable[[Forest], np.ndarray]  # for each word, whether it has some label
+Holds = Callable[[str], bool]  # of a label
 
 
 class Annotation:
@@ -58,14 +58,14 @@ class Annotation:
     A part that never uses a label, where its source does, has a true 0.
     """
 
-    def __init__(self, forest: Forest, sources: Sequence[Annotation] = ()) -> None:
-        self.forest, self._sources = forest, sources
-        self._shares: dict[str, float] = {}
+    def __init__(self, trees: Forest | Catalogue, sources: Sequence[Annotation] = ()) -> None:
+        self.sentences, self._sources = Catalogue.of(trees), sources
+        self._census = self.sentences.census
         self._reasons: dict[str, str] = {}
 
     @cached_property
-    def _main_relations(self) -> Labels:
-        return self.forest.relation_labels.without_subtypes()
+    def _main_relations(self) -> Census:
+        return self._census("deprel").without_subtypes()
 
     @cached_property
     def has_ud_relations(self) -> bool:
@@ -73,23 +73,23 @@ class Annotation:
 
     @cached_property
     def has_sud_relations(self) -> bool:
-        return bool(self._main_relations.where({"subj", "comp"}.__contains__).any())
+        return bool(self._main_relations.count({"subj", "comp"}.__contains__))
 
     @cached_property
     def has_ud_tags(self) -> bool:
-        return _are_among(self.forest.column("upos"), TAGS)
+        return _are_among(self._census("upos"), TAGS)
 
     @cached_property
     def has_penn_tags(self) -> bool:
-        return _are_among(self.forest.column("xpos"), PENN_TAGS)
+        return _are_among(self._census("xpos"), PENN_TAGS)
 
     @cached_property
     def has_subtypes(self) -> bool:
-        return bool(self.forest.relation_labels.where(lambda r: r != main_relation(r)).any())
+        return bool(self._census("deprel").count(lambda r: r != main_relation(r)))
 
     @cached_property
     def _n_words(self) -> int:
-        return int(word_counts(self.forest).sum())
+        return int(word_counts(self.sentences).sum())
 
     @property
     def is_large(self) -> bool:
@@ -100,14 +100,17 @@ class Annotation:
         """By its function words or, where it has no text, by the Penn Treebank's tags."""
         if self._sources and not self.is_large and all(s.is_english for s in self._sources):
             return True
-        if not self.forest.forms.known:
+        if self._blank_sentences("words").all():
             return self.has_penn_tags
-        words = set(_ENGLISH_WORDS.split())
-        is_listed = self.forest.forms.where(lambda f: f.lower().replace("\u2019", "'") in words)
-        is_function = self.forest.column("upos").where(_FUNCTION_TAGS.__contains__)
-        if is_function.any():
-            return bool(is_listed[is_function].mean() >= _ENGLISH_SHARE)
-        return self.has_penn_tags or bool(is_listed.mean() >= _ENGLISH_SHARE_UNTAGGED)
+        counts = self.sentences.map(lambda part, _: _english_words(part))
+        n_function, n_listed_function, n_listed = np.sum(list(counts), axis=0)
+        if n_function:
+            return bool(n_listed_function / n_function >= _ENGLISH_SHARE)
+        return self.has_penn_tags or bool(n_listed / self._n_tokens >= _ENGLISH_SHARE_UNTAGGED)
+
+    @cached_property
+    def _n_tokens(self) -> int:
+        return int(self.sentences.lengths.sum())
 
     def lacks_column(self, column: str) -> str:
         """`column` is one of CoNLL-U's, in lower case, or `words`."""
@@ -117,23 +120,24 @@ class Annotation:
         return self._reasons[what]
 
     def _blank_sentences(self, column: str) -> np.ndarray:
-        forest = self.forest
         if column == "words":
-            return ~np.array(list(map(has_words, forest.words)), bool)
-        is_blank = np.logical_and.reduceat(forest.column(column).is_blank, forest.offsets[:-1])
+            return ~self.sentences.for_each(
+                lambda part: np.fromiter(map(has_words, part.words), bool)
+            )
+        is_blank, files = self._census(column).is_blank, self.sentences.files
         if column not in ("feats", "misc"):
             return is_blank
         # Many sentences rightly have no features, but hardly all those of a long file.
-        is_long = np.bincount(self._files, forest.lengths) >= _LONG_FILE
+        is_long = self._tokens_by_file >= _LONG_FILE
         if is_blank.all():
-            is_filled = any(source.forest.column(column).known for source in self._sources)
+            is_filled = any(source.sentences.known(column) for source in self._sources)
             return is_blank & (not is_filled or is_long.any())
-        is_bare = is_long & (np.bincount(self._files, ~is_blank) == 0)
-        return is_bare[self._files] & (column == "feats")
+        is_bare = is_long & (np.bincount(files, ~is_blank) == 0)
+        return is_bare[files] & (column == "feats")
 
     @cached_property
-    def _files(self) -> np.ndarray:
-        return numbered(self.forest.paths)[0]
+    def _tokens_by_file(self) -> np.ndarray:
+        return np.bincount(self.sentences.files, self.sentences.lengths)
 
     def _gap(self, what: str, is_lacking: np.ndarray) -> str:
         if is_lacking.all():
@@ -142,7 +146,7 @@ class Annotation:
             return ""
         return (
             f"has no {what} in {counted(int(is_lacking.sum()), 'sentence')} (one is "
-            f"{self.forest.ids[is_lacking.argmax()]}), which must be left out first"
+            f"{self.sentences[int(is_lacking.argmax())].ids[0]}), which must be left out first"
         )
 
     def lacks_ud(self, column: str) -> str:
@@ -150,7 +154,7 @@ class Annotation:
         is_relation = column == "deprel"
         if self.has_ud_relations if is_relation else self.has_ud_tags:
             return ""
-        labels = self._main_relations if is_relation else self.forest.column(column)
+        labels = self._main_relations if is_relation else self._census(column)
         if not labels.known:
             return self.lacks_column(column)
         kind, known = ("relations", RELATIONS) if is_relation else ("tags", TAGS)
@@ -162,11 +166,7 @@ class Annotation:
         def has(cell: str) -> bool:
             return f"|{name}=" in f"|{cell}".replace("[", "__").replace("]", "")
 
-        def uses(forest: Forest) -> np.ndarray:
-            columns = ("feats", "misc", "multiword_feats", "multiword_misc")
-            return np.any([forest.column(column).where(has) for column in columns], axis=0)
-
-        return self._lacks(f"feature {name}", uses, lambda _: True)
+        return self._lacks(f"feature {name}", WITH_ENTRIES, has, lambda _: True)
 
     def lacks_labels(self, column: str, asked: Sequence[str], found: Callable[[str], bool]) -> str:
         """Of `upos`, `xpos` or `deprel`. `found` tells the labels that do for those `asked`."""
@@ -178,7 +178,7 @@ class Annotation:
             return all(corpus._would_have(column, label) for label in asked)
 
         what = f"{kind} {' or '.join(asked)}"
-        return self._lacks(what, lambda forest: forest.column(column).where(found), would_have)
+        return self._lacks(what, [column], found, would_have)
 
     def _would_have(self, column: str, label: str) -> bool:
         """Whether a label that the corpus never uses is one that it does not mark."""
@@ -189,14 +189,15 @@ class Annotation:
         main = main_relation(label)
         if self.is_large or (self.has_ud_relations and main.isalpha() and main not in RELATIONS):
             return True
-        n_plain = self._main_relations.where(main.__eq__).sum()
+        n_plain = self._main_relations.count(main.__eq__)
         return n_plain >= (_PLAIN_USES if self.has_subtypes else 1)
 
     def lacks_subtypes(self, asked: Sequence[str], found: Callable[[str], bool]) -> str:
         """Subtypes of whichever relation, such as `pass`."""
         return self._lacks(
             f"subtype {' or '.join(asked)}" if asked else "subtypes of relations",
-            lambda forest: forest.relation_labels.where(found),
+            ["deprel"],
+            found,
             lambda corpus: corpus.is_large or not corpus.has_subtypes,
         )
 
@@ -205,51 +206,66 @@ class Annotation:
 
         `least` is the rate per 100 words below which the cases are strays.
         """
-        is_bare = not (self.forest.column("feats").known or self.has_subtypes)
+        is_bare = not (self.sentences.known("feats") or self.has_subtypes)
         if not count and (self.is_large or (is_bare and is_often_unmarked)):
             return "does not mark it"
         if count and 100 * count < least * self._n_words:
             return "marks it in a few stray cases only"
         return ""
 
-    def _lacks(self, what: str, uses: Uses, would_have: Callable[[Annotation], bool]) -> str:
-        if (is_use := uses(self.forest)).any():
-            return self._gap(what, self._in_files_without(is_use))
-        share = max((source._share(what, uses) for source in self._sources), default=0)
-        if share:
-            is_unmarked = share * len(is_use) >= _EXPECTED_USES
+    def _lacks(
+        self,
+        what: str,
+        columns: Sequence[str],
+        holds: Holds,
+        would_have: Callable[[Annotation], bool],
+    ) -> str:
+        if (uses := self._uses_by_file(columns, holds)).any():
+            # Some files should have many uses, by the other files, and have none.
+            words = self._tokens_by_file
+            is_without = (uses == 0) & (
+                words * uses.sum() / words[uses > 0].sum() >= _EXPECTED_USES
+            )
+            return self._gap(what, is_without[self.sentences.files]) if is_without.any() else ""
+        shares = (
+            each._uses_by_file(columns, holds).sum() / each._n_tokens for each in self._sources
+        )
+        if share := max(shares, default=0):
+            is_unmarked = share * self._n_tokens >= _EXPECTED_USES
         else:
             is_unmarked = any(map(would_have, self._sources or [self]))
         return f"does not use the {what}" if is_unmarked else ""
 
-    def _share(self, what: str, uses: Uses) -> float:
-        if what not in self._shares:
-            self._shares[what] = float(uses(self.forest).mean())
-        return self._shares[what]
+    def _uses_by_file(self, columns: Sequence[str], holds: Holds) -> np.ndarray:
+        uses = np.zeros(len(self._tokens_by_file))
+        for column in filter(self.sentences.known, columns):
+            uses += self._census(column).by_file(holds, len(uses))
+        return uses
 
-    def _in_files_without(self, is_use: np.ndarray) -> np.ndarray:
-        """The sentences of files that should have many uses, by the other files, and have none."""
-        of_trees = sums_by_tree(is_use, self.forest.offsets)
-        uses, words = (np.bincount(self._files, n) for n in (of_trees, self.forest.lengths))
-        expected = words * uses.sum() / words[uses > 0].sum()
-        return ((uses == 0) & (expected >= _EXPECTED_USES))[self._files]
+
+def _english_words(forest: Forest) -> list[int]:
+    """How many function words there are, how many of those are English, and of all words."""
+    words = set(_ENGLISH_WORDS.split())
+    is_listed = forest.forms.where(lambda form: form.lower().replace("\u2019", "'") in words)
+    is_function = forest.column("upos").where(_FUNCTION_TAGS.__contains__)
+    return [int(each.sum()) for each in (is_function, is_listed & is_function, is_listed)]
 
 
 def own_labels(
-    a: Forest, b: Forest, column: str, most: float = _FOREIGN_SHARE
+    a: Catalogue, b: Catalogue, column: str, most: float = _FOREIGN_SHARE
 ) -> tuple[list[str], list[str]]:
     """The labels, commonest first, that show each of two corpora to follow a scheme of its own.
 
     Two UD treebanks may each lack some of UD's labels, so only others tell of a scheme.
     """
-    labels = [forest.column(column) for forest in (a, b)]
-    if not (labels[0].known and labels[1].known):
+    if not (a.known(column) and b.known(column)):
         return [], []
+    labels = [a.census(column), b.census(column)]
     if column == "deprel":
         labels = [each.without_subtypes() for each in labels]
     universal = RELATIONS if column == "deprel" else TAGS
 
-    def telling(ours: Labels, theirs: Labels) -> list[str]:
+    def telling(ours: Census, theirs: Census) -> list[str]:
         names, share = _own(ours, {*universal, *_own(theirs, ())[0]})
         return names if share > most else []
 
@@ -264,15 +280,17 @@ def scheme_difference(gold: Annotation, parsed: Annotation, column: str) -> str:
         "upos": any(each.has_ud_tags for each in pair),
         "xpos": any(each.has_penn_tags for each in pair),
     }[column]
-    if not is_standard and len(gold.forest.heads) < _LONG_FILE:  # too little to know a scheme by
+    if (
+        not is_standard and gold.sentences.lengths.sum() < _LONG_FILE
+    ):  # too little to know a scheme by
         return ""
     most = _FOREIGN_XPOS if column == "xpos" else _FOREIGN_SHARE
-    own = own_labels(gold.forest, parsed.forest, column, most)
+    own = own_labels(gold.sentences, parsed.sentences, column, most)
     sides = zip(("gold", "the parse"), own, strict=True)
     return "; ".join(f"only {side} has {listed(names[:3])}" for side, names in sides if names)
 
 
-def _own(labels: Labels, shared: Collection[str]) -> tuple[list[str], float]:
+def _own(labels: Census, shared: Collection[str]) -> tuple[list[str], float]:
     """The labels in use but those `shared`, commonest first, and their share of the words."""
     uses = labels.uses
     codes = [
@@ -281,8 +299,8 @@ def _own(labels: Labels, shared: Collection[str]) -> tuple[list[str], float]:
         if uses[code] and labels.names[code] not in (*BLANKS, "ROOT")
         if labels.names[code] not in shared
     ]
-    return [labels.names[code] for code in codes], uses[codes].sum() / len(labels.codes)
+    return [labels.names[code] for code in codes], uses[codes].sum() / uses.sum()
 
 
-def _are_among(labels: Labels, known: Collection[str]) -> bool:
+def _are_among(labels: Census, known: Collection[str]) -> bool:
     return labels.known and bool(_own(labels, known)[1] <= _FOREIGN_SHARE)

@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from itertools import chain
 from typing import NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import coo_array, csr_array
+from scipy.sparse import csr_array
 
-from udshape.parallel import in_order
+from udshape.trees.catalogue import Catalogue
 from udshape.trees.forest import Forest
 from udshape.trees.heads import head_places, offsets_of, runs
+from udshape.trees.sums import Cells, Sums
 
 # One dependency; two dependents of one head; a dependent with a dependent of its own.
 PAIR, FORK, CHAIN = range(3)
@@ -38,13 +39,14 @@ class Construction(NamedTuple):
 
 
 class Occurrences(NamedTuple):
-    """For each occurrence: its construction's key, its tree, and the words that the edges lead to.
+    """For each occurrence: its construction's key, its tree, and its words, from 1 as in CoNLL-U.
 
-    Words are places in the whole forest. A pair has the same `first` and `second`.
+    The edges lead to `first` and `second`, which are the same in a pair. `head` heads the first.
     """
 
     keys: np.ndarray
     trees: np.ndarray
+    head: np.ndarray
     first: np.ndarray
     second: np.ndarray
 
@@ -58,13 +60,16 @@ class Counts:
 
 
 class Inventory:
-    """The constructions of a forest. A key packs a construction's kind and its edges' numbers."""
+    """The constructions of a corpus. A key packs a construction's kind and its edges' numbers."""
 
-    def __init__(self, forest: Forest, size: int, threads: int | None = None) -> None:
-        self.forest, self.size, self._threads = forest, size, threads
-        self._labels = [(each, each.known) for each in (forest.tag_labels, forest.relation_labels)]
-        self.edges: list[Edge] = []
-        self._numbers: dict[Edge, int] = {}
+    def __init__(self, trees: Forest | Catalogue, size: int) -> None:
+        self.sentences, self.size = Catalogue.of(trees), size
+        self._is_known = list(map(self.sentences.known, (self.sentences.tag_column, "deprel")))
+        edges = set[Edge]()
+        for found in self.sentences.map(lambda part, _: self._edges(part)[0], "Dependencies"):
+            edges.update(found)
+        self.edges = sorted(edges)  # so that no key depends on where the parts were cut
+        self._numbers = {edge: number for number, edge in enumerate(self.edges)}
 
     def construction(self, key: int) -> Construction:
         kind, first, second = unpacked(key)
@@ -73,64 +78,61 @@ class Inventory:
 
     def count(self, units: np.ndarray, n_units: int) -> Counts:
         """`units` has each tree's row of the table."""
-
-        def cells_of(found: Occurrences) -> tuple[np.ndarray, np.ndarray]:
-            columns, keys = pd.factorize(found.keys, sort=True)  # np.unique would sort them all
-            cells, counts = np.unique(units[found.trees] * len(keys) + columns, return_counts=True)
-            rows, columns = np.divmod(cells, max(len(keys), 1))
-            return keys, np.array([rows, columns, counts], np.int32)
-
-        parts = list(self.summaries(cells_of))
-        keys = np.unique(np.concatenate([part_keys for part_keys, _ in parts]))
-        for part_keys, cells in parts:
-            cells[1] = np.searchsorted(keys, part_keys)[cells[1]]
-        rows, columns, counts = np.concatenate([cells for _, cells in parts], axis=1)
-        del parts
-        return Counts(coo_array((counts, (rows, columns)), (n_units, len(keys))).tocsr(), keys)
-
-    def occurrences(self) -> Iterator[Occurrences]:
-        """All of them, a bounded number at a time."""
-        return self.summaries(lambda found: found)
+        sums = Sums(n_units)
+        for cells in self.summaries(lambda found: Cells.of(units[found.trees], found.keys)):
+            sums.add(cells)
+        table, keys = sums.table()
+        return Counts(table, keys.astype(np.int64))
 
     def summaries(self, summarise: Callable[[Occurrences], T]) -> Iterator[T]:
         """Of all the occurrences, which are found and summarised part by part, on all cores."""
 
-        def summary(start: int, end: int, edges: np.ndarray) -> T:
-            return summarise(self._occurrences(start, end, edges))
+        def of_part(part: Forest, trees: slice) -> list[T]:
+            edges, places = self._edges(part)
+            numbers = np.array([*map(self._numbers.__getitem__, edges), -1])[places]
+            found = (self._occurrences(part, *run, numbers) for run in self._runs(part))
+            return [summarise(each._replace(trees=each.trees + trees.start)) for each in found]
 
-        # Edges are numbered as they come, so no thread may do that.
-        parts = (partial(summary, *run, self._edges(*run)) for run in self._runs())
-        return in_order(parts, self._threads)
+        return chain.from_iterable(self.sentences.map(of_part, "Constructions"))
 
-    def _runs(self) -> Iterator[tuple[int, int]]:
+    def _runs(self, part: Forest) -> list[tuple[int, int]]:
         """Trees with a bounded number of occurrences: n dependents make n(n - 1)/2 forks."""
-        offsets = self.forest.offsets
-        for start, end in runs(offsets, _OCCURRENCES_AT_A_TIME):
-            heads, bounds = self._slice(start, end)
-            arity = np.bincount(head_places(heads, bounds)[heads > 0], minlength=len(heads))
-            work = offsets_of(2 + arity * (arity - 1) // 2)[bounds]
-            for first, last in runs(work, _OCCURRENCES_AT_A_TIME):
-                yield start + first, start + last
+        if self.size == 2:
+            return [(0, len(part))]
+        heads = head_places(part.heads, part.offsets)[part.heads > 0]
+        arity = np.bincount(heads, minlength=len(part.heads))
+        work = offsets_of(2 + arity * (arity - 1) // 2)[part.offsets]
+        return runs(work, _OCCURRENCES_AT_A_TIME) or [(0, 0)]
 
-    def _slice(self, start: int, end: int) -> tuple[np.ndarray, np.ndarray]:
-        offsets = self.forest.offsets[start : end + 1]
-        return self.forest.heads[offsets[0] : offsets[-1]], offsets - offsets[0]
-
-    def _edges(self, start: int, end: int) -> np.ndarray:
-        """For each word of these trees, the number of the edge to it; -1 if it has none."""
-        (heads, offsets), shift = self._slice(start, end), self.forest.offsets[start]
-        head, words = head_places(heads, offsets), slice(shift, shift + len(heads))
+    def _edges(self, part: Forest) -> tuple[list[Edge], np.ndarray]:
+        """The distinct edges, and for each word the place of the one to it; -1 if it has none."""
+        tags, relations = part.tag_labels, part.relation_labels
+        head = head_places(part.heads, part.offsets)
         # A gap among the labels is no construction.
         tag_gap, relation_gap = (
-            labels[words].is_blank & is_known for labels, is_known in self._labels
+            labels.is_blank & is_known
+            for labels, is_known in zip((tags, relations), self._is_known, strict=True)
         )
-        dependents = np.flatnonzero((heads > 0) & ~(tag_gap | tag_gap[head] | relation_gap))
-        edge = np.full(len(heads), -1)
-        edge[dependents] = self._edge_numbers(head[dependents] + shift, dependents + shift)
-        return edge
+        words = np.flatnonzero((part.heads > 0) & ~(tag_gap | tag_gap[head] | relation_gap))
+        codes = (
+            tags.codes[head[words]],
+            relations.codes[words],
+            tags.codes[words],
+            words < head[words],
+        )
+        names = tags.names, relations.names, tags.names, (False, True)
+        places, shape = np.full(len(head), -1), list(map(len, names))
+        places[words], distinct = pd.factorize(np.ravel_multi_index(codes, shape))
+        columns = zip(names, np.unravel_index(distinct, shape), strict=True)
+        return list(map(Edge, *(np.array(own, object)[at] for own, at in columns))), places
 
-    def _occurrences(self, start: int, end: int, edge: np.ndarray) -> Occurrences:
-        (heads, offsets), shift = self._slice(start, end), self.forest.offsets[start]
+    def _occurrences(self, part: Forest, start: int, end: int, edges: np.ndarray) -> Occurrences:
+        own = slice(part.offsets[start], part.offsets[end])
+        heads, edge, offsets = (
+            part.heads[own],
+            edges[own],
+            part.offsets[start : end + 1] - own.start,
+        )
         head, is_edge = head_places(heads, offsets), edge >= 0
         dependents = np.flatnonzero(is_edge)
         found = [(PAIR, dependents, dependents)]
@@ -138,26 +140,10 @@ class Inventory:
             lower = dependents[is_edge[head[dependents]]]
             found += [(FORK, *_sibling_pairs(dependents, head)), (CHAIN, head[lower], lower)]
         keys = np.concatenate([packed(kind, edge[a], edge[b]) for kind, a, b in found])
-        first, second = (np.concatenate([part[i] for part in found]) for i in (1, 2))
-        tree = np.repeat(np.arange(start, end), np.diff(offsets))
-        return Occurrences(keys, tree[first], first + shift, second + shift)
-
-    def _edge_numbers(self, heads: np.ndarray, dependents: np.ndarray) -> np.ndarray:
-        tags, relations = self.forest.tag_labels, self.forest.relation_labels
-        parts = (tags.codes[heads], relations.codes[dependents], tags.codes[dependents])
-        shape = (len(tags.names), len(relations.names), len(tags.names), 2)
-        codes = np.ravel_multi_index((*parts, dependents < heads), shape)
-        inverse, distinct = pd.factorize(codes, sort=True)
-        numbers = []
-        for head, relation, dependent, before in np.transpose(np.unravel_index(distinct, shape)):
-            edge = Edge(
-                tags.names[head], relations.names[relation], tags.names[dependent], bool(before)
-            )
-            if edge not in self._numbers:
-                self._numbers[edge] = len(self.edges)
-                self.edges.append(edge)
-            numbers.append(self._numbers[edge])
-        return np.array(numbers, np.int64)[inverse]
+        first, second = (np.concatenate([each[i] for each in found]) for i in (1, 2))
+        trees = np.repeat(np.arange(end - start), np.diff(offsets))[first]
+        before = offsets[trees] - 1
+        return Occurrences(keys, trees + start, heads[first], first - before, second - before)
 
 
 def packed(kind: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:

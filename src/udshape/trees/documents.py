@@ -2,15 +2,32 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 from os.path import commonprefix
+from typing import TypeVar
 
 import numpy as np
 
+from udshape.parallel import Once
+from udshape.trees.catalogue import UNITS, Catalogue
+from udshape.trees.columns import ALL, chosen, coded, deferred, has_values, slices
 from udshape.trees.forest import Forest
-from udshape.trees.groups import ALONE, blanks, file_names, grouped, numbered
+from udshape.trees.groups import (
+    ALONE,
+    blanks,
+    changes,
+    file_names,
+    grouped,
+    is_matched,
+    numbered,
+    numbered_pairs,
+    short_names,
+)
+from udshape.trees.sentences import Sentences, Texts
 
+S = TypeVar("S", Forest, Catalogue)
 _PAIRS_LOOKED_AT = 400
 _FEWEST_PAIRS = 10
 _IN_ORDER = 0.75  # of adjacent ids rise; after a shuffle, half do
@@ -19,56 +36,84 @@ Spelling = Callable[[Iterable[str]], Iterable[str]]
 
 
 def gather(chunks: Iterable[Forest], documents: str | None = None) -> Forest:
-    """The pieces of a stream as one corpus, with what only the whole can tell."""
-    forest = _with_document_comments(_after_a_shuffle(Forest.concatenate(list(chunks))))
-    return with_documents(_with_paragraph_comments(forest), documents)
+    """The pieces of a stream as one corpus in memory."""
+    return with_documents(_settled(Forest.concatenate(list(chunks))), documents)
 
 
-def with_documents(forest: Forest, selector: str | None) -> Forest:
+def catalogued(chunks: Iterable[Forest], threads: int | None = None) -> Catalogue:
+    """The same for a corpus of any size. One that was stored whole is settled already."""
+    found = Catalogue.shelved(chunks, threads)
+    return found if has_stored_units(found) else _settled(found.with_files_apart())
+
+
+def has_stored_units(catalogue: Catalogue) -> bool:
+    """They hold for one file, whose sentences are numbered through. Several files start anew."""
+    if (ranks := catalogue.index.get(f"{UNITS} rank")) is None:
+        return False
+    return catalogue.kept("ranks", lambda: int(ranks(ALL).max()) == len(catalogue) - 1)
+
+
+def _settled(sentences: S) -> S:
+    """With what only the whole can tell."""
+    return _with_paragraph_comments(_with_document_comments(_after_a_shuffle(sentences)))
+
+
+def with_documents(sentences: S, selector: str | None) -> S:
     """Take the documents from `KEY`, from `KEY=PATTERN` or, with "none", one for each sentence.
 
     Equal values are one document, in whichever files they stand.
     """
     if selector is None:
-        return forest
-    forest = forest.with_columns(newdocs=forest.sentence_columns.get("newdocs", forest.documents))
+        return sentences
+    if "newdocs" not in sentences.sentence_columns:
+        sentences = sentences.with_columns(newdocs=sentences.documents)
     if str(selector).strip().lower() == "none":
-        alone = [f"{ALONE}{number + 1}" for number in range(len(forest))]
-        return forest.with_columns(documents=np.array(alone, object))
-    documents = grouped(forest.keys, selector)
+        alone = [f"{ALONE}{number + 1}" for number in range(len(sentences))]
+        return sentences.with_columns(documents=np.array(alone, object))
+    keys = sentences.key_columns
+    documents = grouped(keys, selector)
     # A key that stands only where a document starts holds until it next stands, in that file.
-    has_key = grouped(forest.keys, selector.partition("=")[0]) != ""
-    documents = documents[_latest(has_key | _changes(forest.paths))]
-    return _with_document_comments(forest.with_columns(documents=documents))
+    has_key = is_matched(keys, selector.partition("=")[0])
+    documents = documents[_latest(has_key | changes(sentences.paths))]
+    return _with_document_comments(sentences.with_columns(documents=documents))
 
 
-def paired_by(forest: Forest, selector: str | None) -> Forest:
+def paired_by(sentences: S, selector: str | None) -> S:
     """The values that pair corpora take the place of the documents, which `own_documents` keeps."""
     if selector is None:
-        return forest
-    return with_documents(forest.with_columns(own_documents=own_documents(forest)), selector)
+        return sentences
+    return with_documents(sentences.with_columns(own_documents=own_documents(sentences)), selector)
 
 
-def own_documents(forest: Forest) -> np.ndarray:
+def own_documents(sentences: Sentences) -> np.ndarray:
     """Each tree's document as results name it, whatever pairs the corpora; "" if it is in none."""
-    return forest.sentence_columns.get("own_documents", forest.documents)
+    return sentences.sentence_columns.get("own_documents", sentences.documents)
 
 
-def documents_or_files(forest: Forest) -> np.ndarray:
+def documents_or_files(sentences: Sentences) -> np.ndarray:
     """The same, with a file for a document that is not marked, or its part in each of its pairs."""
-    own = own_documents(forest)
-    files = file_names(forest.paths)
-    parts = set(zip(files[own == ""], forest.documents[own == ""], strict=True))
+    names = own_documents(sentences).copy()
+    is_unmarked = names == ""
+    files = file_names(sentences.paths)[is_unmarked]
+    numbers, parts = numbered_pairs(files, sentences.documents[is_unmarked])
     n_parts = Counter(file for file, _ in parts)
-    names = [
-        document or (f"{file} ({pair})" if pair and n_parts[file] > 1 else file)
-        for document, file, pair in zip(own, files, forest.documents, strict=True)
-    ]
-    return np.array(names, object)
+    of_parts = [f"{file} ({pair})" if pair and n_parts[file] > 1 else file for file, pair in parts]
+    names[is_unmarked] = np.array(of_parts, object)[numbers]
+    return names
 
 
-def _changes(values: np.ndarray) -> np.ndarray:
-    return np.r_[True, values[1:] != values[:-1]][: len(values)]
+def with_short_paths(corpora: Mapping[str, S]) -> dict[str, S]:
+    """For results that are passed on, where the folders of someone's machine have no place."""
+    own = {name: numbered(each.sentence_columns["paths"]) for name, each in corpora.items()}
+    lost = [sentence.path for each in corpora.values() for sentence in each.rejected]
+    short = short_names([path for _, paths in own.values() for path in paths] + lost)
+    found = {}
+    for name, (numbers, paths) in own.items():
+        names = np.array([short[path] for path in paths], object)
+        column = coded(names, numbers.astype(np.min_scalar_type(len(names))))
+        rejected = [replace(each, path=short[each.path]) for each in corpora[name].rejected]
+        found[name] = replace(corpora[name].with_columns(paths=column), rejected=rejected)
+    return found
 
 
 def _latest(is_start: np.ndarray) -> np.ndarray:
@@ -76,63 +121,99 @@ def _latest(is_start: np.ndarray) -> np.ndarray:
     return np.maximum.accumulate(np.where(is_start, np.arange(len(is_start)), 0))
 
 
-def _after_a_shuffle(forest: Forest) -> Forest:
+def _after_a_shuffle(sentences: S) -> S:
     """A `# newdoc` line travels with its sentence. Its document is those that follow it by id."""
-    if not any(forest.documents):
-        return forest
-    starts = _changes(forest.documents)
-    opens = starts & (forest.documents != "")
+    marked, paths = (sentences.sentence_columns[name] for name in ("documents", "paths"))
+    if not any(marked):
+        return sentences
+    starts = changes(marked)
+    opens = starts.copy()
+    opens[starts] = marked[starts] != ""
     # Documents that come back again and again are named in every row, as in a table.
-    if opens.sum() > 1.5 * len(set(forest.documents)):
-        return forest
-    if (
-        order := order_by_ids(forest.ids, forest.words, np.cumsum(starts | _changes(forest.paths)))
-    ) is None:
-        return forest
-    documents = blanks(len(forest))
-    documents[order] = np.where(opens, forest.documents, "")[order][_latest(opens[order])]
-    return forest.with_columns(documents=documents)
+    if opens.sum() > 1.5 * len(set(marked[starts])):
+        return sentences
+    if (order := order_by_ids(sentences, np.cumsum(starts | changes(paths)))) is None:
+        return sentences
+    documents = blanks(len(sentences))
+    documents[order] = np.where(opens, marked, "")[order][_latest(opens[order])]
+    return sentences.with_columns(documents=documents)
 
 
-def _with_document_comments(forest: Forest) -> Forest:
+class _Documents:
+    """Each sentence's `number` of document, and each document's `first` sentence."""
+
+    def __init__(self, sentences: Sentences) -> None:
+        number, names = numbered(sentences.sentence_columns["documents"])
+        starts = np.flatnonzero(changes(number))
+        self.first = starts[np.unique(number[starts], return_index=True)[1]]
+        if len(starts) > len(names):  # scattered, so the first may stand anywhere
+            by_id = order_by_ids(sentences, numbered(sentences.sentence_columns["paths"])[0])
+            if by_id is not None:
+                self.first = by_id[np.unique(number[by_id], return_index=True)[1]]
+        self.number, self.is_unknown = number.astype(np.int32), np.array(names, object) == ""
+        self.is_later = ~self.is_unknown[number]
+        self.is_later[self.first] = False
+        place = {name: n for n, name in enumerate(names) if name} if sentences.rejected else {}
+        lost = [each for each in sentences.rejected if each.document in place]
+        lines = sentences.texts("lines")(self.first[[place[each.document] for each in lost]])
+        self.lost_openings = [
+            (place[each.document], each.comments)
+            for each, line in zip(lost, lines, strict=True)
+            if each.line < line
+        ]
+
+    def spread(self, key: str, values: Texts) -> Texts:
+        if self.is_unknown.all() or has_values(values, self.is_later):
+            return values
+        of_document = values(self.first)
+        for place, comments in self.lost_openings:
+            of_document[place] = of_document[place] or comments.get(key, "")
+        spread = coded(of_document, self.number)
+        if not self.is_unknown.any():
+            return spread
+        return lambda rows: np.where(self.is_unknown[self.number[rows]], values(rows), spread(rows))
+
+
+def _with_document_comments(sentences: S) -> S:
     """Give a whole document each comment that stands on one of its sentences alone: the first."""
-    if not forest.comments or not any(forest.documents):
-        return forest
-    document, names = numbered(forest.documents)
-    first = np.unique(document, return_index=True)[1]
-    if _changes(document).sum() > len(names):  # scattered, so the first may stand anywhere
-        by_id = order_by_ids(forest.ids, forest.words, numbered(forest.paths)[0])
-        first = first if by_id is None else by_id[np.unique(document[by_id], return_index=True)[1]]
-    is_unknown = forest.documents == ""
-    is_later = ~is_unknown
-    is_later[first] = False
-    number = {name: place for place, name in enumerate(names) if name}
-    lost_openings = [
-        (number[lost.document], lost.comments)
-        for lost in forest.rejected
-        if lost.document in number and lost.line < forest.lines[first[number[lost.document]]]
-    ]
-    comments = dict(forest.comments)
-    for key, values in forest.comments.items():
-        if not any(values[is_later]):
-            of_document = values[first]
-            for place, lost_comments in lost_openings:
-                of_document[place] = of_document[place] or lost_comments.get(key, "")
-            comments[key] = np.where(is_unknown, values, of_document[document])
-    return replace(forest, comments=comments)
+    once = Once()
+
+    def spread(key: str) -> Texts:
+        return once("documents", partial(_Documents, sentences)).spread(key, sentences.comment(key))
+
+    return sentences.commented({key: deferred(partial(spread, key)) for key in sentences.comments})
 
 
-def _with_paragraph_comments(forest: Forest) -> Forest:
+def _with_paragraph_comments(sentences: S) -> S:
     """The same for a comment that stands on first sentences alone, in most paragraphs."""
-    if (paragraphs := forest.sentence_columns.get("paragraphs")) is None:
-        return forest
-    starts = _changes(paragraphs) | _changes(forest.paths) | (paragraphs == "")
-    comments = {
-        key: values[_latest(starts)]
-        for key, values in forest.comments.items()
-        if not any(values[~starts]) and np.mean(values[starts & (paragraphs != "")] != "") >= 0.5
-    }
-    return replace(forest, comments={**forest.comments, **comments})
+    if "paragraphs" not in sentences.sentence_columns:
+        return sentences
+
+    once = Once()
+
+    def spread(key: str) -> Texts:
+        values, (starts, is_within) = (
+            sentences.comment(key),
+            once("marks", partial(_paragraphs, sentences)),
+        )
+        if has_values(values, ~starts):
+            return values
+        filled = np.concatenate([values(rows) != "" for rows in slices(len(starts))])
+        is_usual = 2 * filled[starts & is_within].sum() >= (starts & is_within).sum() > 0
+        return chosen(values, _latest(starts)) if is_usual else values
+
+    return sentences.commented({key: deferred(partial(spread, key)) for key in sentences.comments})
+
+
+def _paragraphs(sentences: Sentences) -> tuple[np.ndarray, np.ndarray]:
+    """Whether each sentence starts a paragraph or is in none, and whether it is in one."""
+    starts, is_within = changes(sentences.sentence_columns["paths"]), np.zeros(len(sentences), bool)
+    for rows in slices(len(sentences)):
+        overlapping = slice(max(rows.start - 1, 0), rows.stop)
+        names = sentences.texts("paragraphs")(overlapping)
+        starts[overlapping][1:] |= changes(names)[1:]
+        is_within[overlapping] = names != ""
+    return starts | ~is_within, is_within
 
 
 def _natural(id_: str) -> str:
@@ -140,41 +221,44 @@ def _natural(id_: str) -> str:
     return re.sub(r"[0-9]+", lambda number: number[0].zfill(20), id_)
 
 
-def _some(first: np.ndarray, second: np.ndarray) -> list[tuple[int, int]]:
-    step = max(len(first) // _PAIRS_LOOKED_AT, 1)
-    return list(zip(first[::step].tolist(), second[::step].tolist(), strict=True))
+def _some(places: np.ndarray) -> np.ndarray:
+    return places[:: max(len(places) // _PAIRS_LOOKED_AT, 1)]
 
 
 def order_by_ids(
-    ids: np.ndarray, texts: np.ndarray, parts: np.ndarray, spelt: Spelling = iter
+    sentences: Sentences, parts: np.ndarray, spelt: Spelling = iter
 ) -> np.ndarray | None:
     """The places of the trees in the order of their ids, if `parts` were shuffled or sorted.
 
-    The words of `texts` are compared as they are `spelt`.
+    Their words are compared as they are `spelt`.
     """
-    before = np.flatnonzero(parts[1:] == parts[:-1])
-    as_read = _some(before, before + 1)
+    before = _some(np.flatnonzero(parts[1:] == parts[:-1]))
+    as_read = np.column_stack([before, before + 1])
+    neighbours = sentences.texts("ids")(as_read.ravel()).reshape(-1, 2).tolist()
     # Ids of one length are padded already, and may count in letters too.
-    key = _natural if len({len(ids[a]) for a, _ in as_read}) > 1 else str
-    rises = [key(ids[a]) <= key(ids[b]) for a, b in as_read]
-    if len(rises) < _FEWEST_PAIRS or np.mean(rises) >= _IN_ORDER or len(set(ids)) < len(ids) / 2:
+    key = _natural if len({len(first) for first, _ in neighbours}) > 1 else str
+    rises = [key(first) <= key(second) for first, second in neighbours]
+    if len(rises) < _FEWEST_PAIRS or np.mean(rises) >= _IN_ORDER:
+        return None
+    if len(set(ids := sentences.ids)) < len(ids) / 2:
         return None
     order = np.argsort(np.array(list(map(key, ids)), object), kind="stable")
-    by_id = _some(order[:-1], order[1:])
+    by_id = np.column_stack([_some(order[:-1]), _some(order[1:])])
     # The true order is that in which neighbours share words. Failing that, ids must count up.
     changed = [len(ids[b]) - len(commonprefix([ids[a], ids[b]])) for a, b in by_id]  # noqa: RUF071
     length = np.median([len(ids[b]) for _, b in by_id])
     counts_up = np.median(changed) <= np.clip((length - 1) // 2, 1, 4)
+    texts = sentences.texts("words")
     as_it_is, in_order = (_shared_words(texts, pairs, spelt) for pairs in (as_read, by_id))
     if max(as_it_is, in_order) > 1.5 * min(as_it_is, in_order) + 0.05:
         return order if in_order > as_it_is else None
     return order if counts_up else None
 
 
-def _shared_words(texts: np.ndarray, pairs: list[tuple[int, int]], spelt: Spelling) -> float:
+def _shared_words(texts: Texts, pairs: np.ndarray, spelt: Spelling) -> float:
     """How many words two sentences have in common, of those that few of the sentences have."""
-    trees = np.unique(pairs).tolist()
-    words = {n: set(text.split("\t")) for n, text in zip(trees, spelt(texts[trees]), strict=True)}
+    trees = np.unique(pairs)
+    words = {n: set(text.split("\t")) for n, text in zip(trees, spelt(texts(trees)), strict=True)}
     uses = Counter(word for own in words.values() for word in own)
     most = max(len(words) // 100, 3)
     return float(np.mean([sum(uses[w] <= most for w in words[a] & words[b]) for a, b in pairs]))

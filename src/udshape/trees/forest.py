@@ -6,50 +6,40 @@ import operator
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from hashlib import blake2b
 from itertools import pairwise
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from udshape.errors import UdshapeError
+from udshape.parallel import cached_property
 from udshape.trees.arcs import tree_svg
+from udshape.trees.columns import ALL, at, mapped, only, overlaid
 from udshape.trees.groups import (
-    ALONE,
     apart_by_file,
     blanks,
-    file_names,
-    folder_names,
     grouped,
     numbered,
     places_by_value,
-    short_names,
 )
-from udshape.trees.heads import MAX_SENTENCE_WORDS, TOO_LONG, offsets_of, runs, why_no_tree
+from udshape.trees.heads import (
+    MAX_SENTENCE_WORDS,
+    TOO_LONG,
+    offsets_of,
+    runs,
+    why_no_tree,
+    word_places,
+)
 from udshape.trees.labels import Labels
+from udshape.trees.sentences import Rejected, Sentences, Texts
 
 WORDS_AT_A_TIME = 2**21
 _STRUCTURE = re.compile(r"#\s*(sent_id|newdoc|newpar)")
 
 
-@dataclass(frozen=True)
-class Rejected:
-    """A sentence that is no tree; `line` is its first line."""
-
-    path: str
-    line: int
-    reason: str
-    # If it opens a document, its comments may hold for the sentences that follow.
-    document: str = field(default="", compare=False, repr=False)
-    comments: Mapping[str, str] = field(default_factory=dict, compare=False, repr=False)
-
-    def __str__(self) -> str:
-        return f"{self.path}, line {self.line}: {self.reason}"
-
-
 @dataclass(frozen=True, eq=False, repr=False)
-class Forest:
+class Forest(Sentences):
     """Tree `i` has the heads `heads[offsets[i]:offsets[i + 1]]`: 1-based, 0 for the root.
 
     `word_columns` have one code a word, under CoNLL-U's names in lower case; one that the input
@@ -65,6 +55,7 @@ class Forest:
     comments: Mapping[str, np.ndarray] = field(default_factory=dict)
     rejected: list[Rejected] = field(default_factory=list)
     name: str = ""  # of a group, as results call it
+    tags_from: str = ""  # of a part, the `tag_column` of its whole
 
     @classmethod
     def from_heads(cls, trees: Iterable[Iterable[int]]) -> Self:
@@ -92,15 +83,20 @@ class Forest:
     @classmethod
     def concatenate(cls, forests: Sequence[Forest]) -> Self:
         """Documents of different files stay apart, unless the user named them."""
-        columns = _joined(forests, [forest.sentence_columns for forest in forests])
-        for name in {"newdocs" if "newdocs" in columns else "documents", "paragraphs"} & {*columns}:
-            columns[name] = apart_by_file(columns[name], columns["paths"])
+        whole = cls.joined(forests)
+        columns = whole.sentence_columns
+        marked = {"newdocs" if "newdocs" in columns else "documents", "paragraphs"} & {*columns}
+        return whole.with_columns(**{n: apart_by_file(whole.texts(n), whole.paths) for n in marked})
+
+    @classmethod
+    def joined(cls, forests: Sequence[Forest]) -> Self:
+        """One after the other, as they are."""
         names = dict.fromkeys(name for forest in forests for name in forest.word_columns)
         return cls(
             np.concatenate([forest.heads for forest in forests]),
             offsets_of(np.concatenate([forest.lengths for forest in forests])),
             {name: Labels.concatenate([f.column(name) for f in forests]) for name in names},
-            columns,
+            _joined(forests, [forest.sentence_columns for forest in forests]),
             _joined(forests, [forest.comments for forest in forests]),
             [sentence for forest in forests for sentence in forest.rejected],
         )
@@ -123,56 +119,55 @@ class Forest:
         index = chosen if isinstance(chosen, slice) else np.atleast_1d(chosen)
         if isinstance(index, np.ndarray) and not index.size:
             index = slice(0)
-        lengths = self.lengths[index]
-        offsets = offsets_of(lengths)
-        words = np.repeat(self.offsets[:-1][index] - offsets[:-1], lengths) + np.arange(offsets[-1])
+        words = word_places(self.offsets, index)
         return type(self)(
             self.heads[words],
-            offsets,
-            {name: labels[words] for name, labels in self.word_columns.items()},
-            {name: values[index] for name, values in self.sentence_columns.items()},
-            {key: values[index] for key, values in self.comments.items()},
+            offsets_of(self.lengths[index]),
+            mapped(self.word_columns, lambda labels: labels[words]),
+            mapped(self.sentence_columns, lambda values: values[index]),
+            mapped(self.comments, lambda values: values[index]),
+            tags_from=self.tags_from,
         )
+
+    def loaded(self) -> Self:
+        """With every column in memory, and no tie to where it was read from."""
+        names = ("word_columns", "sentence_columns", "comments")
+        columns: dict[str, Any] = {name: dict(getattr(self, name)) for name in names}
+        return replace(self, **columns)
 
     def column(self, name: str) -> Labels:
         """A word column, which is blank if the input lacks it."""
         found = self.word_columns.get(name)
         return Labels.absent(len(self.heads)) if found is None else found
 
-    def with_columns(self, **columns: Labels | np.ndarray) -> Self:
+    def with_columns(self, **columns: Labels | np.ndarray | Texts) -> Self:
         """A copy in which these word or sentence columns are replaced or added."""
         of_words = {name: each for name, each in columns.items() if isinstance(each, Labels)}
-        of_trees = {name: each for name, each in columns.items() if not isinstance(each, Labels)}
+        of_trees = {
+            name: each(ALL) if callable(each) else each
+            for name, each in columns.items()
+            if not isinstance(each, Labels)
+        }
         return replace(
             self,
-            word_columns={**self.word_columns, **of_words},
-            sentence_columns={**self.sentence_columns, **of_trees},
+            word_columns=overlaid(self.word_columns, of_words),
+            sentence_columns=overlaid(self.sentence_columns, of_trees),
         )
 
-    @property
-    def ids(self) -> np.ndarray:
-        return self.sentence_columns["ids"]
+    def texts(self, name: str) -> Texts:
+        return lambda rows: self.sentence_columns[name][rows]
 
-    @property
-    def words(self) -> np.ndarray:
-        """For each tree, its words joined by tabs."""
-        return self.sentence_columns["words"]
+    def comment(self, key: str) -> Texts:
+        return lambda rows: self.comments[key][rows]
 
-    @property
-    def documents(self) -> np.ndarray:
-        return self.sentence_columns["documents"]
-
-    @property
-    def paths(self) -> np.ndarray:
-        return self.sentence_columns["paths"]
-
-    @property
-    def lines(self) -> np.ndarray:
-        return self.sentence_columns["lines"]
+    def commented(self, comments: Mapping[str, Texts]) -> Self:
+        return replace(self, comments=overlaid(self.comments, dict(at(comments, ALL))))
 
     @cached_property
     def tag_column(self) -> str:
         """UPOS, unless the words have XPOS alone."""
+        if self.tags_from:
+            return self.tags_from
         return "xpos" if not self.column("upos").known and self.column("xpos").known else "upos"
 
     @property
@@ -198,13 +193,15 @@ class Forest:
         return self.relation_labels.joined(self.offsets)
 
     def without_columns(self, *names: str) -> Self:
-        kept = {name: each for name, each in self.word_columns.items() if name not in names}
-        return replace(self, word_columns=kept)
+        kept = [name for name in self.word_columns if name not in names]
+        return replace(self, word_columns=only(self.word_columns, kept), tags_from="")
 
     def with_comments(self, keys: Iterable[str]) -> Self:
         """Without the other comments, which may be private. `text` only repeats the words."""
         wanted = {"text", *keys}
-        forest = replace(self, comments={k: v for k, v in self.comments.items() if k in wanted})
+        forest = replace(
+            self, comments=only(self.comments, filter(wanted.__contains__, self.comments))
+        )
         if "comment_lines" not in self.sentence_columns:
             return forest
 
@@ -264,14 +261,7 @@ class Forest:
     @cached_property
     def keys(self) -> dict[str, np.ndarray]:
         """What the trees can be grouped by, with each tree's value."""
-        marked = self.sentence_columns.get("newdocs", self.documents)
-        if not any(marked) and len(self) and not self.documents[0].startswith(ALONE):
-            marked = self.documents
-        keys = {"sent_id": self.ids, "newdoc": marked, **self.comments}
-        keys["newpar"] = self.sentence_columns.get("paragraphs", keys.get("newpar", blanks(0)))
-        keys.setdefault("file", file_names(self.paths))
-        keys.setdefault("folder", folder_names(self.paths))
-        return {key: values for key, values in keys.items() if any(values) or key == "sent_id"}
+        return dict(self.key_columns)
 
     def split(self, by: str) -> dict[str, Self]:
         """The trees in groups, by a comment's `KEY` or by `KEY=PATTERN`.
@@ -337,19 +327,6 @@ def _joined(
 
 def key_of(comment: str) -> str:
     return comment.lstrip("#").partition("=")[0].strip()
-
-
-def with_short_paths(forests: Mapping[str, Forest]) -> dict[str, Forest]:
-    """For results that are passed on, where the folders of someone's machine have no place."""
-    paths = [path for forest in forests.values() for path in dict.fromkeys(forest.paths)]
-    short = short_names(paths + [lost.path for f in forests.values() for lost in f.rejected])
-    return {
-        name: replace(
-            forest.with_columns(paths=np.array([short[path] for path in forest.paths], object)),
-            rejected=[replace(lost, path=short[lost.path]) for lost in forest.rejected],
-        )
-        for name, forest in forests.items()
-    }
 
 
 def has_words(words: str) -> bool:

@@ -1,14 +1,16 @@
 """Groups of sentences, named by `KEY` or `KEY=PATTERN`."""
 
 import re
+import sys
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from os import PathLike
 from pathlib import PurePath
 
 import numpy as np
 
 from udshape.errors import UdshapeError
+from udshape.trees.columns import ALL, Column, Rows, has_values, slices
 from udshape.trees.regexes import Budget, Regex
 
 # With documents="none", each sentence is a document of its own, named by this and its number.
@@ -24,11 +26,57 @@ def blanks(n_trees: int) -> np.ndarray:
     return np.full(n_trees, "", object)
 
 
+class Keys(Mapping[str, np.ndarray]):
+    """What trees can be grouped by, with each tree's value. A key that none has is left out."""
+
+    def __init__(self, columns: Mapping[str, Column[np.ndarray]], n_trees: int) -> None:
+        self.columns, self.n_trees = columns, n_trees
+        self._has_values = {"sent_id": True}
+
+    def __contains__(self, key: object) -> bool:
+        if key in self.columns and key not in self._has_values:
+            every = np.broadcast_to(True, self.n_trees)
+            self._has_values[str(key)] = has_values(self.columns[str(key)], every)
+        return self._has_values.get(str(key), False)
+
+    def __getitem__(self, key: str) -> np.ndarray:
+        if key not in self:
+            raise KeyError(key)
+        return self.columns[key](ALL)
+
+    def __iter__(self) -> Iterator[str]:
+        return filter(self.__contains__, self.columns)
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+def changes(values: np.ndarray) -> np.ndarray:
+    """For each value, whether it starts a run of equal ones."""
+    return np.r_[True, values[1:] != values[:-1]][: len(values)]
+
+
 def numbered(values: Iterable[Hashable]) -> tuple[np.ndarray, list]:
     """A number for each value, in order of first appearance, and the distinct values."""
+    if isinstance(values, np.ndarray):  # those of a document or a file stand together
+        starts = np.flatnonzero(changes(values))
+        of_runs, distinct = numbered(values[starts].tolist())
+        return np.repeat(of_runs, np.diff(starts, append=len(values))), distinct
     values = list(values)
     numbers = {value: number for number, value in enumerate(dict.fromkeys(values))}
     return np.fromiter(map(numbers.__getitem__, values), np.int64, len(values)), list(numbers)
+
+
+def numbered_pairs(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, list]:
+    """The same for two columns together."""
+    starts = np.flatnonzero(changes(first) | changes(second))
+    of_runs, distinct = numbered(zip(first[starts], second[starts], strict=True))
+    return np.repeat(of_runs, np.diff(starts, append=len(first))), distinct
+
+
+def renamed(values: np.ndarray, rename: Callable[[str], str]) -> np.ndarray:
+    numbers, distinct = numbered(values)
+    return np.array(list(map(rename, distinct)), object)[numbers]
 
 
 def places_by_value(values: np.ndarray) -> dict[str, np.ndarray]:
@@ -39,44 +87,55 @@ def places_by_value(values: np.ndarray) -> dict[str, np.ndarray]:
 
 def grouped(keys: Mapping[str, np.ndarray], selector: str) -> np.ndarray:
     """Each tree's group; "" where it lacks the key, or the pattern does not match."""
-    key, values, pattern = _selected(keys, selector)
+    key, pattern = _selected(keys, selector)
     if not pattern:
-        return values
-    found = _matches(key, values, pattern)
-    if found and not any(found.values()):
+        return keys[key]
+    groups, is_found = _matches(keys, key, pattern)
+    if is_found.any() and not any(groups):
         raise NotSelected(
             f"The pattern {pattern!r} matches only an empty part of {key}, as in "
-            f"{next(iter(found))!r}. A group is named by the text that matches, so the pattern "
-            "must take some, as ^[a-z]+ does."
+            f"{keys[key][is_found.argmax()]!r}. A group is named by the text that matches, so the "
+            "pattern must take some, as ^[a-z]+ does."
         )
-    return np.array([found.get(value, "") for value in values], object)
+    return groups
 
 
 def is_matched(keys: Mapping[str, np.ndarray], selector: str) -> np.ndarray:
     """Whether each tree has the key, and the pattern matches in its value, if only a position."""
-    key, values, pattern = _selected(keys, selector)
+    key, pattern = _selected(keys, selector)
     if not pattern:
-        return values != ""
-    found = _matches(key, values, pattern)
-    return np.array([value in found for value in values], bool)
+        return np.concatenate([values != "" for values in _runs(keys, key)])
+    return _matches(keys, key, pattern)[1]
 
 
-def _selected(keys: Mapping[str, np.ndarray], selector: str) -> tuple[str, np.ndarray, str]:
-    """A selector's key, that key's values, and its pattern."""
+def _selected(keys: Mapping[str, np.ndarray], selector: str) -> tuple[str, str]:
+    """A selector's key, and its pattern."""
     if not isinstance(selector, str):
         raise UdshapeError(f'Expected "KEY" or "KEY=PATTERN", not {type(selector).__name__}')
     key, _, pattern = selector.partition("=")
     key = key.strip().removeprefix("#").strip()
     if key not in keys and not (key in _DOCUMENT_KEYS and "newdoc" in keys):
         raise NotSelected(f"No sentence has the key {key!r}. The keys are: {', '.join(keys)}")
-    return key, keys[key if key in keys else "newdoc"], pattern
+    return key if key in keys else "newdoc", pattern
 
 
-def _matches(key: str, values: np.ndarray, pattern: str) -> dict[str, str]:
-    """What the pattern matches in each distinct value."""
-    distinct = list(dict.fromkeys(filter(None, values)))
+def _runs(keys: Mapping[str, np.ndarray], key: str) -> Iterable[np.ndarray]:
+    """A large corpus's ids or texts do not fit in memory together."""
+    return map(keys.columns[key], slices(keys.n_trees)) if isinstance(keys, Keys) else [keys[key]]
+
+
+def _matches(keys: Mapping[str, np.ndarray], key: str, pattern: str) -> list[np.ndarray]:
+    """What the pattern matches in each tree's value, and whether it matches at all."""
+    groups, are_found, example = [], [], ""
     try:
-        found = Regex(pattern, Budget()).found_in(distinct)
+        regex = Regex(pattern, Budget())
+        for values in _runs(keys, key):
+            numbers, distinct = numbered(values)
+            found = regex.found_in(filter(None, distinct))
+            names = [sys.intern(found.get(value, "")) for value in distinct]
+            groups.append(np.array(names, object)[numbers])
+            are_found.append(np.array([value in found for value in distinct], bool)[numbers])
+            example = example or next(filter(None, distinct), "")
     except ValueError as error:
         raise UdshapeError(f"{pattern!r} is not a regular expression: {error}") from None
     except TimeoutError:
@@ -84,11 +143,9 @@ def _matches(key: str, values: np.ndarray, pattern: str) -> dict[str, str]:
             f"The pattern {pattern!r} takes too long on the values of {key}. Write it without a "
             r"repetition inside a repetition, such as (\w+\s?)+."
         ) from None
-    if distinct and not found:
-        raise NotSelected(
-            f"The pattern {pattern!r} matches no value of {key}, such as {distinct[0]!r}"
-        )
-    return found
+    if example and not any(map(np.any, are_found)):
+        raise NotSelected(f"The pattern {pattern!r} matches no value of {key}, such as {example!r}")
+    return [np.concatenate(groups), np.concatenate(are_found)]
 
 
 def short_names(paths: Iterable[str]) -> dict[str, str]:
@@ -133,14 +190,30 @@ def split_of(path: str | PathLike[str]) -> str | None:
     return found[-1] if found else None
 
 
-def apart_by_file(documents: np.ndarray, paths: np.ndarray) -> np.ndarray:
+def apart_by_file(documents: Column[np.ndarray], paths: np.ndarray) -> Column[np.ndarray]:
     """Where an earlier file has a document's id, the id gains its own file's name."""
-    if not any(documents) or (paths == paths[0]).all():
+    files, distinct = numbered(paths)
+    if len(distinct) < 2:
         return documents
-    numbers, pairs = numbered(zip(documents, file_names(paths), strict=True))
-    first_file: dict[str, str] = {}
-    names = [
-        name if not name or first_file.setdefault(name, file) == file else f"{name} ({file})"
-        for name, file in pairs
-    ]
-    return np.array(names, object)[numbers]
+    # Hashes stand for the ids, of which paragraphs have millions.
+    ids = np.concatenate([_hashes(documents(rows)) for rows in slices(len(paths))])
+    starts = np.flatnonzero(changes(ids) | changes(files))
+    _, first, inverse = np.unique(ids[starts], return_index=True, return_inverse=True)
+    clashes = (files[starts] != files[starts[first]][inverse]) & (ids[starts] != hash(""))
+    if not clashes.any():
+        return documents
+    short = short_names(distinct)
+    suffixes = np.array(["", *(f" ({short[path]})" for path in distinct)], object)
+    codes = np.where(clashes, files[starts] + 1, 0).astype(np.min_scalar_type(len(suffixes)))
+    codes = np.repeat(codes, np.diff(starts, append=len(paths)))
+
+    def with_files(rows: Rows) -> np.ndarray:
+        numbers, pairs = numbered_pairs(documents(rows), suffixes[codes[rows]])
+        return np.array([name + suffix for name, suffix in pairs], object)[numbers]
+
+    return with_files
+
+
+def _hashes(texts: np.ndarray) -> np.ndarray:
+    numbers, distinct = numbered(texts)
+    return np.array(list(map(hash, distinct)), np.int64)[numbers]

@@ -79,3 +79,14 @@ def why_no_tree(heads: Sequence[int]) -> str | None:
             if trail[word] == start:
                 return f"cycle through word {word}"
     return None
+
+
+def word_places(offsets: np.ndarray, trees: np.ndarray | slice) -> np.ndarray | slice:
+    """Where the words of these trees are, among all the words."""
+    if isinstance(trees, slice) and trees.step in (None, 1):
+        start, end, _ = trees.indices(len(offsets) - 1)
+        return slice(offsets[start], offsets[end])
+    starts = offsets[:-1][trees]
+    lengths = offsets[1:][trees] - starts
+    own = offsets_of(lengths)
+    return np.repeat(starts - own[:-1], lengths) + np.arange(own[-1])

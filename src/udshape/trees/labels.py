@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
+
+from udshape.parallel import cached_property
 
 BLANKS = ("", "_")  # a file has no such column, or has left it unfilled
 _WIDENED_AT_A_TIME = 2**21  # codes
@@ -43,13 +44,16 @@ class Labels:
     def of(cls, codes: np.ndarray, names: Sequence[str]) -> Labels:
         """From any numbering, in which names may repeat."""
         vocabulary = tuple(sorted({"", *names}))
-        return cls(_places(names, vocabulary)[codes], vocabulary)
+        return cls(_places(names, _codes(vocabulary)).take(codes), vocabulary)
 
     @staticmethod
     def aligned(parts: Sequence[Labels]) -> list[Labels]:
         """The same labels under one vocabulary, so that equal codes mean equal names."""
-        vocabulary = tuple(sorted({name for part in parts for name in part.names}))
-        return [Labels(_places(part.names, vocabulary)[part.codes], vocabulary) for part in parts]
+        if all(part.names == parts[0].names for part in parts):
+            return list(parts)
+        vocabulary = tuple(sorted(dict.fromkeys(chain.from_iterable(p.names for p in parts))))
+        code_of = _codes(vocabulary)
+        return [Labels(_places(p.names, code_of).take(p.codes), vocabulary) for p in parts]
 
     @classmethod
     def concatenate(cls, parts: Sequence[Labels]) -> Labels:
@@ -60,6 +64,16 @@ class Labels:
 
     def __getitem__(self, words: np.ndarray | slice) -> Labels:
         return Labels(self.codes[words], self.names)
+
+    def trimmed(self) -> Labels:
+        """Without the names that no word has."""
+        is_used = self.uses > 0
+        is_used[0] = True
+        if is_used.all():
+            return self
+        names = tuple(map(self.names.__getitem__, np.flatnonzero(is_used).tolist()))
+        codes = (np.cumsum(is_used) - 1).astype(np.min_scalar_type(len(names)))
+        return Labels(codes.take(self.codes), names)
 
     @cached_property
     def known(self) -> bool:
@@ -78,7 +92,7 @@ class Labels:
 
     def where(self, holds: Callable[[str], bool]) -> np.ndarray:
         """For each word, whether `holds` is true of its label."""
-        return np.array([holds(name) for name in self.names])[self.codes]
+        return np.array([holds(name) for name in self.names]).take(self.codes)
 
     def renamed(self, rename: Callable[[str], str]) -> Labels:
         return Labels.of(self.codes, [rename(name) for name in self.names])
@@ -96,6 +110,10 @@ class Labels:
         return np.array(["\t".join(tree) if any(tree) else "" for tree in trees], object)
 
 
-def _places(names: Sequence[str], vocabulary: Sequence[str]) -> np.ndarray:
-    place = {name: code for code, name in enumerate(vocabulary)}
-    return np.array([place[name] for name in names], np.min_scalar_type(len(vocabulary)))
+def _codes(vocabulary: Sequence[str]) -> dict[str, int]:
+    return dict(zip(vocabulary, range(len(vocabulary)), strict=True))
+
+
+def _places(names: Sequence[str], code_of: dict[str, int]) -> np.ndarray:
+    kind = np.min_scalar_type(len(code_of))
+    return np.fromiter(map(code_of.__getitem__, names), kind, len(names))

@@ -37,5 +37,6 @@ def by_parts(of_shapes: Callable[[Forest], np.ndarray], forest: Forest) -> np.nd
 
 def sums_by_tree(of_words: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     """Of whole numbers."""
-    totals = (offsets_of(of_words[span.words])[span.offsets] for span in spans(offsets))
-    return np.concatenate([np.diff(each) for each in totals])
+    if len(of_words) and np.diff(offsets).all():  # `reduceat` cannot sum nothing
+        return np.add.reduceat(of_words, offsets[:-1], dtype=np.int64)
+    return np.diff(offsets_of(of_words)[offsets])

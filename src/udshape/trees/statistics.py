@@ -2,10 +2,11 @@
 
 import numpy as np
 
+from udshape.trees.catalogue import Catalogue
 from udshape.trees.forest import Forest
 from udshape.trees.heads import head_places
 from udshape.trees.parts import by_parts
-from udshape.trees.punctuation import bare_heads, bare_trees, word_counts
+from udshape.trees.punctuation import bare_trees, word_counts
 
 LABELS = {
     "length": "Words a sentence (no punctuation)",
@@ -16,24 +17,6 @@ LABELS = {
     "head_final_phrases": "Phrases before their head (%)",
     "non_projective": "Non-projective trees (%)",
 }
-
-
-def _mean(values: np.ndarray) -> float:
-    return float(values.mean()) if len(values) else 0.0
-
-
-def dependency_lengths(forest: Forest) -> tuple[np.ndarray, np.ndarray]:
-    """How far each word is from its head once punctuation is gone, and the offsets of the trees.
-
-    A root has 0.
-    """
-
-    def lengths(part: Forest) -> np.ndarray:
-        words = np.arange(len(part.heads))
-        return np.abs(words - head_places(part.heads, part.offsets)).astype(np.int16)
-
-    _, heads, offsets = bare_heads(forest)
-    return by_parts(lengths, Forest(heads, offsets, {}, {})), offsets
 
 
 def word_depths(forest: Forest) -> np.ndarray:
@@ -68,25 +51,31 @@ def _is_projective(forest: Forest) -> np.ndarray:
     return np.logical_and.reduceat(last - first + 1 == size, forest.offsets[:-1])
 
 
-def statistics(forest: Forest) -> dict[str, float]:
+def statistics(trees: Forest | Catalogue) -> dict[str, float]:
     """The means named in `LABELS`, without punctuation.
 
     A phrase is a dependent that has dependents of its own.
     """
+    sums, sizes = np.sum(list(Catalogue.of(trees).map(lambda part, _: _sums(part))), axis=0).T
+    return dict(zip(LABELS, (sums / sizes.clip(1)).tolist(), strict=True))
+
+
+def _sums(forest: Forest) -> np.ndarray:
+    """For each of the `LABELS`, the sum of its values and their number."""
     forest = bare_trees(forest)
     forest = forest[word_counts(forest) > 0]
     if not len(forest):
-        return dict.fromkeys(LABELS, 0.0)
+        return np.zeros((len(LABELS), 2), np.int64)
     head, word = head_places(forest.heads, forest.offsets), np.arange(len(forest.heads))
     is_dependent, is_before = head != word, word < head
-    lengths = dependency_lengths(forest)[0]
     is_leaf = np.bincount(head[is_dependent], minlength=len(word)) == 0
-    return {
-        "length": _mean(forest.lengths),
-        "depth": _mean(depths(forest)),
-        "leaves": 100 * _mean(is_leaf),
-        "dependency_length": _mean(lengths[lengths > 0]),
-        "head_final": 100 * _mean(is_before[is_dependent]),
-        "head_final_phrases": 100 * _mean(is_before[is_dependent & ~is_leaf]),
-        "non_projective": 100 * _mean(~is_projective(forest)),
+    values = {
+        "length": forest.lengths,
+        "depth": depths(forest),
+        "leaves": 100 * is_leaf,
+        "dependency_length": np.abs(word - head)[is_dependent],
+        "head_final": 100 * is_before[is_dependent],
+        "head_final_phrases": 100 * is_before[is_dependent & ~is_leaf],
+        "non_projective": 100 * ~is_projective(forest),
     }
+    return np.array([(values[name].sum(), len(values[name])) for name in LABELS])

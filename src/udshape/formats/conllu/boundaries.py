@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from udshape.formats.conllu.lines import OPENING, Layout
 from udshape.formats.conllu.rows import Rows
-from udshape.formats.word_rows import flags, texts, whole_numbers
+from udshape.formats.word_rows import flags, starts_with, whole_numbers
 
 SENT_ID, NEWDOC, NEWPAR = "sent_id", "newdoc", "newpar"
 _SPELLINGS = {"newdoc id": NEWDOC, "newdoc_id": NEWDOC}
@@ -24,10 +24,10 @@ class Comments(NamedTuple):
     """For each key, the places of the lines that have it, and its values there."""
 
     places: np.ndarray
-    values: np.ndarray
+    values: pa.Array
 
 
-NO_COMMENTS = Comments(np.zeros(0, np.int64), np.zeros(0, object))
+NO_COMMENTS = Comments(np.zeros(0, np.int64), pa.array([], pa.string()))
 
 
 def comments_by_key(lines: pa.Array, places: np.ndarray) -> dict[str, Comments]:
@@ -47,13 +47,13 @@ def comments_by_key(lines: pa.Array, places: np.ndarray) -> dict[str, Comments]:
     halves = pc.split_pattern(bodies.filter(has_value | is_bare), "=", max_splits=1)
     places = places[has_value | is_bare]
     keys = pc.utf8_trim_whitespace(pc.list_element(halves, 0)).dictionary_encode()
-    values = texts(pc.utf8_trim_whitespace(pc.list_element(halves, 1)))
+    values = pc.utf8_trim_whitespace(pc.list_element(halves, 1))
     names = [_SPELLINGS.get(key, key) for key in keys.dictionary.to_pylist()]
     first_spelling = {name: number for number, name in reversed(list(enumerate(names)))}
     key = np.array([first_spelling[name] for name in names], np.int64)[keys.indices.to_numpy()]
     groups = np.split(np.argsort(key, kind="stable"), np.cumsum(np.bincount(key)))
     return {
-        name: Comments(places[group], values[group])
+        name: Comments(places[group], values.take(group))
         for name, group in zip(names, groups, strict=False)
         if name and len(group)
     }
@@ -92,14 +92,15 @@ class Sentences:
 
 def find_sentences(lines: pa.Array, declared: Layout | None) -> Sentences:
     is_blank = pc.binary_length(lines).to_numpy() == 0
-    is_comment = flags(pc.starts_with(lines, "#"))
+    is_comment = starts_with(lines, "#")
     if declared and declared.id:
         is_comment[is_comment] = ~_are_rows(lines.filter(is_comment), declared)
     row_places = np.flatnonzero(~is_blank & ~is_comment)
     rows = Rows.of(lines)[row_places]
 
     # A comment among a sentence's rows, or straight after them, says nothing about the next one.
-    is_opening = flags(pc.starts_with(lines, OPENING))
+    is_opening = is_comment.copy()
+    is_opening[is_comment] = flags(pc.starts_with(lines.filter(is_comment), OPENING))
     paragraph = np.cumsum(is_blank | is_opening)
     row_paragraphs = np.concatenate([[-1], paragraph[row_places]])
     comment_places = np.flatnonzero(is_comment)
@@ -115,15 +116,16 @@ def find_sentences(lines: pa.Array, declared: Layout | None) -> Sentences:
     after_blank = np.flatnonzero(np.diff(row_paragraphs))
     unnamed = after_blank[(after_blank > 0) & ~np.isin(after_blank, next_row)]
     cut_in_two, broken_word = _slips(rows, unnamed, declared or Layout(FEWEST_COLUMNS))
-    first_rows = np.setdiff1d(after_blank, np.concatenate([cut_in_two, broken_word]))
+    first_rows = after_blank[~np.isin(after_blank, np.concatenate([cut_in_two, broken_word]))]
 
     anchors = np.sort(np.concatenate([row_places[first_rows], lost]))
     offsets = np.append(np.searchsorted(row_places, anchors), len(row_places))
     # A sentence starts with the paragraph that holds its id, or else its first row.
     leads = anchors.copy()
     leads[np.searchsorted(anchors, id_places)] = id_places
-    ends = np.flatnonzero(is_blank | np.roll(is_opening, -1))
-    separators = np.concatenate([[-1], np.union1d(ends, lost)])
+    ends = is_blank | np.roll(is_opening, -1)
+    ends[lost] = True
+    separators = np.concatenate([[-1], np.flatnonzero(ends)])
     first_lines = separators[np.searchsorted(separators, leads) - 1] + 1
     with_blank_line = np.searchsorted(offsets, cut_in_two, "right") - 1
     return Sentences(

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from udshape.formats.conllu.boundaries import FEWEST_COLUMNS
 from udshape.formats.conllu.lines import Dialect, Layout, unquoted
 from udshape.formats.conllu.rows import Rows
-from udshape.formats.word_rows import NO_NUMBER, are_words, flags, whole_numbers
+from udshape.formats.word_rows import NO_NUMBER, are_words, flags, starts_with, whole_numbers
 from udshape.wording import listed
 
 _CONLLU = Layout(10)
@@ -56,7 +56,7 @@ def word_columns(
         for name, at in places.items()
         if wants(name) or name == "deprel"
     }
-    all_quoted = flags(pc.starts_with(columns["deprel"], '"'))
+    all_quoted = starts_with(columns["deprel"], '"')
     if dialect.is_quoted or all_quoted.any():
         for name in columns.keys() - {"id", "head"}:
             columns[name] = _unquoted(columns[name], all_quoted, dialect.is_quoted)

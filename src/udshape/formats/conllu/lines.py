@@ -15,7 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from udshape.errors import UdshapeError
-from udshape.formats.word_rows import flags, text_and_bounds
+from udshape.formats.word_rows import flags, starts_with, text_and_bounds
 from udshape.formats.word_tables.column_names import roles_of
 
 MAX_LINE_CHARACTERS = 1_000_000
@@ -70,7 +70,7 @@ def line_blocks(file: TextIO, path: str) -> Iterator[tuple[pa.Array, Dialect]]:
         is_quoted = is_quoted or any(map(_FROM_SPREADSHEET.fullmatch, [lines[0].as_py(), *odd]))
         if odd:
             lines = pc.replace_with_mask(lines, is_odd, pa.array(list(map(_tidy_line, odd))))
-        declares = flags(pc.starts_with(lines, "#"))
+        declares = starts_with(lines, "#")
         declares[declares] = flags(pc.match_substring_regex(lines.filter(declares), _DECLARATION))
         places = np.flatnonzero(declares).tolist()
         layouts = [_layout(lines[place].as_py(), path, n_lines + place + 1) for place in places]
@@ -92,8 +92,11 @@ def _next_lines(file: TextIO) -> pa.Array:
     size = min(_CHARACTERS_A_READ, BLOCK_CHARACTERS)
     reads = islice(iter(partial(file.read, size), ""), BLOCK_CHARACTERS // size)
     text = b"".join([*map(str.encode, reads), file.readline(MAX_LINE_CHARACTERS + 2).encode()])
-    lines = pc.split_pattern(pa.array([text], pa.binary()).view(pa.string()), "\n").values
-    return lines if lines[-1].as_py() else lines[:-1]
+    breaks = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
+    ends = breaks if text.endswith(b"\n") or not text else np.append(breaks, len(text))
+    bounds = np.r_[0, ends - np.arange(len(ends))].astype(np.int32)
+    buffers = pa.py_buffer(bounds), pa.py_buffer(text.replace(b"\n", b""))
+    return pa.StringArray.from_buffers(len(ends), *buffers)
 
 
 def _are_odd(lines: pa.Array) -> np.ndarray:

@@ -30,7 +30,7 @@ from udshape.formats.word_rows import (
     NAME_THE_COLUMNS,
     NO_NUMBER,
     WordRows,
-    texts,
+    flags,
     whole_number,
     whole_numbers,
 )
@@ -127,40 +127,39 @@ class _Reader:
 
     def _comments(
         self, found: Sentences, lines: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray, np.ndarray, dict[str, np.ndarray]]:
+    ) -> tuple[pa.Array, np.ndarray, np.ndarray, dict[str, pa.Array]]:
         """Each sentence's id, document and paragraph, and its other comments."""
         count = len(found)
 
-        def column(key: str, missing: str | None = "") -> np.ndarray:
+        def column(key: str) -> pa.Array:
+            """Null where a sentence has no such comment."""
             places, values = found.comments.get(key, NO_COMMENTS)
-            sentence = np.searchsorted(found.anchors, places)
-            cells = np.full(count, missing, object)
-            cells[sentence[sentence < count]] = values[sentence < count]
-            return cells
+            own = np.full(count + 1, -1)
+            own[np.searchsorted(found.anchors, places)] = np.arange(len(places))
+            return values.take(pa.array(own[:-1], mask=own[:-1] < 0))
 
-        ids = column(SENT_ID)
-        for number in np.flatnonzero(ids == "").tolist():
-            ids[number] = str(self._n_sentences + number + 1)
+        ids = column(SENT_ID).fill_null("")
+        if pc.any(is_unnamed := pc.equal(ids, "")).as_py():
+            numbers = pa.array(self._n_sentences + 1 + np.arange(count)).cast(pa.string())
+            ids = pc.if_else(is_unnamed, numbers, ids)
         self._n_sentences += count
         comments = {}
         for key, (places, _) in found.comments.items():
             has_room = key in self._keys or len(self._keys) < MAX_COMMENT_KEYS
             if has_room and key not in _NO_KEYS and places[0] < found.anchors[count - 1]:
                 self._keys.add(key)
-                comments[key] = column(key)
-        documents = self._spans(NEWDOC, column(NEWDOC, missing=None), lines)
-        spellings = [key for key in (NEWPAR, "newpar id", "newpar_id") if key in found.comments]
-        marks = column(NEWPAR, missing=None)
-        for key in spellings:
-            marks = np.where(np.equal(marks, None), column(key, missing=None), marks)  # type: ignore[call-overload]
-        return ids, documents, self._spans(NEWPAR, marks, lines), comments
+                comments[key] = column(key).fill_null("")
+        paragraphs = pc.coalesce(*map(column, (NEWPAR, "newpar id", "newpar_id")))
+        documents = self._spans(NEWDOC, column(NEWDOC), lines)
+        return ids, documents, self._spans(NEWPAR, paragraphs, lines), comments
 
-    def _spans(self, key: str, marks: np.ndarray, lines: np.ndarray) -> np.ndarray:
-        """Each sentence's document or paragraph. `marks` has None but where one starts."""
-        starts = np.not_equal(marks, None)  # type: ignore[call-overload]
-        names = [self._open[key]]
-        for name, line in zip(marks[starts], lines[starts], strict=True):
-            names.append(name or f"{key} at line {line}")
+    def _spans(self, key: str, marks: pa.Array, lines: np.ndarray) -> np.ndarray:
+        """Each sentence's document or paragraph. `marks` is null but where one starts."""
+        starts = flags(marks.is_valid())
+        names = [self._open[key], *marks.drop_null().to_pylist()]
+        if not all(names[1:]):
+            marked = zip(names[1:], lines[starts].tolist(), strict=True)
+            names[1:] = [name or f"{key} at line {line}" for name, line in marked]
         self._open[key] = names[-1]
         return np.array(names, object)[np.cumsum(starts)]
 
@@ -193,19 +192,23 @@ class _Reader:
         raise NoTreebank(f"{self.path}, line {line}: this is not CoNLL-U: {cause}.")
 
 
-def _comment_lines(lines: pa.Array, found: Sentences) -> dict[str, np.ndarray]:
+def _comment_lines(lines: pa.Array, found: Sentences) -> dict[str, pa.Array]:
     """Each sentence's, with a line break at the end, which tells none from unknown."""
     lines = lines.take(found.comment_places)
     if pc.any(pc.starts_with(lines, OPENING)).as_py():  # they were the tags of a vertical
         return {}
     offsets = np.r_[0, np.searchsorted(found.comment_places, found.anchors, "right")]
     joined = pc.binary_join(pa.ListArray.from_arrays(offsets.astype(np.int32), lines), "\n")
-    return {"comment_lines": texts(pc.binary_join_element_wise(joined, "", "\n"))}
+    return {"comment_lines": pc.binary_join_element_wise(joined, "", "\n")}
 
 
 def _is_running_text(rows: Rows) -> bool:
     """A line of text may start with a number too, but such lines are few, or of many widths."""
-    first, widths = rows[:_ROWS_LOOKED_AT].to_lists(), Counter[int]()
+    rows = rows[:_ROWS_LOOKED_AT]
+    is_numbered = whole_numbers(rows.cells_at(0)) != NO_NUMBER
+    if np.mean(is_numbered & (rows.widths == 10) & (whole_numbers(rows.cells_at(6)) >= 0)) >= 1 / 4:
+        return False
+    first, widths = rows.to_lists(), Counter[int]()
     for row in filter(_is_like_a_word, first):
         widths[len(row)] += 1
         if widths[len(row)] >= len(first) / 4:

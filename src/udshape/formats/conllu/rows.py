@@ -44,6 +44,10 @@ class Rows:
     def cells_at(self, places: np.ndarray | int) -> pa.StringArray:
         """One cell of each row; "" if the row has none there."""
         starts, ends = self.starts, self.ends
+        if isinstance(places, int) and len(self) and 0 <= places < self.widths.min() - 1:
+            following = self.first_tabs + places  # a tab follows in every row, as is usual
+            starts = self.tabs.take(following - 1) + 1 if places else starts
+            return self._texts(starts, self.tabs.take(following))
         if len(self.tabs):
             following = self.first_tabs + places
             starts = np.where(places > 0, self.tabs.take(following - 1, mode="clip") + 1, starts)

@@ -14,7 +14,7 @@ import pyarrow as pa
 from udshape.errors import UdshapeError
 from udshape.formats.files import damaged
 from udshape.formats.opening import Source
-from udshape.formats.parquet import FAULTS, open_parquet, tree_parts
+from udshape.formats.parquet import FAULTS, StoredTrees, open_parquet
 from udshape.formats.word_rows import WordRows, pack
 from udshape.formats.word_tables.by_sentence import list_columns, sentence_rows
 from udshape.formats.word_tables.by_word import word_rows
@@ -85,10 +85,10 @@ def text_lists(lists: Sequence[Any]) -> pa.Array:
 def read_parquet(source: Source, *, join_roots: bool) -> Iterator[Callable[[], Forest]]:
     is_foreign = False
     try:
-        with open_parquet(source.whole()) as file:
+        with open_parquet(content := source.whole()) as file:
             schema = file.schema_arrow
             if b"udshape" in (schema.metadata or {}):
-                yield from tree_parts(file, source.name, CHUNK_TREES, source.wants)
+                yield from StoredTrees(file, source, content).parts()
                 return
             is_foreign, lists = True, list_columns(schema)
             needed = {*lists.values(), *roles_of(schema.names).values()}

@@ -19,9 +19,9 @@ _IDEAL_EXAMPLE = 10  # words
 
 def table_of(cases: Cases, graph: Graph, side: Side, *, of_forms: bool = False) -> pd.DataFrame:
     """Of two forms, every value has a row. Otherwise only those do that have the outcome."""
-    unit_of_tree = np.zeros(len(graph.forest), np.int64)
+    unit_of_tree = np.zeros(len(graph.sentences), np.int64)
     unit_of_tree[side.trees] = side.units
-    units = unit_of_tree[graph.trees[cases.nodes[0]]]
+    units = unit_of_tree[cases.trees]
     bundle_of_unit = np.zeros(side.n_units, np.int64)
     bundle_of_unit[side.units] = bundles(side.units, MOST_UNITS)
     columns = bundle_of_unit[units]
@@ -53,7 +53,7 @@ def table_of(cases: Cases, graph: Graph, side: Side, *, of_forms: bool = False) 
             "log_dice": log_dice(tables.count, tables.total, with_outcome),
             "documents": n_units,
             "largest_share": spread.max(axis=1).toarray().ravel() / spread.sum(axis=1),
-            **_examples(graph, cases.nodes[:, listed], rows, is_typical),
+            **_examples(graph, cases.trees[listed], cases.words[:, listed], rows, is_typical),
         }
     )
 
@@ -79,7 +79,7 @@ def _chance_of_test(expected: np.ndarray) -> np.ndarray:
 
 def _candidate_values(cases: Cases, units: np.ndarray, *, of_forms: bool) -> Candidates:
     assert isinstance(cases.outcomes, np.ndarray)
-    strata = np.zeros_like(units) if cases.strata is None else cases.strata
+    strata = cases.strata.codes
     shares = np.bincount(strata, cases.outcomes) / np.bincount(strata).clip(1)
     expected = _of_spread_values(cases.values, units, shares[strata])
     ones = np.ones(len(expected))
@@ -119,7 +119,7 @@ def _values(
     """The names of the `listed` cases' values, each such case's value, and their counts."""
     assert isinstance(cases.outcomes, np.ndarray)
     codes = cases.values.codes.astype(int)
-    strata = np.zeros_like(codes) if cases.strata is None else cases.strata.astype(int)
+    strata = cases.strata.codes.astype(int)
     used, rows = np.unique(codes[listed], return_inverse=True)
     width = strata.max() + 1
     parts, part_of_case = np.unique(codes * width + strata, return_inverse=True)
@@ -135,16 +135,14 @@ def _values(
 
 
 def _examples(
-    graph: Graph, nodes: np.ndarray, rows: np.ndarray, is_typical: np.ndarray
+    graph: Graph, trees: np.ndarray, words: np.ndarray, rows: np.ndarray, is_typical: np.ndarray
 ) -> dict[str, list[str]]:
     """For each row a typical case, in a sentence that is neither a fragment nor long."""
-    forest, trees = graph.forest, graph.trees[nodes[0]]
-    order = np.lexsort((np.abs(forest.lengths[trees] - _IDEAL_EXAMPLE), ~is_typical, rows))
+    order = np.lexsort((np.abs(graph.sentences.lengths[trees] - _IDEAL_EXAMPLE), ~is_typical, rows))
     chosen = order[np.unique(rows[order], return_index=True)[1]]
-    trees = trees[chosen]
-    words = (nodes[:, chosen] - graph.anchors[trees]).T.tolist()
+    forest = graph.sentences.part(trees[chosen])
     texts = [
         forest.text(tree, sorted({word - 1 for word in own if word}) or None)
-        for tree, own in zip(trees.tolist(), words, strict=True)
+        for tree, own in enumerate(words[:, chosen].T.tolist())
     ]
-    return {"sentence_id": forest.ids[trees].tolist(), "example": texts}
+    return {"sentence_id": forest.ids.tolist(), "example": texts}

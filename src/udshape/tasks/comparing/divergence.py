@@ -1,6 +1,7 @@
 """The metric `constructions`: the Jensen-Shannon divergence of two-word constructions, in bits."""
 
 import numpy as np
+import pandas as pd
 
 from udshape.corpora.contrasts import Contrast
 from udshape.corpora.schemes import labelled_alike
@@ -9,7 +10,8 @@ from udshape.stats.divergence import contributions
 from udshape.stats.rate_tests import members_of
 from udshape.tasks.comparing.estimates import Estimate
 from udshape.tasks.comparing.sampling import even_splits
-from udshape.trees.construction_counts import Inventory
+from udshape.trees.construction_counts import Inventory, Occurrences
+from udshape.trees.units import without_gaps
 
 SPLITS_FOR_FLOOR = 100
 _CELLS_AT_A_TIME = 500_000
@@ -26,15 +28,17 @@ class Divergence:
     def __init__(self, contrast: Contrast) -> None:
         self._contrast = contrast
         first, second = contrast.both
-        forest = labelled_alike(first, second)
-        inventory = Inventory(forest, size=2)
-        self._by_sentence = inventory.count(np.arange(len(forest)), len(forest)).table
-        units = np.r_[first.units, first.n_units + second.units]
+        self._inventory = Inventory(labelled_alike([first.as_read(), second.as_read()]), size=2)
+        # For each of the inventory's sentences, its place among those of the two sides.
+        self._places = np.r_[np.argsort(first.trees), len(first) + np.argsort(second.trees)]
+        units = np.r_[first.units, first.n_units + second.units].astype(np.int64)
         strata = np.concatenate(contrast.controls)
         n_strata = strata.max() + 1
-        codes, self._parts = np.unique(units * n_strata + strata, return_inverse=True)
+        cells = units * n_strata + strata
+        codes, self._parts = np.unique(cells), without_gaps(cells)
         self._units, self._strata = np.divmod(codes, n_strata)
-        self._by_part = members_of(self._parts) @ self._by_sentence
+        found = self._inventory.count(self._parts[self._places], len(codes))
+        self._by_part, self._keys = found.table, found.keys
         self._sizes = self._by_part.sum(axis=1)
         self._in_stratum = members_of(self._strata).multiply(self._sizes).T.tocsr()
 
@@ -65,14 +69,27 @@ class Divergence:
         weights = [each for [each] in self._weights(as_found)]
         total = max(weights[0] @ self._sizes, 1)
         p, q = (each @ self._by_part / total for each in weights)
-        influences = np.zeros(len(self._parts))
-        for of_part, shares in zip(weights, (p, q), strict=True):
-            # The divergence's slope in each share; a sentence adds its words' less the average.
-            slopes = np.log2(np.divide(2 * shares, p + q, np.ones_like(p), where=shares > 0)) / 2
-            added = self._by_sentence @ (slopes - shares @ slopes)
-            influences += added * of_part[self._parts] / total
+        # The divergence's slope in each share; a sentence adds its words' less the average.
+        both = np.array([p, q])
+        slopes = np.log2(np.divide(2 * both, p + q, np.ones_like(both), where=both > 0)) / 2
+        added = self._by_sentence(slopes - (both * slopes).sum(axis=1, keepdims=True))
+        influences = added * (weights[0] + weights[1])[self._parts] / total
         by_side = np.split(influences, [len(contrast.first)])
         return Estimate(distance, floors, by_side, contrast, min(map(len, contrast.both)))
+
+    def _by_sentence(self, values: np.ndarray) -> np.ndarray:
+        """The sum over each sentence's dependencies. `values` has a row for each side."""
+
+        def of_part(found: Occurrences) -> tuple[np.ndarray, np.ndarray]:
+            sides = (found.trees >= len(self._contrast.first)).astype(int)
+            inverse, trees = pd.factorize(found.trees)
+            own = values[sides, np.searchsorted(self._keys, found.keys)]
+            return trees, np.bincount(inverse, own, len(trees))
+
+        sums = np.zeros(len(self._places))
+        for trees, own in self._inventory.summaries(of_part):
+            sums[self._places[trees]] = own
+        return sums
 
     def statistic(self, permutations: np.ndarray) -> np.ndarray:
         """The divergence over 1/n + 1/m, since permutations change the sizes."""

@@ -120,7 +120,7 @@ class Comparer:
             return self.design.corpora
         found = {n: c.embedded(self.model, self.threads) for n, c in self.design.corpora.items()}
         for name, corpus in found.items():
-            report_skipped(name, [], len(corpus.forest) - len(corpus), self.model.max_words)
+            report_skipped(name, [], len(corpus.sentences) - len(corpus), self.model.max_words)
         for name, is_seen in self.learned.items():
             found[name] = replace(found[name], usable=found[name].usable & ~is_seen)
         return found
@@ -128,7 +128,7 @@ class Comparer:
     @cached_property
     def learned(self) -> dict[str, np.ndarray]:
         """The trees that are left out, because the metric's model was trained on their shapes."""
-        if self.options.held_out or not self.metric.model:
+        if self.options.held_out or not (self.metric.model and self.model.sketches):
             return {}
         forests = {name: corpus.whole for name, corpus in self.design.corpora.items()}
         learned = learned_by_heart(self.model, forests)

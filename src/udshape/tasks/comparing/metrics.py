@@ -13,7 +13,6 @@ import numpy as np
 
 from udshape.corpora.contrasts import Contrast
 from udshape.corpora.corpus import Costs
-from udshape.corpora.identity import Identity
 from udshape.corpora.options import Options
 from udshape.distances import LABELS_NEEDED, TREE_DISTANCES, tree_distance
 from udshape.stats.intervals import degrees_of_freedom
@@ -22,6 +21,7 @@ from udshape.stats.serial import serial_p_value
 from udshape.tasks.comparing.divergence import Divergence
 from udshape.tasks.comparing.estimates import Estimate, Test
 from udshape.tasks.comparing.sampling import SplitHalves, for_test, with_matched_lengths
+from udshape.trees.units import identity_of
 
 if TYPE_CHECKING:
     from udshape.tasks.comparing.transport import Energy
@@ -137,7 +137,7 @@ class Transport(Metric):
 
     def _differing(self, contrast: Contrast) -> np.ndarray:
         """For each pair of sentences, whether the metric could tell their trees apart."""
-        a, b = (Identity.of(side.forest()) for side in contrast.both)
+        a, b = (identity_of(side.corpus.measured)[side.trees] for side in contrast.both)
         return a.analyses != b.analyses if self.reads_labels else a.shapes != b.shapes
 
 
@@ -159,12 +159,15 @@ class Constructions(Metric):
         return with_matched_lengths(contrast, options.seed).size
 
     def estimate(self, contrast: Contrast, options: Options, size: int, threads: int) -> Estimate:
-        return Divergence(with_matched_lengths(contrast, options.seed)).estimate(options.seed)
+        return Divergence(with_matched_lengths(contrast, options.seed).bundled()).estimate(
+            options.seed
+        )
 
     def test(self, contrast: Contrast, options: Options, threads: int) -> Test:
         sample = with_matched_lengths(contrast, options.seed)
         if not sample.paired:
             sample = for_test(sample, sum(map(len, sample.both)), options.seed)
+        sample = sample.bundled()
         return self._tested(sample, Divergence(sample), self.cosines_for(contrast), options.seed)
 
 

@@ -5,13 +5,13 @@ from scipy.sparse import csr_array, diags_array, hstack
 
 from udshape.corpora.contrasts import Contrast
 from udshape.corpora.corpus import Costs
-from udshape.corpora.units import without_gaps
 from udshape.distances.assignment import assignment
 from udshape.parallel import in_parallel
 from udshape.stats.rate_tests import members_of
 from udshape.tasks.comparing.estimates import Estimate
 from udshape.tasks.comparing.sampling import SplitHalves
 from udshape.trees.forest import Forest
+from udshape.trees.units import without_gaps
 
 _ROWS_AT_A_TIME = 500
 _NO_SPREAD = 1e-4  # a mean distance that only rounding gives

@@ -3,12 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+import numpy as np
+
 from udshape.errors import UdshapeError, unknown
 from udshape.formats.files import PathLike
 from udshape.queries.graph import Graph
+from udshape.tasks.counting.counters import Order, Tallies, tallied
 from udshape.tasks.counting.measures import MEASURES, Measure
 from udshape.tasks.counting.profile_files import Entry, profile_text, read_entries
-from udshape.tasks.counting.tallies import Question, Tallies
+from udshape.tasks.counting.tallies import Question
 
 __all__ = ["Feature", "columns_of", "feature_of", "profile_text", "read_features"]
 
@@ -25,16 +28,16 @@ class Feature:
             return self.definition.scale
         return f"per 100 {self.definition.total_name}"
 
-    def tallies(self, graphs: Mapping[str, Graph]) -> Tallies:
+    def order(self, graphs: Mapping[str, Graph]) -> Order:
         """It is no error if no corpus can answer, since a profile has other features."""
-        definition = self.definition
-        if isinstance(definition, Question):
-            definition.check_spelling(graphs)
-            return definition.tallies_if_any(graphs)
-        reasons = {name: definition.lacks(graph) for name, graph in graphs.items()}
-        found = {name: definition.tally(each) for name, each in graphs.items() if not reasons[name]}
-        lacking = {name: f"{name} {reason}" for name, reason in reasons.items() if reason}
-        return Tallies(found, definition.kind, lacking)
+        if isinstance(self.definition, Question):
+            self.definition.check_spelling(graphs)
+        return self.definition.order(graphs)
+
+    def tallies(
+        self, graphs: Mapping[str, Graph], rows: Mapping[str, np.ndarray] | None = None
+    ) -> Tallies:
+        return tallied({"": self.order(graphs)}, graphs, rows)[""]
 
 
 def read_features(features: PathLike) -> dict[str, Feature]:

@@ -1,4 +1,4 @@
-"""From counts for each sentence to a table of rates, with their intervals and tests."""
+"""From tallies to a table of rates, with their intervals and tests."""
 
 from collections.abc import Mapping
 from functools import cached_property
@@ -14,7 +14,7 @@ from udshape.corpora.unit_table import unit_names
 from udshape.stats import rates, trends
 from udshape.stats.intervals import q_values
 from udshape.stats.rate_tests import Counts, Test, adaptive_q_values
-from udshape.tasks.counting.tallies import Tallies, Tally
+from udshape.tasks.counting.counters import Tallies, Tally
 from udshape.trees.heads import offsets_of
 
 _POINTS_OF_A_CURVE = 50
@@ -27,13 +27,32 @@ class Thing(NamedTuple):
     scale: str
 
 
-class _Sentences(NamedTuple):
-    """Tables with a row a tree. Many things have one total, so each of `totals` stands once."""
+class _Tables(NamedTuple):
+    """One corpus's tallies. Many things have one total, so each of `totals` stands once."""
 
+    rows: np.ndarray  # for each tree
     counts: csr_array
     totals: csr_array
     columns: np.ndarray  # of `totals`, for one thing after another
     bounded: np.ndarray  # whether a count never passes its total
+
+
+def table_rows(design: Design) -> dict[str, np.ndarray]:
+    """For each tree, a row that it shares only with trees that have its unit in every test."""
+    layouts = [*design.counted.values(), *design.layouts.values()]
+    layouts += [design.together] if len(design.corpora) > 2 else []
+    rows = {name: np.zeros(len(each.sentences), np.int32) for name, each in design.corpora.items()}
+    for side in {id(side): side for layout in layouts for side in layout.sides}.values():
+        units = np.zeros(len(side.corpus.sentences), np.int32)
+        units[side.trees] = side.units + 1
+        rows[side.corpus.name] = divided(rows[side.corpus.name], units)
+    return rows
+
+
+def divided(rows: np.ndarray, numbers: np.ndarray) -> np.ndarray:
+    """Rows that no two trees with different `numbers` share."""
+    pairs = rows.astype(np.int64) * (numbers.max(initial=0) + 1) + numbers
+    return pd.factorize(pairs)[0].astype(np.int32)
 
 
 class RateTable:
@@ -59,35 +78,34 @@ class RateTable:
         self.p_value, self.unused = np.nan, 0.0
         self.rows = self._along_trend() if design.options.trend else self._between_corpora()
 
-    def _of_sentences(self, corpus: str) -> _Sentences:
-        n_trees, counts, totals, bounded = len(self.design.corpora[corpus].whole), [], [], []
-        for name, (tallies, scale) in self._things.items():
-            n_values = len(self._values[name])
-            nothing = csr_array((n_trees, n_values))
-            tally = tallies.found.get(corpus, Tally(nothing, nothing[:, :1]))
+    def _of_corpus(self, corpus: str) -> _Tables:
+        found = [each.tallies.found.get(corpus) for each in self._things.values()]
+        no_rows = np.zeros(len(self.design.corpora[corpus].sentences), np.uint8)
+        rows = next((tally.rows for tally in found if tally), no_rows)
+        counts, totals, bounded = [], [], []
+        for tally, (name, thing) in zip(found, self._things.items(), strict=True):
+            nothing = csr_array((int(rows.max(initial=0)) + 1, len(self._values[name])))
+            tally = tally or Tally(nothing, nothing[:, :1], rows)
             counts.append(tally.counts)
             totals.append(tally.totals)
-            fits = (tally.counts.sum(axis=1) <= tally.totals.sum(axis=1)).all()
-            bounded += [fits and scale != "mean"] * n_values
+            bounded += [tally.is_bounded and thing.scale != "mean"] * nothing.shape[1]
         distinct = {id(each): each for each in totals}
         widths = [each.shape[1] for each in distinct.values()]
         firsts = dict(zip(distinct, offsets_of(widths)[:-1], strict=True))
         columns = np.concatenate([firsts[id(each)] + np.arange(each.shape[1]) for each in totals])
         each_once = hstack(list(distinct.values()), format="csr")
-        return _Sentences(hstack(counts, format="csr"), each_once, columns, np.array(bounded))
+        return _Tables(rows, hstack(counts, format="csr"), each_once, columns, np.array(bounded))
 
     @cached_property
-    def _sentences(self) -> dict[str, _Sentences]:
-        return {name: self._of_sentences(name) for name in self.design.corpora}
+    def _tables(self) -> dict[str, _Tables]:
+        return {name: self._of_corpus(name) for name in self.design.corpora}
 
     def counts(self, layout: Layout) -> Counts:
-        sides = [self._sentences[side.corpus.name] for side in layout.sides]
-        totals = tuple(
-            side.summed(own.totals)[:, own.columns]
-            for side, own in zip(layout.sides, sides, strict=True)
-        )
+        sides = [self._tables[side.corpus.name] for side in layout.sides]
+        pairs = list(zip(layout.sides, sides, strict=True))
+        totals = tuple(side.summed(own.totals, own.rows)[:, own.columns] for side, own in pairs)
         of_units = (
-            layout.by_unit([own.counts for own in sides]),
+            vstack([side.summed(own.counts, own.rows) for side, own in pairs], format="csr"),
             vstack(_of_one_width(totals), format="csr"),
         )
         bounded = [own.bounded for own in sides]

@@ -1,13 +1,11 @@
-"""A request's matches, counted for each sentence."""
+"""A question about the matches of requests, and which corpora can answer it."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array
 
 from udshape.corpora.reading import request_text
 from udshape.errors import UdshapeError, unknown
@@ -16,40 +14,17 @@ from udshape.queries.clauses import SENTENCE, Block, Request
 from udshape.queries.conditions import Rows
 from udshape.queries.graph import FORMS, Graph, fallbacks
 from udshape.queries.lacking import NotAnnotated, lacks
-from udshape.queries.matching import Matcher, key_values
+from udshape.queries.matching import Matcher, summaries
 from udshape.queries.parsing import parse_request
-from udshape.queries.parts import Part
 from udshape.queries.vocabulary import check_spelling
 from udshape.stats.rate_tests import Kind
+from udshape.tasks.counting.counters import Order, Tallies, tallied
+from udshape.tasks.counting.match_counts import MatchCounts
 from udshape.tasks.counting.profile_files import SHIPPED, Entry, is_shipped, read_entries
-from udshape.trees.labels import Labels
-from udshape.trees.punctuation import word_counts
 
 _SIZES = ("words", "sentences")
 _OF_A_LANGUAGE = {*FORMS, "lemma", "xpos"}
 _STRAY_RATE = 0.02  # per 100 words
-_MOST_TOTALS = 50_000_000  # cells
-
-
-@dataclass(frozen=True)
-class Tally:
-    """`counts` is trees x `values` of a key. `totals` has one column for each, or one for all."""
-
-    counts: csr_array
-    totals: csr_array
-    values: Sequence[str] = ("",)
-
-    @classmethod
-    def of(cls, counts: np.ndarray, totals: np.ndarray) -> "Tally":
-        return cls(csr_array(counts[:, None]), csr_array(totals[:, None]))
-
-
-class Tallies(NamedTuple):
-    """For the corpora that can answer, and for the others the reason why not."""
-
-    found: dict[str, Tally]
-    kind: Kind
-    lacking: dict[str, str]
 
 
 @dataclass(frozen=True, eq=False)
@@ -177,60 +152,24 @@ class Question:
             reasons.append(whole.annotation.lacks_cases(count, least, entry.often_unmarked))
         return reasons[0] if all(reasons) else ""
 
-    def tallies(self, graphs: Mapping[str, Graph]) -> Tallies:
-        """All the corpora have the same values. It is an error if none can answer."""
-        if not (tallies := self.tallies_if_any(graphs)).found:
-            raise NotAnnotated.since(tallies.lacking)
-        return tallies
-
-    def tallies_if_any(self, graphs: Mapping[str, Graph]) -> Tallies:
+    def order(self, graphs: Mapping[str, Graph]) -> Order:
+        """What `tallied` takes."""
         lacking = self.lacking(graphs)
-        able = {name: graph for name, graph in graphs.items() if name not in lacking}
-        values = {} if self.requests[0].keys else {"": 0}
-        cells = {name: _cells(self.requests_for(g), g, values) for name, g in able.items()}
-        sentences = self._sentence_values(able)
-        # For each of the key's values, that of the sentences in which it can occur.
-        within = {
-            column: sentences[name].names[sentences[name].codes[tree]]
-            for name in sentences
-            for tree, column in _one_tree_each(cells[name])
+        counters = {
+            name: MatchCounts(self.requests_for(graph), self.per, graph).counter
+            for name, graph in graphs.items()
+            if name not in lacking
         }
-        if sentences and all(key.of_sentence for key in self.requests[0].keys):
-            for value in sorted({v for each in sentences.values() for v in each.names} - {""}):
-                within[values.setdefault(value, len(values))] = value
-        found = {}
-        for name, (trees, columns, n_matches, n_yes) in cells.items():
-            shape = len(able[name].forest), max(len(values), 1)
-            counts, totals = (
-                coo_array((n.astype(np.int64), (trees, columns)), shape).tocsr()
-                for n in (n_yes, n_matches)
-            )
-            if self.per != "matches":
-                totals = self._sizes(able[name])
-                if within:
-                    totals = _totals_by_value(totals.toarray().ravel(), sentences[name], within)
-            found[name] = Tally(counts, totals, list(values) or [""])
-        return Tallies(found, "share" if self.per == "matches" else "events", lacking)
+        kind: Kind = "share" if self.per == "matches" else "events"
+        return Order(counters, kind, lacking, has_key=bool(self.requests[0].keys))
 
-    def _sentence_values(self, graphs: Mapping[str, Graph]) -> dict[str, Labels]:
-        """Each tree's value of those keys that are about whole sentences, if there are any."""
-        keys = [key for key in self.requests[0].keys if key.of_sentence]
-        if not keys or self.per == "matches":
-            return {}
-        return {name: key_values(keys, g, {SENTENCE: g.anchors}) for name, g in graphs.items()}
-
-    def _sizes(self, graph: Graph) -> csr_array:
-        """Each tree's total, as a column. Features that have one total share it."""
-
-        def sizes() -> np.ndarray:
-            if isinstance(self.per, Request):
-                trees, _, n_matches, _ = _cells([self.per], graph, {"": 0})
-                return np.bincount(trees, n_matches, len(graph.forest))
-            forest = graph.forest
-            return np.ones(len(forest)) if self.per == "sentences" else word_counts(forest)
-
-        total = self.per.text if isinstance(self.per, Request) else self.per
-        return graph.kept(("total", total), lambda: csr_array(sizes()[:, None]))
+    def tallies(
+        self, graphs: Mapping[str, Graph], rows: Mapping[str, np.ndarray] | None = None
+    ) -> Tallies:
+        """It is an error if no corpus can answer."""
+        if not (order := self.order(graphs)).counters:
+            raise NotAnnotated.since(order.lacking)
+        return tallied({"": order}, graphs, rows)[""]
 
 
 def _named(name: str, features: PathLike) -> Entry | None:
@@ -270,53 +209,7 @@ def _total(per: PathLike, whether: str | None) -> Request | str:
 
 
 def _n_matches(requests: Sequence[Request], graph: Graph) -> int:
-    def size(_matcher: Matcher, _part: Part, rows: Rows) -> int:
+    def size(_: Matcher, rows: Rows) -> int:
         return len(rows[SENTENCE])
 
-    return sum(n for each in requests for n in Matcher(each, graph).summaries(size))
-
-
-def _one_tree_each(cells: np.ndarray) -> Iterator[tuple[int, int]]:
-    columns, first = np.unique(cells[1], return_index=True)
-    return zip(cells[0][first].tolist(), columns.tolist(), strict=True)
-
-
-def _totals_by_value(sizes: np.ndarray, sentences: Labels, within: Mapping[int, str]) -> csr_array:
-    """Trees x values: a tree's size counts for those values that its sentence allows."""
-    codes = {name: code for code, name in enumerate(sentences.names)}
-    wanted = [codes.get(within[column], 0) for column in range(len(within))]  # no tree has code 0
-    if np.bincount(sentences.codes, minlength=len(codes))[wanted].sum() > _MOST_TOTALS:
-        raise UdshapeError(
-            "The key has too many values within each value of its comment. Group by the comment "
-            "with --by, and keep the rest as the key."
-        )
-    by_code = coo_array((sizes, (np.arange(len(sizes)), sentences.codes)), (len(sizes), len(codes)))
-    return by_code.tocsc()[:, wanted].tocsr()
-
-
-def _cells(requests: Sequence[Request], graph: Graph, values: dict[str, int]) -> np.ndarray:
-    """Rows of trees, columns, matches, and matches that `whether` holds for. `values` may grow."""
-    parts = [np.zeros((4, 0), np.int32)]
-    for request in requests:
-        found = list(Matcher(request, graph).summaries(_cells_of_batch))
-        for name in sorted({name for names, _ in found for name in names} - {""}):
-            values.setdefault(name, len(values))
-        for names, cells in found:
-            cells[1] = np.array([values.get(name, 0) for name in names])[cells[1]]
-            parts.append(cells)
-    return np.concatenate(parts, axis=1)
-
-
-def _cells_of_batch(matcher: Matcher, part: Part, rows: Rows) -> tuple[Sequence[str], np.ndarray]:
-    """The key's values in this batch, and cells whose columns are places among them."""
-    cells, n_trees = part.trees[rows[SENTENCE]], len(part.forest)
-    names: Sequence[str] = [""]
-    if not len(cells):
-        return names, np.zeros((4, 0), np.int32)
-    if matcher.request.keys:
-        labels = matcher.key(rows)
-        cells, names = cells + labels.codes.astype(np.int64) * n_trees, labels.names
-    distinct, inverse, n_matches = np.unique(cells, return_inverse=True, return_counts=True)
-    n_yes = np.bincount(inverse, matcher.whether(rows)) if matcher.request.whether else n_matches
-    columns, trees = np.divmod(distinct, n_trees)
-    return names, np.array([part.first_tree + trees, columns, n_matches, n_yes], np.int32)
+    return sum(n for each in requests for n in summaries(each, graph, size))

@@ -10,8 +10,10 @@ from udshape.trees.construction_counts import Inventory, Occurrences
 from udshape.trees.forest import Forest
 
 _SHORTEST_EXAMPLE = 6  # words; shorter sentences are mostly fragments
+_PARTS_AT_A_TIME = 8
 
 Example = dict[str, Any]
+Case = tuple[int, list[int]]  # a tree, and some of its words, from 1
 
 
 def preference(lengths: np.ndarray) -> np.ndarray:
@@ -40,29 +42,32 @@ def cited(examples: list[Example]) -> str:
 
 
 def find_examples(
-    inventory: Inventory, keys: np.ndarray, corpus_of_tree: np.ndarray, *, every: bool = False
-) -> dict[int, list[tuple[int, list[int]]]]:
-    """For each of `keys`, trees and word numbers: the best of each corpus, or `every` one."""
-    forest = inventory.forest
-    merit = preference(forest.lengths)
+    inventory: Inventory, keys: np.ndarray, in_other: np.ndarray, *, every: bool = False
+) -> dict[int, list[Case]]:
+    """For each of `keys`, the best case in each of the two corpora, or `every` one."""
+    lengths = inventory.sentences.lengths
 
     def best(found: Occurrences) -> np.ndarray:
-        """A row for each occurrence that is kept. Of equally good ones that is the first."""
+        """A column for each occurrence that is kept. Of equally good ones that is the first."""
         numbers, distinct = pd.factorize(found.keys)
-        kept = np.flatnonzero(np.isin(distinct, keys)[numbers])
+        kept = np.flatnonzero(pd.Index(distinct).isin(keys)[numbers])
         if not every:
             trees = found.trees[kept]
-            groups, used = pd.factorize(corpus_of_tree[trees] * len(distinct) + numbers[kept])
-            least = np.full(len(used), np.iinfo(np.int64).max)
-            np.minimum.at(least, groups, merit[trees] * len(numbers) + kept)
-            kept = least % max(len(numbers), 1)
+            groups = 2 * numbers[kept] + in_other[trees]
+            least = np.full(2 * len(distinct), none := np.iinfo(np.int64).max)
+            merits = preference(lengths[trees]).astype(np.int64) * len(numbers) + kept
+            np.minimum.at(least, groups, merits)
+            kept = least[least < none] % max(len(numbers), 1)
         return np.array([column[kept] for column in found])
 
-    rows = best(Occurrences(*np.concatenate(list(inventory.summaries(best)), axis=1)))
-    key, tree, first, second = rows[:, np.lexsort((rows[1], corpus_of_tree[rows[1]]))]
-    starts = forest.offsets[tree]
-    words = np.column_stack([forest.heads[first], first - starts + 1, second - starts + 1])
-    examples: dict[int, list[tuple[int, list[int]]]] = {key: [] for key in keys.tolist()}
-    for number, place, marked in zip(key.tolist(), tree.tolist(), words.tolist(), strict=True):
+    parts = [np.zeros((len(Occurrences._fields), 0), np.int64)]
+    for part in inventory.summaries(best) if len(keys) else ():
+        parts.append(part)
+        if not every and len(parts) > _PARTS_AT_A_TIME:
+            parts = [best(Occurrences(*np.hstack(parts)))]
+    rows = best(Occurrences(*np.hstack(parts)))
+    key, tree, *words = rows[:, np.lexsort((rows[1], in_other[rows[1]]))].tolist()
+    examples: dict[int, list[Case]] = {key: [] for key in keys.tolist()}
+    for number, place, *marked in zip(key, tree, *words, strict=True):
         examples[number].append((place, sorted(set(marked))))
     return examples

@@ -3,13 +3,13 @@
 import math
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from udshape.corpora.contrasts import Contrast, Side
-from udshape.corpora.corpus import Corpus
+from udshape.corpora.contrasts import Contrast
 from udshape.corpora.design import REST
 from udshape.corpora.layout import Layout
 from udshape.corpora.schemes import labelled_alike
@@ -18,45 +18,63 @@ from udshape.stats import rates, trends
 from udshape.stats.divergence import contributions, divergence_terms
 from udshape.stats.rate_tests import Counts, Test
 from udshape.tasks.explaining import notation
-from udshape.tasks.explaining.examples import Example, example, find_examples
+from udshape.tasks.explaining.examples import Case, Example, example, find_examples
 from udshape.tasks.explaining.notation import parts_of, relabelled
 from udshape.trees.construction_counts import FORK, PAIR, Inventory, packed, unpacked
 from udshape.trees.forest import Forest
 from udshape.trees.labels import main_relation
 from udshape.trees.punctuation import word_counts
+from udshape.trees.sums import Cells, Sums
 from udshape.wording import SIGNIFICANCE
 
 
 def per_word(layout: Layout, table: csr_array) -> Counts:
     """`table` has a row for each unit."""
-    words = (side.by_unit(word_counts(side.corpus.whole)[side.trees]) for side in layout.sides)
+    words = (side.by_unit(word_counts(side.corpus.sentences)[side.trees]) for side in layout.sides)
     return layout.with_order(Counts.of(table, np.concatenate(list(words))))
 
 
 class ConstructionCounts:
-    """The constructions of a layout's units. `forest` holds its sides, one after the other."""
+    """The constructions of a layout's units. `sentences` holds its sides, one after the other.
+
+    The tables have a row for each unit of `bundles`, which in small corpora are the layout's own.
+    """
 
     def __init__(
         self, layout: Layout, *, size: int = 3, subtypes: bool = False, labels: Sequence[str] = ()
     ) -> None:
-        sides = tuple(side[np.argsort(side.trees)] for side in layout.sides)
-        self.layout, self.subtypes = replace(layout, sides=sides), subtypes
-        self.forest = relabelled(_labelled_alike(sides, subtypes), sides, labels)
-        self.inventory = Inventory(self.forest, size, sides[0].corpus.threads)
-        firsts = np.cumsum([0, *(side.n_units for side in sides)])
-        self.units = np.concatenate(
-            [n + side.units for n, side in zip(firsts, sides, strict=False)]
-        )
+        self.layout, self.subtypes, bundled = layout, subtypes, layout.bundled()
+        sides = tuple(side.as_read() for side in bundled.sides)
+        self.bundles = replace(bundled, sides=sides)
+        self.sentences = relabelled(labelled_alike(sides, subtypes=subtypes), sides, labels)
+        self.inventory = Inventory(self.sentences, size)
+        firsts = np.cumsum([0, *(side.n_units for side in sides)]).tolist()
+        self.units = np.concatenate([n + s.units for n, s in zip(firsts, sides, strict=False)])
         found = self.inventory.count(self.units, firsts[-1])
         self.keys, self.is_pair = found.keys, unpacked(found.keys)[0] == PAIR
-        self.counts = per_word(self.layout, found.table)
+        self.counts = per_word(self.bundles, found.table)
         # For each construction, the places of its first and second edge taken alone.
         edges = unpacked(self.keys)[1:]
         self.parts = np.array([np.searchsorted(self.keys, packed(PAIR, e, e)) for e in edges])
 
+    def label_counts(self, column: str) -> tuple[csr_array, np.ndarray]:
+        """Units x the labels of a column, and those labels."""
+
+        def of_part(part: Forest, trees: slice) -> Cells:
+            labels, units = part.column(column), np.repeat(self.units[trees], part.lengths)
+            return Cells.summed(units, labels.codes, None, np.array(labels.names, object))
+
+        def counted() -> tuple[csr_array, np.ndarray]:
+            sums = Sums(self.counts.table.shape[0])
+            for cells in self.sentences.map(of_part):
+                sums.add(cells)
+            return sums.table()
+
+        return self.sentences.kept(("by unit", column), counted)
+
     def in_both(self, seed: int) -> "Findings":
         """The second side against the first."""
-        layout = self.layout
+        layout = self.bundles
         found = rates.compare(
             self.counts, layout.groups == 1, layout.strata, paired=layout.paired, seed=seed
         )
@@ -64,15 +82,15 @@ class ConstructionCounts:
 
     def in_groups(self, seed: int) -> tuple[Test, Iterator["Findings"]]:
         """The test that all sides agree, and each against the rest."""
-        layout = self.layout
+        layout = self.bundles
         agreement, each = rates.compare_groups(
             self.counts, layout.groups, layout.strata, one_family=False, seed=seed
         )
         return agreement, (self._compared(found, n, REST) for n, found in enumerate(each))
 
     def along_trend(self, seed: int) -> "Findings":
-        assert self.layout.x is not None
-        found = trends.trend(self.counts, self.layout.x, self.layout.strata, seed)
+        assert self.bundles.x is not None
+        found = trends.trend(self.counts, self.bundles.x, self.bundles.strata, seed)
         [whole] = rates.rates(self.counts)
         figures = {"count": whole.count.astype(np.int64), "rate": 100 * whole.rate}
         figures |= {"slope": found.slope, "slope_low": found.low, "slope_high": found.high}
@@ -93,33 +111,23 @@ class ConstructionCounts:
         findings.figures["contribution"] = contribution
 
         alone = found.log_ratio[self.parts]
-        together = alone.sum(axis=0) - self._ratios_of_joints(findings.in_other)
+        together = alone.sum(axis=0) - self._ratios_of_joints(findings.is_own_unit)
         expected = findings.expected(found.log_ratio, np.vstack([alone, together]))
         higher, lower = np.maximum(a.rate, b.rate), np.minimum(a.rate, b.rate)
         unexpected = divergence_terms(higher, np.minimum(lower * 2**expected, higher))
         return findings.judged(found.log_ratio, expected, np.where(pairs, contribution, unexpected))
 
-    def _ratios_of_joints(self, in_other: np.ndarray) -> np.ndarray:
+    def _ratios_of_joints(self, is_other: np.ndarray) -> np.ndarray:
         """Both edges count the word that joins them, whose own tag may be more or less frequent."""
-        (kind, first, _), tags = unpacked(self.keys), self.forest.tag_labels
-        is_other = np.repeat(in_other, self.forest.lengths)
-        shares = [
-            (np.bincount(codes, minlength=len(tags.names)) + 0.5) / len(codes)
-            for codes in (tags.codes[~is_other], tags.codes[is_other])
-        ]
-        of_tag = dict(zip(tags.names, np.log2(shares[1] / shares[0]), strict=True))
+        (kind, first, _), (table, tags) = (
+            unpacked(self.keys),
+            self.label_counts(self.sentences.tag_column),
+        )
+        uses = [table[units].sum(axis=0) for units in (~is_other, is_other)]
+        shares = [(each + 0.5) / each.sum() for each in uses]
+        of_tag = dict(zip(tags, np.log2(shares[1] / shares[0]), strict=True))
         ends = np.array([(of_tag[e.head], of_tag[e.dependent]) for e in self.inventory.edges])
         return ends.reshape(-1, 2)[first, np.where(kind == FORK, 0, 1)]
-
-
-def _labelled_alike(sides: Sequence[Side], subtypes: bool) -> Forest:
-    """All the sides in one forest, with only the kinds of label that all have."""
-    first, *others = sides
-    if len(others) > 1:
-        rest = Corpus.of(REST, Forest.concatenate([side.forest() for side in others]))
-        others = [Side(rest, np.arange(len(rest)), np.zeros(len(rest), np.int64))]
-    both = labelled_alike(first, others[0] if others else first, subtypes=subtypes)
-    return both if others else both[: len(first)]
 
 
 def findings_of(contrast: Contrast, seed: int = 0, **counting: Any) -> "Findings":
@@ -141,13 +149,17 @@ class Findings:
         figures: dict[str, np.ndarray],
         found: rates.Comparison | trends.Trend,
     ) -> None:
-        self.counted, self.forest, self.inventory = counted, counted.forest, counted.inventory
+        self.counted, self.sentences, self.inventory = counted, counted.sentences, counted.inventory
         self.keys, self.names = counted.keys, (reference, counted.layout.sides[side].corpus.name)
-        self.is_own_unit = counted.layout.groups == side
-        self.in_other = self.is_own_unit[counted.units]
+        self.side, self.is_own_unit = side, counted.bundles.groups == side
         self.test, self.unused, self._ends = found.test, found.unused, (found.low, found.high)
         self.figures = figures | {"p_value": self.test.p_value, "q_value": self.test.q_value}
         self.is_significant = self.test.q_value < SIGNIFICANCE
+
+    @property
+    def in_other(self) -> np.ndarray:
+        """For each tree, whether it is of the side that is described."""
+        return self.is_own_unit[self.counted.units]
 
     def expected(self, effect: np.ndarray, of_parts: np.ndarray) -> np.ndarray:
         """For one of three words, the effect that those of its parts that are findings predict.
@@ -201,7 +213,10 @@ class Findings:
 
     def rows(self, chosen: np.ndarray) -> list[dict[str, Any]]:
         """A figure that does not exist is None, and so is the open end of an interval."""
-        found = find_examples(self.inventory, self.keys[chosen], self.in_other.astype(int))
+        found = find_examples(self.inventory, self.keys[chosen], self.in_other)
+        examples = iter(
+            self.examples([case for key in self.keys[chosen].tolist() for case in found[key]])
+        )
         figures = {
             name: [value if math.isfinite(value) else None for value in values[chosen].tolist()]
             for name, values in self.figures.items()
@@ -213,12 +228,20 @@ class Findings:
             row: dict[str, Any] = {
                 "pattern": notation.pattern(construction),
                 "description": notation.description(construction),
-                "grew": notation.grew(construction, self.forest.tag_column, subtypes=subtypes),
+                "grew": notation.grew(construction, self.sentences.tag_column, subtypes=subtypes),
             }
             row |= {name: values[place] for name, values in figures.items()}
-            row["examples"] = [self.example(tree, words) for tree, words in found[key]]
+            row["examples"] = list(islice(examples, len(found[key])))
             rows.append(row | names | {"corpus": self.names[1]})
         return rows
 
-    def example(self, tree: int, words: list[int]) -> Example:
-        return example(self.forest, self.names[int(self.in_other[tree])], tree, words)
+    def examples(self, cases: Sequence[Case]) -> list[Example]:
+        trees, places = np.unique(np.array([tree for tree, _ in cases], int), return_inverse=True)
+        forest, in_other = (
+            self.sentences.part(trees),
+            self.is_own_unit[self.counted.units[trees]].tolist(),
+        )
+        return [
+            example(forest, self.names[in_other[place]], place, words)
+            for place, (_, words) in zip(places.tolist(), cases, strict=True)
+        ]

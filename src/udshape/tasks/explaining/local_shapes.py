@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from functools import partial
+from operator import itemgetter
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array, vstack
 
 from udshape.corpora.contrasts import Contrast, Side
 from udshape.corpora.layout import Layout
@@ -15,6 +15,7 @@ from udshape.tasks.explaining.findings import per_word
 from udshape.trees.forest import Forest
 from udshape.trees.heads import MAX_SENTENCE_WORDS, head_places
 from udshape.trees.punctuation import is_punctuation
+from udshape.trees.sums import Cells, Sums
 from udshape.wording import SIGNIFICANCE
 
 _N_EXAMPLES = 2
@@ -41,47 +42,52 @@ class Shape:
     examples: list[str]
 
 
-class _Uses(NamedTuple):
-    """`codes` is 2 x words: each word's shape by all its dependents, and by its phrases alone."""
+def _codes(forest: Forest) -> np.ndarray:
+    """2 x words: each word's shape by all its dependents, and by its phrases alone."""
+    head, word = head_places(forest.heads, forest.offsets), np.arange(len(forest.heads))
+    is_dependent = head != word
+    is_phrase = np.bincount(head[is_dependent], minlength=len(word)) > 0
+    codes = []
+    for number, counted in enumerate((is_dependent, is_dependent & is_phrase)):
+        before = np.bincount(head[counted & (word < head)], minlength=len(word))
+        after = np.bincount(head[counted & (word > head)], minlength=len(word))
+        codes.append(np.ravel_multi_index((number, before, after), _SHAPE_CODES))
+    return np.array(codes)
 
-    side: Side
-    forest: Forest
-    codes: np.ndarray
 
-    @classmethod
-    def of(cls, side: Side) -> "_Uses":
-        forest = side.forest()
-        head, word = head_places(forest.heads, forest.offsets), np.arange(len(forest.heads))
-        is_dependent = head != word
-        is_phrase = np.bincount(head[is_dependent], minlength=len(word)) > 0
-        codes = []
-        for number, counted in enumerate((is_dependent, is_dependent & is_phrase)):
-            before = np.bincount(head[counted & (word < head)], minlength=len(word))
-            after = np.bincount(head[counted & (word > head)], minlength=len(word))
-            codes.append(np.ravel_multi_index((number, before, after), _SHAPE_CODES))
-        return cls(side, forest, np.array(codes))
+def _cells(part: Forest, trees: slice, units: np.ndarray) -> Cells:
+    is_word = ~is_punctuation(part)
+    rows = np.tile(np.repeat(units[trees], part.lengths)[is_word], len(_COUNTED))
+    return Cells.of(rows, _codes(part)[:, is_word].ravel())
 
-    def table(self, shapes: np.ndarray) -> csr_array:
-        """units x shapes"""
-        is_word = ~is_punctuation(self.forest)
-        units = np.tile(self.side.units[self.forest.tree_of_word()][is_word], len(_COUNTED))
-        cells = units, np.searchsorted(shapes, self.codes[:, is_word].ravel())
-        return coo_array(
-            (np.ones(len(units), int), cells), (self.side.n_units, len(shapes))
-        ).tocsr()
 
-    def examples(self, code: int) -> list[str]:
-        forest, words = self.forest, np.nonzero(self.codes == code)[1]
-        trees = np.searchsorted(forest.offsets, words, "right") - 1
-        found: dict[str, str] = {}
-        for place in np.argsort(preference(forest.lengths[trees]), kind="stable"):
-            tree = trees[place]
-            found.setdefault(
-                forest.text(tree), forest.text(tree, words[place] - forest.offsets[tree])
-            )
-            if len(found) == _N_EXAMPLES:
-                break
-        return list(found.values())
+def _examples(side: Side, shapes: Sequence[int]) -> dict[int, list[str]]:
+    """For each shape a few different sentences, the best first."""
+
+    def of_part(part: Forest, place: slice) -> list[dict[str, tuple[int, int, str]]]:
+        codes, merits, found = _codes(part), preference(part.lengths), []
+        for shape in shapes:
+            words, best = np.nonzero(codes == shape)[1], dict[str, tuple[int, int, str]]()
+            trees = np.searchsorted(part.offsets, words, "right") - 1
+            for n in np.lexsort((ranks[place][trees], merits[trees])):
+                tree = trees[n]
+                marked = part.text(tree, words[n] - part.offsets[tree])
+                best.setdefault(part.text(tree), (merits[tree], ranks[place][tree], marked))
+                if len(best) == _N_EXAMPLES:
+                    break
+            found.append(best)
+        return found
+
+    ranks = np.argsort(side.trees)  # of equally good sentences, the first in the side's own order
+    parts, examples = side.as_read().sentences().map(of_part) if shapes else (), {}
+    for shape, found in zip(shapes, zip(*parts, strict=True), strict=True):
+        best: dict[str, str] = {}
+        for text, (*_, marked) in sorted(
+            (i for each in found for i in each.items()), key=itemgetter(1)
+        ):
+            best.setdefault(text, marked)
+        examples[shape] = list(best.values())[:_N_EXAMPLES]
+    return examples
 
 
 def _describe(counts: str, before: int, after: int) -> str:
@@ -93,19 +99,23 @@ def _describe(counts: str, before: int, after: int) -> str:
     return f"{before} {noun} before, {after or 'none'} after"
 
 
-def compared_shapes(
-    contrast: Contrast, seed: int
-) -> tuple[Sequence[_Uses], np.ndarray, Comparison]:
+def compared_shapes(contrast: Contrast, seed: int) -> tuple[Layout, np.ndarray, Comparison]:
     layout = Layout.of_contrast(contrast)
-    ours, theirs = map(_Uses.of, layout.sides)
-    codes = np.union1d(ours.codes, theirs.codes)
-    counted_shapes = per_word(
-        layout, vstack([ours.table(codes), theirs.table(codes)], format="csr")
-    )
+    bundled = layout.bundled()
+    sums, n_before = Sums(len(bundled.groups)), 0
+    for side in map(Side.as_read, bundled.sides):
+        for cells in side.sentences().map(partial(_cells, units=n_before + side.units), "Shapes"):
+            sums.add(cells)
+        n_before += side.n_units
+    table, codes = sums.table()
     found = compare(
-        counted_shapes, layout.groups == 1, layout.strata, paired=layout.paired, seed=seed
+        per_word(bundled, table),
+        bundled.groups == 1,
+        bundled.strata,
+        paired=layout.paired,
+        seed=seed,
     )
-    return (ours, theirs), codes, found
+    return layout, codes.astype(np.int64), found
 
 
 def local_shapes(contrast: Contrast, seed: int = 0) -> list[Shape]:
@@ -114,9 +124,15 @@ def local_shapes(contrast: Contrast, seed: int = 0) -> list[Shape]:
     Phrases are dependents with dependents of their own. Counting only them shows the order of
     a clause, which function words otherwise hide.
     """
-    (ours, theirs), codes, found = compared_shapes(contrast, seed)
+    layout, codes, found = compared_shapes(contrast, seed)
+    differs, is_more = (
+        found.test.q_value < SIGNIFICANCE,
+        found.other.rate.clip(max=1) > found.reference.rate.clip(max=1),
+    )
+    examples = _examples(layout.sides[0], codes[differs & ~is_more].tolist())
+    examples |= _examples(layout.sides[1], codes[differs & is_more].tolist())
     shapes = []
-    for column in np.flatnonzero(found.test.q_value < SIGNIFICANCE):
+    for column in np.flatnonzero(differs):
         counted, before, after = map(int, np.unravel_index(codes[column], _SHAPE_CODES))
         counts = _COUNTED[counted]
         if counts == "phrases" and not before + after:
@@ -132,7 +148,7 @@ def local_shapes(contrast: Contrast, seed: int = 0) -> list[Shape]:
                 rate=100 * q,
                 effect=float(2 * (np.arcsin(q**0.5) - np.arcsin(p**0.5))),
                 z=float(np.sign(q - p) * np.sqrt(found.test.statistic[column])),
-                examples=(theirs if q > p else ours).examples(codes[column]),
+                examples=examples[codes[column]],
             )
         )
     return sorted(shapes, key=lambda shape: -abs(shape.effect))

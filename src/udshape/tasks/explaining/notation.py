@@ -2,13 +2,13 @@
 
 import json
 import re
-from collections.abc import Sequence
-
-import numpy as np
+from collections.abc import Mapping, Sequence
 
 from udshape.corpora.contrasts import Side
 from udshape.errors import UdshapeError, unknown
-from udshape.queries.graph import COLUMNS, entries, feature_name, word_feature
+from udshape.queries.expressions import joined
+from udshape.queries.graph import COLUMNS, Graph, feature_name, word_feature
+from udshape.trees.catalogue import Catalogue
 from udshape.trees.construction_counts import CHAIN, FORK, Construction, Edge
 from udshape.trees.forest import Forest
 from udshape.trees.labels import BLANKS, Labels, main_relation
@@ -130,44 +130,39 @@ def _quoted(label: str) -> str:
 _TAG = ("tag", "upos", "xpos")
 
 
-def relabelled(forest: Forest, sides: Sequence[Side], labels: Sequence[str]) -> Forest:
-    """`forest` holds the `sides`.
+def relabelled(sentences: Catalogue, sides: Sequence[Side], labels: Sequence[str]) -> Catalogue:
+    """Among the `sides`, a word's label becomes its tag and each `name=value`, with tabs."""
+    tags = sentences.tag_column
+    names = [name for name in dict.fromkeys(map(feature_name, labels)) if name not in ("tag", tags)]
+    if not names:
+        return sentences
+    as_read = [side.corpus.sentences[side.trees] for side in sides]
+    for name in names:
+        _require_label(name, dict(zip((side.corpus.name for side in sides), as_read, strict=True)))
+    whole = Catalogue.joined(as_read)
 
-    A word's label becomes its tag and each `name=value`, with tabs.
-    """
-    if {*labels} <= {"tag", forest.tag_column}:
-        return forest
-    has_tag = bool({"tag", forest.tag_column} & {*labels})
-    found = forest.tag_labels if has_tag else Labels.absent(len(forest.heads))
-    for label in dict.fromkeys(feature_name(each) for each in labels):
-        if label not in ("tag", forest.tag_column):
-            values = Labels.concatenate([_values(side, label) for side in sides])
-            if not values.known:
-                cells = (cell for side in sides for cell in side.corpus.whole.column("feats").names)
-                known = {
-                    *_TAG,
-                    "lemma",
-                    "form",
-                    *(name for cell in cells for name in entries(cell)),
-                }
-                raise UdshapeError(unknown("label", label, sorted(known)))
-            n = len(values.names)
-            used, codes = np.unique(
-                found.codes.astype(np.int64) * n + values.codes, return_inverse=True
-            )
-            found = Labels.of(
-                codes, [f"{found.names[k // n]}\t{label}={values.names[k % n]}" for k in used]
-            )
-    return forest.with_columns(**{forest.tag_column: found})
+    def with_labels(part: Forest, trees: slice) -> Forest:
+        own = whole.part(trees)
+        kept = slice(None) if len(own.heads) == len(part.heads) else bare_heads(own)[0]
+        found = part.tag_labels if {"tag", tags} & {*labels} else Labels.absent(len(part.heads))
+        for name in names:
+            values = word_feature(own, name)[kept]
+            values = Labels(values.codes, tuple(f"{name}={value}" for value in values.names))
+            found = joined([found, values], "\t")
+        return part.with_columns(**{tags: found})
+
+    return sentences.rewritten(with_labels)
 
 
-def _values(side: Side, label: str) -> Labels:
-    whole = side.corpus.whole[side.trees]
-    column = label if label in COLUMNS else "feats"
-    if not (whole.forms if label == "form" else whole.column(column)).known:
-        raise UdshapeError(f"{side.corpus.name} has no {label}, so constructions cannot use it")
-    values = word_feature(whole, label)
-    return values if len(whole.heads) == side.lengths.sum() else values[bare_heads(whole)[0]]
+def _require_label(label: str, corpora: Mapping[str, Catalogue]) -> None:
+    graphs = {name: Graph(sentences) for name, sentences in corpora.items()}
+    for name, sentences in corpora.items():
+        column = label if label in COLUMNS else "feats"
+        if not (graphs[name].names(label) - {"_"} if label == "form" else sentences.known(column)):
+            raise UdshapeError(f"{name} has no {label}, so constructions cannot use it")
+    if not any(graph.has(label) for graph in graphs.values()):
+        features = (name for graph in graphs.values() for name in graph.feature_names("feats"))
+        raise UdshapeError(unknown("label", label, sorted({*_TAG, "lemma", "form", *features})))
 
 
 def parts_of(label: str) -> tuple[str, dict[str, str]]:

@@ -32,7 +32,7 @@ class Outlier:
 def outliers(contrast: Contrast, metric: Metric, seed: int) -> list[Outlier]:
     """Long sentences are far from everything, so each is judged against its own length."""
     reference, other, rng = contrast.reference, contrast.other, generator(seed, "outliers")
-    most = _MOST_TREES if other.corpus.vectors is None else _MOST_VECTORS
+    most = _MOST_VECTORS if metric.model else _MOST_TREES
     ours = rng.permutation(reference.trees)[: most[0]]
     theirs = np.sort(rng.permutation(other.trees)[: most[1]])
     searched, costs = reference.corpus.items(ours), metric.between_trees.costs
@@ -50,10 +50,10 @@ def outliers(contrast: Contrast, metric: Metric, seed: int) -> list[Outlier]:
         alike = np.argsort(np.abs(reference.corpus.lengths[baseline] - length), kind="stable")
         usual[lengths == length] = to_next[alike[:_BASELINE_TREES_A_LENGTH]].mean()
 
-    forest, found = other.corpus.forest, []
-    for place in np.argsort(usual - distances, kind="stable")[:N_OUTLIERS]:
+    farthest = np.argsort(usual - distances, kind="stable")[:N_OUTLIERS]
+    forest, found = other.corpus.measured.part(theirs[farthest]), []
+    for tree, place in enumerate(farthest):
         if distances[place] > usual[place] + 1e-3:
-            tree = theirs[place]
             where = forest.ids[tree], forest.paths[tree], int(forest.lines[tree])
             figures = float(distances[place]), float(usual[place])
             found.append(Outlier(*where, forest.text(tree), *figures))

@@ -5,15 +5,17 @@ This describes the files, and is no test: it is for maintainers, who look at eac
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
-from scipy.sparse import coo_array, csr_array
+from scipy.sparse import csr_array
 
 from udshape.render.text import shown
-from udshape.tasks.explaining.examples import Example, find_examples
+from udshape.tasks.explaining.examples import Case, Example, find_examples
 from udshape.tasks.explaining.findings import Findings
 from udshape.tasks.explaining.notation import name_of, pattern
+from udshape.trees.forest import Forest
 from udshape.trees.labels import BLANKS
 from udshape.wording import counted, rate
 
@@ -44,20 +46,32 @@ class Rare:
 
 def rare_labels(findings: Findings) -> list[Rare]:
     """The tags and relations, those with the widest gap first."""
-    forest, tree = findings.forest, findings.forest.tree_of_word()
-    unit = findings.counted.units[tree]
     found = []
-    for kind, labels in (("relation", forest.relation_labels), ("tag", forest.tag_labels)):
-        table = coo_array((np.ones(len(unit), np.int32), (unit, labels.codes))).tocsr()
-        for code, in_other, figures in _lopsided(findings, table):
-            if labels.names[code] not in BLANKS:
-                words = np.flatnonzero(labels.codes == code)
-                words = words[findings.in_other[tree[words]] == in_other]
-                numbers = words - forest.offsets[tree[words]] + 1
-                places = zip(tree[words].tolist(), numbers.tolist(), strict=True)
-                cases = [findings.example(place, [number]) for place, number in places]
-                found.append(Rare(kind, name_of(labels.names[code]), *figures, cases))
+    for kind, column in (("relation", "deprel"), ("tag", findings.sentences.tag_column)):
+        table, names = findings.counted.label_counts(column)
+        lopsided = [each for each in _lopsided(findings, table) if names[each[0]] not in BLANKS]
+        wanted = [(names[place], in_other) for place, in_other, _ in lopsided]
+        for (place, _, figures), cases in zip(
+            lopsided, _uses(findings, column, wanted), strict=True
+        ):
+            found.append(Rare(kind, name_of(names[place]), *figures, findings.examples(cases)))
     return sorted(found, key=lambda rare: rare.rate - rare.usual_rate)
+
+
+def _uses(findings: Findings, column: str, wanted: Sequence[tuple[str, bool]]) -> list[list[Case]]:
+    """For each label and side, its words there."""
+    in_other = findings.in_other
+
+    def of_part(part: Forest, place: slice) -> list[list[Case]]:
+        labels, trees, found = part.column(column), part.tree_of_word(), []
+        for name, side in wanted:
+            words = np.flatnonzero(labels.where(name.__eq__) & (in_other[place][trees] == side))
+            numbers = (words - part.offsets[trees[words]] + 1)[:, None].tolist()
+            found.append(list(zip((trees[words] + place.start).tolist(), numbers, strict=True)))
+        return found
+
+    parts = findings.sentences.map(of_part) if wanted else ()
+    return [list(chain.from_iterable(cases)) for cases in zip(*parts, strict=True)]
 
 
 def all_rare(findings: Findings) -> list[Rare]:
@@ -78,10 +92,11 @@ def all_rare(findings: Findings) -> list[Rare]:
         ):
             chosen.append((key, pattern(construction), in_other, figures))
     keys = np.array([key for key, *_ in chosen], np.int64)
-    places = find_examples(findings.inventory, keys, findings.in_other.astype(int), every=True)
+    sides = findings.in_other
+    places = find_examples(findings.inventory, keys, sides, every=True)
     found = []
     for key, label, in_other, figures in chosen:
-        cases = [findings.example(*p) for p in places[key] if findings.in_other[p[0]] == in_other]
+        cases = findings.examples([case for case in places[key] if sides[case[0]] == in_other])
         found.append(Rare("construction", label, *figures, cases))
     return labels + sorted(found, key=lambda rare: rare.rate - rare.usual_rate)
 

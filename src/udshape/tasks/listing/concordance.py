@@ -10,8 +10,9 @@ import pandas as pd
 from udshape.corpora.design import Design
 from udshape.errors import UdshapeError
 from udshape.tasks.listing.found import Found
+from udshape.trees.catalogue import Catalogue
 from udshape.trees.documents import own_documents, with_documents
-from udshape.trees.forest import Forest
+from udshape.trees.groups import changes
 from udshape.trees.surface import Surface
 
 PLACES = ("sentence_id", "document", "path", "line")
@@ -24,7 +25,7 @@ class Concordance:
 
     def __init__(self, found: Found) -> None:
         used, trees = np.unique(found.trees, return_inverse=True)
-        self.found, self.forest = found, found.forest[used]
+        self.found, self.forest, self._trees = found, found.sentences.part(used), trees
         self.opening, self.closing = self.forest.offsets[trees], self.forest.offsets[trees + 1] - 1
         self.numbers = np.sort(found.words.to_numpy(np.int64), axis=1)
         has_words, lengths = self.numbers.any(axis=1), self.forest.lengths[trees]
@@ -42,9 +43,9 @@ class Concordance:
         """`left` and `right` keep any space that parts them from the match."""
         found, surface = self.found, self.surface
         start, end = surface.starts[self.first], surface.ends[self.last]
-        forest = found.forest
+        forest = self.forest
         places = forest.ids, own_documents(forest), forest.paths, forest.lines
-        columns = {name: each[found.trees] for name, each in zip(PLACES, places, strict=True)}
+        columns = {name: each[self._trees] for name, each in zip(PLACES, places, strict=True)}
         columns |= {
             "left": surface.between(surface.starts[self.opening], start),
             "match": surface.between(start, end),
@@ -105,32 +106,40 @@ def context_of(table: pd.DataFrame, design: Design, n_sentences: int) -> pd.Data
     """
     context = pd.DataFrame("", table.index, CONTEXT, object)
     wanted = list(zip(table["path"], table["line"], table["sentence_id"], strict=True))
-    for name, forest in design.inputs.forests.items():
-        places = zip(forest.paths, forest.lines.tolist(), forest.ids, strict=True)
-        tree_at = {place: tree for tree, place in enumerate(places)}
+    for name, sentences in design.inputs.catalogues.items():
+        near = np.flatnonzero(np.isin(sentences.lines, table["line"]))
+        some = sentences[near]
+        places = zip(some.paths, some.lines.tolist(), some.ids, strict=True)
+        tree_at = dict(zip(places, near.tolist(), strict=True))
         trees = np.array([tree_at.get(place, -1) for place in wanted], np.int64)
         is_here = trees >= 0
         if name in design.corpora and not design.are_groups:
             is_here &= (table["corpus"] == name).to_numpy()
         if is_here.any():
-            documents = _documents(forest, design.options.documents)
-            context[is_here] = _around(forest, documents, trees[is_here], n_sentences)
+            documents = _documents(sentences, design.options.documents)
+            context[is_here] = _around(sentences, documents, trees[is_here], n_sentences)
     return context
 
 
-def _documents(forest: Forest, selector: str | None) -> np.ndarray:
+def _documents(sentences: Catalogue, selector: str | None) -> np.ndarray:
     if selector and selector.strip().lower() != "none":
         with suppress(UdshapeError):  # one corpus may lack the key
-            return with_documents(forest, selector).documents
-    return forest.documents
+            return with_documents(sentences, selector).documents
+    return sentences.documents
 
 
-def _around(forest: Forest, documents: np.ndarray, trees: np.ndarray, most: int) -> np.ndarray:
-    opens = (documents[1:] != documents[:-1]) | (forest.paths[1:] != forest.paths[:-1])
-    runs = np.r_[0, np.cumsum(opens)]
+def _around(
+    sentences: Catalogue, documents: np.ndarray, trees: np.ndarray, most: int
+) -> np.ndarray:
+    runs = np.cumsum(changes(documents) | changes(sentences.files))
     first = np.maximum(trees - most, np.searchsorted(runs, runs[trees]))
     last = np.minimum(trees + most, np.searchsorted(runs, runs[trees], "right") - 1)
-    surface = Surface(forest)
+    edges = np.bincount(first, minlength=len(runs) + 1) - np.bincount(
+        last + 1, minlength=len(runs) + 1
+    )
+    shown = np.flatnonzero(np.cumsum(edges))
+    first, trees, last = np.searchsorted(shown, [first, trees, last])
+    surface = Surface(forest := sentences.part(shown))
     starts, ends = surface.starts[forest.offsets[:-1]], surface.ends[forest.offsets[1:] - 1]
     before = surface.between(starts[first], np.maximum(starts[trees] - 1, 0))
     return np.column_stack([before, surface.between(ends[trees] + 1, ends[last])])

@@ -51,14 +51,15 @@ class Atlas:
                 f"{name} has {counted(len(side), 'sentence')} without copies, and the atlas needs "
                 f"{FEWEST_SENTENCES}"
             )
-        inventory = Inventory(side.forest(), size=2)
-        found = inventory.count(bundles(side.units, N_BLOCKS), N_BLOCKS)
+        as_read = replace(side, units=bundles(side.units, N_BLOCKS)).as_read()
+        inventory = Inventory(as_read.sentences(), size=2)
+        found = inventory.count(as_read.units, N_BLOCKS)
         facts = {"treebank": name, "sentences": len(side), "words": int(side.lengths.sum())}
         return cls(
             pd.DataFrame([facts | {"unit": unit, "units": side.n_units}]),
             [inventory.edges[number] for number in unpacked(found.keys)[1]],
             found.table.toarray()[None].astype(np.int32),
-            [_fingerprints(corpus.whole)],
+            [np.unique(corpus.sentences.for_each(_fingerprints))],
         )
 
     @classmethod
@@ -161,17 +162,17 @@ def main_edges(*atlases: Atlas) -> list[Edge]:
 
 
 def _require_countable(name: str, corpus: Corpus) -> None:
-    annotation = Annotation(corpus.whole)
+    annotation = Annotation(corpus.sentences)
     for column in ("upos", "deprel"):
         reason = annotation.lacks_column(column) or annotation.lacks_ud(column)
-        if not (reason or corpus.forest.column(column).known):
+        if not (reason or corpus.measured.known(column)):
             reason = f"has words without {column.upper()}"
         if reason:
             raise UdshapeError(
                 f"{name} {reason}. The atlas counts the labels of Universal Dependencies 2, so "
                 "any difference would be one of annotation."
             )
-    if not corpus.forest.heads.any():
+    if not corpus.measured.has_dependencies:
         raise UdshapeError(f"{name} has no sentence of two words or more")
 
 

@@ -7,11 +7,11 @@ from difflib import SequenceMatcher
 
 import numpy as np
 
-from udshape.corpora.identity import Identity
 from udshape.tasks.scoring.spelling import NO_WORDS, RESPELLINGS, Spelling
 from udshape.tasks.scoring.word_alignment import align_words, same_spans
 from udshape.trees.forest import Forest, has_words
 from udshape.trees.heads import offsets_of
+from udshape.trees.identity import Identity
 from udshape.wording import counted, listed
 
 _LOOK_AHEAD = 20  # sentences, for where a stretch of text goes on in the other file

@@ -16,17 +16,17 @@ def joint_units(design: Design) -> dict[str, np.ndarray]:
     of_document: dict[tuple[str, str], int] = {}
     of_text: dict[int, int] = {}
     for name, (kind, side) in design.sides.items():
-        forest, identity = side.corpus.whole, side.corpus.identity
+        sentences, identity = side.corpus.sentences, side.corpus.identity
         units = n_units + side.units
         n_units += side.n_units
         if len(design.sides) > 1 and kind == "document" and (design.are_groups or is_named):
-            paths = np.full(len(side), "") if is_named else forest.paths[side.trees]
-            documents = list(zip(forest.documents[side.trees], paths, strict=True))
+            paths = np.full(len(side), "") if is_named else sentences.paths[side.trees]
+            documents = list(zip(sentences.documents[side.trees], paths, strict=True))
             units = _as_before(documents, units, of_document, least=0)
         if len(design.sides) > 1 and identity.has_text:
             # Short sentences are said again by anyone, so most must be shared.
             units = _as_before(identity.letters[side.trees].tolist(), units, of_text, least=0.5)
-        found[name] = np.full(len(forest), -1)
+        found[name] = np.full(len(sentences), -1)
         found[name][side.trees] = units
     return found
 
