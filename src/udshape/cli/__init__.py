@@ -47,7 +47,7 @@ def app(version: bool) -> None:
 
 
 def main() -> None:
-    gc.set_threshold(100_000)  # importing makes many objects, and next to no garbage
+    gc.set_threshold(500_000)  # importing makes many objects, and next to no garbage
     show_notices()
     try:
         app(prog_name="udshape")

@@ -15,6 +15,7 @@ MARGINAL_TOLERANCE = 1e-3  # the share of the mass that Sinkhorn's plan may misp
 MAX_SAMPLE_SIZE = 20_000
 _MAX_SINKHORN_STEPS = 5000
 _OVERSHOOT = 0.9
+_ROWS_IN_CACHE = 16
 
 
 @dataclass(frozen=True)
@@ -50,13 +51,16 @@ def euclidean(x: np.ndarray, y: np.ndarray) -> np.ndarray:
     """All distances, by one matrix product."""
     centre = x.mean(axis=0, dtype=np.float64)
     x, y = x - centre, y - centre
-    norms = (x * x).sum(axis=1)[:, None] + (y * y).sum(axis=1)
-    squared = (-2 * x) @ y.T
-    squared += norms
-    # The product cancels badly for equal vectors, which corpora are full of.
-    norms *= 1e-13
-    squared[squared < norms] = 0
-    return np.sqrt(squared, out=squared)
+    x_norms, y_norms = (x * x).sum(axis=1), (y * y).sum(axis=1)
+    distances = (-2 * x) @ y.T
+    for start in range(0, len(x), _ROWS_IN_CACHE):
+        rows = slice(start, start + _ROWS_IN_CACHE)
+        squared, norms = distances[rows], x_norms[rows, None] + y_norms
+        squared += norms
+        # The product cancels badly for equal vectors, which corpora are full of.
+        squared[squared < 1e-13 * norms] = 0
+        np.sqrt(squared, out=squared)
+    return distances
 
 
 def transport(costs: np.ndarray, method: Method = "sinkhorn") -> Transport:

@@ -18,6 +18,7 @@ from udshape.stats.serial import serial_effect
 FEWEST_TO_TEST = 10  # cases, and half as many outside the unit that has the most
 _PERMUTATIONS = 256, 2000  # the fewest hold all that five units a side allow
 CELLS = 2_000_000  # of an array that is held at one time
+_CELLS_IN_CACHE = 50_000
 
 # Events may be any number; a share counts some of its total; a mean sums measurements.
 Kind = Literal["events", "share", "mean"]
@@ -182,8 +183,13 @@ class Permutations:
 
     def deviance_from_rest(self, sums: Sequence[np.ndarray]) -> np.ndarray:
         """The whole statistic of a group against all other units."""
-        rest = [whole - part for whole, part in zip(self._whole, sums, strict=True)]
-        return self.deviance(sums) + self.deviance(rest)
+        found = np.empty_like(sums[0])
+        n_rows = _CELLS_IN_CACHE // (found.shape[1] + 1) + 1
+        for start in range(0, len(found), n_rows):
+            own = [each[start : start + n_rows] for each in sums]
+            rest = [whole - part for whole, part in zip(self._whole, own, strict=True)]
+            found[start : start + n_rows] = self.deviance(own) + self.deviance(rest)
+        return found
 
     def same_partition(self) -> int:
         """How many arrangements divide the units as observed, under any names."""
@@ -206,10 +212,14 @@ class Permutations:
             deviances, mean = deviances[:, varies], mean[varies]
             left = max(self.degrees_of_freedom - n_terms, 1)
             # The logarithm of a dispersion near 0 would sway the prior.
-            within = np.maximum((mean * self.degrees_of_freedom - deviances) / left, mean / 100)
+            within = mean * self.degrees_of_freedom - deviances
+            np.maximum(np.divide(within, left, out=within), mean / 100, out=within)
             is_same = np.isclose(deviances.sum(axis=1), deviances[0].sum(), rtol=1e-9)
             prior, weight = prior_dispersion(within[0], left)
-            f = deviances / n_terms * (weight + left) / (weight * prior + left * within)
+            f = deviances  # a copy by now, and a new array costs more than the arithmetic on it
+            f /= n_terms
+            f *= weight + left
+            f /= weight * prior + left * within
             # Blocks at random have no like neighbours. A thing's own estimate of them is rough.
             effects = self.counts.design_effect[varies]
             f[is_same] /= np.maximum(effects, np.median(effects))

@@ -68,8 +68,9 @@ def compare(
     if groups.all() or not groups.any():
         raise ValueError("Each of the two groups needs a unit")
     permutations = Permutations(counts, groups, codes, paired, seed)
-    sums = permutations.sums((permutations.labels == 1).astype(float))
-    test = permutations.test(permutations.deviance_from_rest(sums), permutations.same_partition())
+    is_drawn = (permutations.labels == 1).astype(float)
+    deviances = permutations.deviance_from_rest(permutations.sums(is_drawn))
+    test = permutations.test(deviances, permutations.same_partition())
     reference, other = (_Side(sums, counts) for sums in _sums_by_group(counts, groups))
     return _comparison(counts, reference, other, groups, codes, paired, test)
 

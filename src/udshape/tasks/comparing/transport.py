@@ -13,7 +13,7 @@ from udshape.tasks.comparing.estimates import Estimate
 from udshape.tasks.comparing.sampling import SplitHalves
 from udshape.trees.forest import Forest
 
-_ROWS_AT_A_TIME = 500
+_STRIP_WIDTH = 500
 _NO_SPREAD = 1e-4  # a mean distance that only rounding gives
 
 
@@ -123,16 +123,15 @@ def _scales(items: Forest | np.ndarray, stratum: np.ndarray, costs: Costs) -> np
 def _sums_of_distances(
     items: Forest | np.ndarray, costs: Costs, groups: csr_array, threads: int
 ) -> np.ndarray:
-    """groups' D groups. D is symmetric, so only strips of its upper half are computed."""
-    starts = range(0, len(items), _ROWS_AT_A_TIME)
+    """groups' D groups. D is symmetric, so only strips of its lower half are computed."""
+    starts = range(0, len(items), _STRIP_WIDTH)
 
     def strip(number: int) -> np.ndarray:
         start = starts[number]
-        distances = costs(items[start : start + _ROWS_AT_A_TIME], items[start:]).astype(
-            float, copy=False
-        )
-        distances[:, :_ROWS_AT_A_TIME] /= 2  # the square on the diagonal is added twice below
-        return distances @ groups[start:]
+        distances = costs(items[start:], items[start : start + _STRIP_WIDTH])
+        distances = distances.astype(float, copy=False)
+        distances[:_STRIP_WIDTH] /= 2  # the square on the diagonal is added twice below
+        return (groups[start:].T @ distances).T
 
-    upper = groups.T @ np.concatenate(in_parallel(strip, len(starts), threads))
-    return upper + upper.T
+    lower = groups.T @ np.concatenate(in_parallel(strip, len(starts), threads))
+    return lower + lower.T

@@ -15,6 +15,7 @@ _MOST_TREES = (1000, 2000)
 _MOST_BASELINE_TREES = 1000
 _BASELINE_TREES_A_LENGTH = 25
 _ROWS_AT_A_TIME = 1000
+_ONE_IN, _FIRST_SEARCHED = 8, 50
 
 
 @dataclass(frozen=True)
@@ -37,21 +38,29 @@ def outliers(contrast: Contrast, metric: Metric, seed: int) -> list[Outlier]:
     theirs = np.sort(rng.permutation(other.trees)[: most[1]])
     searched, costs = reference.corpus.items(ours), metric.between_trees.costs
 
-    def nearest(side: Side, trees: np.ndarray, rank: int) -> np.ndarray:
+    def nearest(side: Side, trees: np.ndarray, rank: int, among: int | None = None) -> np.ndarray:
         blocks = np.split(trees, range(_ROWS_AT_A_TIME, len(trees), _ROWS_AT_A_TIME))
-        rows = (costs(side.corpus.items(block), searched) for block in blocks)
+        rows = (costs(side.corpus.items(block), searched[:among]) for block in blocks)
         return np.concatenate([np.partition(row, rank, axis=1)[:, rank].copy() for row in rows])
 
-    distances, lengths = nearest(other, theirs, 0), other.corpus.lengths[theirs]
-    baseline = ours[:_MOST_BASELINE_TREES]
+    lengths, baseline = other.corpus.lengths[theirs], ours[:_MOST_BASELINE_TREES]
     to_next = nearest(reference, baseline, 1)  # the nearest is the tree itself
     usual = np.empty(len(theirs))
     for length in np.unique(lengths):
         alike = np.argsort(np.abs(reference.corpus.lengths[baseline] - length), kind="stable")
         usual[lengths == length] = to_next[alike[:_BASELINE_TREES_A_LENGTH]].mean()
 
+    # The nearest of a few trees bounds a distance from above, which rules most sentences out.
+    # Vectors are searched whole: their distances round by the batch, which would reorder ties.
+    among = len(ours) // _ONE_IN + 1 if other.corpus.vectors is None else len(ours)
+    distances = nearest(other, theirs, 0, among)
+    is_bound = np.full(len(theirs), among < len(ours))
+    while is_bound[(order := np.argsort(usual - distances, kind="stable"))[:N_OUTLIERS]].any():
+        due = order[is_bound[order]][: max(np.count_nonzero(~is_bound), _FIRST_SEARCHED)]
+        distances[due], is_bound[due] = nearest(other, theirs[due], 0), False
+
     forest, found = other.corpus.forest, []
-    for place in np.argsort(usual - distances, kind="stable")[:N_OUTLIERS]:
+    for place in order[:N_OUTLIERS]:
         if distances[place] > usual[place] + 1e-3:
             tree = theirs[place]
             where = forest.ids[tree], forest.paths[tree], int(forest.lines[tree])
