@@ -1,9 +1,13 @@
 #!/usr/bin/env bash
 # Runs the demo through a one-node Slurm on loopback, with a GPU request, and checks that its
 # table equals a local run's. For a scratch Debian machine, as root, after `make install`.
+# Given the path of a UDPipe model of English, it then checks a config of questions too.
+# ONLY=questions leaves the demo out.
 set -euo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 export PATH=$root/.venv/bin:$PATH
+model=${1:+$(realpath -e "$1")}
+if [ "${ONLY:-}" = questions ]; then : "${1:?The questions need the path of a UDPipe model}"; fi
 
 # Slurm's job steps read only the default location, so the files must go there.
 conf=${SLURM_CONF_DIR:-/etc/slurm}
@@ -66,11 +70,65 @@ start munged -F -f --key-file="$scratch/munge.key" --socket="$scratch/munge.sock
 start slurmctld -D -c
 start slurmd -D -N localhost
 
-demo=(udshape run results/demo/table2.csv --configfile configs/demo.yaml)
-(cd "$scratch/cluster" && "${demo[@]}" --profile profiles/slurm --cores 2 --config gpu=true)
-(cd "$scratch/local" && CUDA_VISIBLE_DEVICES='' "${demo[@]}" --quiet rules)
+check_demo() {
+  demo=(udshape run results/demo/table2.csv --configfile configs/demo.yaml)
+  (cd "$scratch/cluster" && "${demo[@]}" --profile profiles/slurm --cores 2 --config gpu=true)
+  (cd "$scratch/local" && CUDA_VISIBLE_DEVICES='' "${demo[@]}" --quiet rules)
 
-jobs=$(scontrol --oneliner show jobs)
-gpu_jobs=$(grep -c 'gres:gpu' <<<"$jobs")
-cmp "$scratch"/{cluster,local}/results/demo/table2.csv
-echo "The tables are equal. Slurm ran $(wc -l <<<"$jobs") jobs, $gpu_jobs of them with a GPU."
+  jobs=$(scontrol --oneliner show jobs)
+  gpu_jobs=$(grep -c 'gres:gpu' <<<"$jobs")
+  cmp "$scratch"/{cluster,local}/results/demo/table2.csv
+  echo "The tables are equal. Slurm ran $(wc -l <<<"$jobs") jobs, $gpu_jobs of them with a GPU."
+}
+
+cancel_a_running_shard() {
+  until compgen -G 'results/logs/parse_shard/*.log' >/dev/null; do sleep 0.1; done
+  log=$(basename "$(compgen -G 'results/logs/parse_shard/*.log' | head -n 1)" .log)
+  job=$(squeue -h -t RUNNING -o '%i %k' | awk -v shard="${log#*.}" 'index($2, shard) {print $1}')
+  scancel "$job"
+}
+
+check_questions() {
+  texts=$root/examples/texts.csv trees=("$root"/examples/{stories,recipes}.conllu)
+  objects='pattern { V -[obj]-> O }'
+  cat >"$scratch/questions.yaml" <<CONFIG
+megabytes_per_shard: 0.002
+corpora:
+  - {name: texts, paths: '$texts', parser: {kind: udpipe, model: '$model'}}
+  - {name: stories, paths: '${trees[0]}'}
+  - {name: recipes, paths: '${trees[1]}'}
+questions:
+  - {name: objects, task: count, corpora: texts, request: '$objects', by: genre}
+  - {name: features, task: profile, corpora: [stories, recipes]}
+  - {name: distance, task: compare, corpora: [stories, recipes]}
+CONFIG
+  ask=(udshape run --configfile "$scratch/questions.yaml")
+  on_slurm=("${ask[@]}" --profile profiles/slurm --cores 2)
+
+  cd "$scratch/cluster"
+  cancel_a_running_shard &
+  daemons=("$!" "${daemons[@]}")
+  if "${on_slurm[@]}" --retries 0; then
+    echo "The run ended well, so no job was killed." >&2
+    exit 1
+  fi
+  # Stop here if the run failed for another reason.
+  scontrol --oneliner show jobs | grep JobState=CANCELLED >/dev/null
+  daemons=("${daemons[@]:1}")
+  "${on_slurm[@]}"
+
+  cd "$scratch/local"
+  "${ask[@]}" --quiet rules
+  udshape count "$objects" "$texts" --by genre --parser-model "$model" --csv >objects.csv
+  udshape profile "${trees[@]}" --csv >features.csv
+  udshape compare "${trees[@]}" --csv >distance.csv
+  for name in objects features distance; do
+    diff -r "$scratch"/{cluster,local}/results/questions/$name/tables
+    cmp "$scratch"/{cluster,local}/results/questions/$name/table.csv
+    cmp "$scratch/cluster/results/questions/$name/table.csv" $name.csv
+  done
+  echo "After a cancelled job, Slurm's answers equal a local run's and the commands'."
+}
+
+if [ "${ONLY:-}" != questions ]; then check_demo; fi
+if [ -n "$model" ]; then check_questions; fi
