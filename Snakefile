@@ -27,8 +27,8 @@ if ASKS_QUESTIONS:
 
 else:
 
-    include: "rules/corpora.smk"
     include: "rules/models.smk"
+    include: "rules/corpora.smk"
     include: "rules/parsing.smk"
     include: "rules/distances.smk"
     include: "rules/evaluation.smk"

@@ -84,6 +84,7 @@ rule random_trees:
         CORE_ENV
     threads: 1
     resources:
+        beside_training=beside_training,
         mem_mb=memory(1500),
         runtime=minutes(5),
     params:
@@ -107,6 +108,7 @@ rule context_free_trees:
         CORE_ENV
     threads: 1
     resources:
+        beside_training=beside_training,
         mem_mb=memory(2000),
         runtime=minutes(5),
     params:

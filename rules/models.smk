@@ -11,6 +11,28 @@ def training_trees(wildcards):
     return for_corpora(TREES, plan.runs[wildcards.run].train_on)
 
 
+# Snakemake gives each core that comes free to the next small job. So the training, which needs
+# several at once and takes longest, would start only when no small job is left. While it is due,
+# the corpora that it does not wait for are therefore made on the other cores alone.
+TRAINING_THREADS = 1 if GPU else plan.runs.threads(COMMON)
+SPARE_CORES = (workflow.resource_settings.cores or 0) - TRAINING_THREADS
+if 1 < TRAINING_THREADS <= SPARE_CORES and workflow.resource_settings.nodes is None:
+    workflow.register_resource("beside_training", SPARE_CORES)
+not_awaited = set()
+
+
+def beside_training(wildcards):
+    """1 for a job that must leave the training its cores."""
+    return int(wildcards.corpus in not_awaited)
+
+
+onstart:
+    if any(MODEL.format(run=COMMON) in job.output for job in workflow.dag.needrun_jobs()):
+        trained_on = plan.runs[COMMON].train_on
+        awaited = set(trained_on).union(*map(study.ancestors, trained_on))
+        not_awaited.update(study.entries.keys() - awaited)
+
+
 rule train:
     input:
         trees=without_traceback(training_trees),

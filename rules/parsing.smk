@@ -42,6 +42,7 @@ rule parse_text:
         PARSING_ENV
     threads: 1
     resources:
+        beside_training=beside_training,
         mem_mb=memory(2000),
         runtime=minutes(60),
     params:
@@ -67,6 +68,7 @@ rule reparse:
         PARSING_ENV
     threads: 1
     resources:
+        beside_training=beside_training,
         mem_mb=memory(1500),
         runtime=minutes(20),
     params:
@@ -94,6 +96,7 @@ rule generate:
     threads: 1
     resources:
         **GPU,
+        beside_training=beside_training,
         mem_mb=memory(3500),
         runtime=minutes(60),
     params:
@@ -170,6 +173,7 @@ rule parse_answers:
         PARSING_ENV
     threads: 1
     resources:
+        beside_training=beside_training,
         mem_mb=memory(2000),
         runtime=minutes(120),
     params:
