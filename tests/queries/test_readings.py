@@ -263,3 +263,9 @@ def test_a_mark_holds_only_for_its_own_sentence(commented):
 def test_a_slip_is_named(text, options, said):
     with pytest.raises(UdshapeError, match=said):
         asked(case("anchor_form"), text, **options)
+
+
+@pytest.mark.parametrize(("mark", "what"), [("newdoc", "documents"), ("newpar", "paragraphs")])
+def test_a_mark_that_the_corpus_lacks_is_not_called_unknown(tmp_path, mark, what):
+    with pytest.raises(UdshapeError, match=f"corpus marks no {what}"):
+        asked(of_words(tmp_path, "ab"), f"global {{ {mark} }}")

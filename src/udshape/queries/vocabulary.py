@@ -17,6 +17,7 @@ from udshape.queries.graph import (
     IN_MISC,
     LABEL,
     MAIN,
+    MARKS,
     META,
     Graph,
     fallbacks,
@@ -97,6 +98,10 @@ def _meant(test: Test, graphs: Collection[Graph]) -> str:
 
 
 def _unknown_name(test: Test, graphs: Collection[Graph]) -> UdshapeError:
+    if test.feature in MARKS:
+        mark = test.feature.removeprefix(META)
+        what = "documents" if mark == "newdoc" else "paragraphs"
+        return test.place.mistake(f"the corpus marks no {what}, since no sentence has # {mark}")
     what = "comment" if test.feature.startswith(META) else "feature"
     name, known = test.feature.removeprefix(META), _known_names(test, graphs)
     return _unknown(test.place, what, name, known, _meant(test, graphs))
