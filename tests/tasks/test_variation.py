@@ -204,3 +204,13 @@ def test_the_effects_are_said_and_drawn(model, tmp_path):
 def test_the_known_results_of_english_appear():
     for name, row in known_results(SHARED / "ud").items():
         assert row.low > 0 and row.q_value < 0.05, name
+
+
+def test_a_predictor_may_be_the_part_of_a_comment_that_a_pattern_matches(written):
+    cases = cases_of()
+    kinds = np.where(cases["size"] > cases["size"].median(), "long", "short")
+    corpus = written(cases.assign(kind=kinds, source=kinds + "-" + cases.year.astype(str)))
+    plain = udshape.variation(corpus, REQUEST, EARLY, ["kind", "year"])
+    parts = udshape.variation(corpus, REQUEST, EARLY, ["source=^[a-z]+", r"source=\d{3,4}$"])
+    assert parts.level.tolist() == plain.level.tolist()
+    assert parts.log_odds.tolist() == plain.log_odds.tolist()

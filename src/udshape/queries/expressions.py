@@ -8,6 +8,7 @@ import numpy as np
 
 from udshape.queries.conditions import SENTENCE, Rows, Test
 from udshape.queries.graph import Graph
+from udshape.trees.groups import NotSelected, blanks, grouped
 from udshape.trees.labels import Labels
 
 # Integers for a number, booleans for a yes or no, and for a label `Labels`, with "" for no value.
@@ -59,6 +60,27 @@ class Feature(Expression):
 
     def values(self, graph: Graph, rows: Rows) -> Labels:
         return graph.feature(self.test.feature)[rows[self.nodes[0]]]
+
+
+@dataclass(frozen=True)
+class PartOfComment(Feature):
+    """What a pattern matches in a comment, as in `sent_id=^[a-z]+`."""
+
+    pattern: str
+
+    def parts(self, comments: np.ndarray) -> np.ndarray:
+        """Blank where the pattern does not match."""
+        key = self.name.partition("=")[0].strip()
+        try:
+            return grouped({key: comments}, f"{key}={self.pattern}")
+        except NotSelected:  # in these sentences; it may match in others
+            return blanks(len(comments))
+
+    def values(self, graph: Graph, rows: Rows) -> Labels:
+        whole = super().values(graph, rows)
+        used, codes = np.unique(whole.codes, return_inverse=True)
+        comments = np.array([whole.names[code] for code in used], object)
+        return Labels.of(codes, self.parts(comments).tolist())
 
 
 @dataclass(frozen=True)

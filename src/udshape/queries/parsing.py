@@ -9,7 +9,7 @@ from lark import Token, Tree
 from udshape.errors import UdshapeError
 from udshape.queries.clauses import Block, Link, Request, YesOrNo
 from udshape.queries.conditions import SENTENCE, Place
-from udshape.queries.expressions import Expression, Order
+from udshape.queries.expressions import Expression, Order, PartOfComment
 from udshape.queries.graph import is_column
 from udshape.queries.scope import Scope, structure, without_owner
 from udshape.queries.syntax import between_commas, parsed, refuse_curly_quotes, require_text
@@ -19,6 +19,8 @@ from udshape.trees.universal import FEATURES
 # Whatever has none of the syntax's own signs is a comment's name.
 _COMMENT = re.compile(r'[^"=<>#(){}\[\]]+|"(?:\\.|[^"\\])*"')
 _NAMED = re.compile(r'([^"=<>#(){}\[\].:;]+)=\s*')
+# No clause starts with one of these signs.
+_KEY_AND_PATTERN = re.compile(r'([^"=<>#(){}\[\]]+)=([\^\\\[(.].*)')
 _MEASURE = re.compile(r"\w+\s*\([^()]*\)")
 _SIGNS_OF_CLAUSES = re.compile(r"[=<>{]|(?:^|\s)[\w$]+\s*\[")
 
@@ -74,6 +76,9 @@ def _expression(scope: Scope, span: slice) -> Expression:
     text, place = scope.text[span], Place(scope.text, span.start)
     if not text:
         raise place.mistake("an expression is missing, such as V.lemma")
+    if found := _KEY_AND_PATTERN.fullmatch(text):
+        whole = scope.comment(text, without_owner(Token("FIELD", found[1].strip(), span.start)))
+        return PartOfComment(text, whole.nodes, whole.test, found[2])
     if named := _NAMED.match(text):
         return _named(scope, named[1].strip(), slice(span.start + named.end(), span.stop))
     written = Token("FIELD", text, span.start)
@@ -105,7 +110,8 @@ def _named(scope: Scope, name: str, span: slice) -> Expression:
     if not text or re.fullmatch(r'[\w\s$|"-]+', text):
         raise Place(scope.text, span.start).mistake(
             "a clause must follow the name, as in early=O << V, plural=O [Number=Plur] or "
-            'news=global.genre="news"'
+            'news=global.genre="news". A pattern for a part of a comment starts with ^ or stands '
+            "in brackets, as in genre=(news|web)"
         )
     block = scope.block(parsed(scope.text, "whether", span).children[-1].children)
     nodes = [SENTENCE, *block.nodes]

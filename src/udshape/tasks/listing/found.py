@@ -12,7 +12,7 @@ from udshape.corpora.design import Design
 from udshape.errors import UdshapeError
 from udshape.queries.clauses import SENTENCE, Request
 from udshape.queries.conditions import Rows
-from udshape.queries.expressions import Column, Expression, Feature
+from udshape.queries.expressions import Column, Expression, Feature, PartOfComment
 from udshape.queries.graph import META
 from udshape.queries.matching import Matcher
 from udshape.queries.parsing import parse_request
@@ -169,6 +169,8 @@ def with_numbers(
         if isinstance(each, Feature) and each.test.feature.startswith(META):
             comments = [graph.comment(each.test.feature) for graph in design.graphs.values()]
             key = each.test.feature.removeprefix(META)
+            if isinstance(each, PartOfComment):
+                key, comments = each.name, [each.parts(c) for c in comments if c is not None]
             table[each.name] = typed(key, comments)(table[each.name])
     return table
 
