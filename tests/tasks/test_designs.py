@@ -143,6 +143,13 @@ def test_profiles_and_constructions_take_a_trend(falling):
     assert found.slope["PRON <obj VERB"] < 0 < found.slope["VERB >obj NOUN"]
 
 
+def test_the_figure_of_constructions_has_the_step_of_the_text(falling):
+    found = udshape.constructions(falling, trend="year", top=1)
+    [axes, *_] = found.figure().axes
+    assert "for each century" in axes.get_xlabel()
+    assert axes.lines[-1].get_xdata() == pytest.approx([100 * found.query("listed").slope.iloc[0]])
+
+
 def test_groups_that_are_years_point_to_a_trend(falling):
     assert "--trend" in " ".join(udshape.count(falling, OBJECTS, EARLY, by="year").notes)
 

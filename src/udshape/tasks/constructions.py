@@ -21,7 +21,14 @@ from udshape.render.result import FIGURE_ENDINGS, TABLE_ENDINGS, Result, Row, ta
 from udshape.render.text import Block, Paragraph, shown
 from udshape.stats.rate_tests import Test
 from udshape.tasks.comparing.sampling import with_matched_lengths
-from udshape.tasks.counting.conclusions import control_note, slope_said, too_few, unused_note
+from udshape.tasks.counting.conclusions import (
+    control_note,
+    slope_said,
+    step_of,
+    too_few,
+    unused_note,
+    widest,
+)
 from udshape.tasks.explaining import rare_uses
 from udshape.tasks.explaining.examples import cited
 from udshape.tasks.explaining.findings import ConstructionCounts, Findings, findings_of
@@ -112,7 +119,7 @@ class Constructions(Result):
         if trend:
             title, units = f"{other} along {trend}", counted(sizes[0], layout.unit)
             conclusion = f"{title}: {share} listed as changing (q < {SIGNIFICANCE}, from {units})."
-            lines = trend_lines(top, layout, trend)
+            lines = trend_lines(top, widest(self._corpora, other), trend)
         else:
             title, distance = (
                 f"{other} against {reference}",
@@ -242,10 +249,21 @@ class Constructions(Result):
         if self._rare:
             raise UdshapeError("--rare lists cases, so there is no figure to draw")
         label = "log\u2082 ratio, with 95% interval\n\u25cb: one side has none"
+        panels = {each.title: each.top for each in self.summaries}
         if trend := self._corpora.options.trend:
-            step = "a year" if self.summaries[0].layout.is_dated else f"a step of 1 in {trend}"
-            label = f"log\u2082 ratio for {step}, with 95% interval"
-        forest_plot(figure, {each.title: each.top for each in self.summaries}, label)
+            steps = [step_of(widest(self._corpora, name), trend) for name in self._summaries]
+            is_shared = len(set(steps)) == 1
+            said = steps[0][1] if is_shared else "the step in the title"
+            label, panels = f"log\u2082 ratio for {said}, with 95% interval", {}
+            for each, (step, words) in zip(self.summaries, steps, strict=True):
+                title = each.title if is_shared else f"{each.title}, for {words}"
+                panels[title] = [_for_step(row, step) for row in each.top]
+        forest_plot(figure, panels, label)
+
+
+def _for_step(row: Row, step: float) -> Row:
+    slopes = (name for name in ("slope", "slope_low", "slope_high") if row[name] is not None)
+    return row | {name: step * row[name] for name in slopes}
 
 
 def trend_lines(rows: Sequence[Row], layout: Layout, key: str) -> Iterator[str]:
