@@ -210,3 +210,4 @@ def test_no_option_is_ignored_without_a_word(cli):
 def test_a_dash_is_standard_output(tmp_path):
     done = run("embed", STORIES, "-o", "-", cwd=tmp_path, errors="replace")
     assert (done.stdout[:4], done.stdout[-4:], list(tmp_path.iterdir())) == ("PAR1", "PAR1", [])
+    assert "vectors to standard output" in done.stderr

@@ -12,7 +12,7 @@ from udshape.corpora.options import MEASURING, METADATA, PARSING, READING, Optio
 from udshape.corpora.reading import Inputs, encodings_of, named, parser_pool
 from udshape.errors import UdshapeError, require, require_counts
 from udshape.formats.files import name_of
-from udshape.formats.outputs import check_output
+from udshape.formats.outputs import STANDARD_OUTPUT, check_output
 from udshape.formats.reading import chunks_of
 from udshape.formats.replacing import kind_of_trees
 from udshape.formats.saving import write_forest, write_pieces
@@ -28,6 +28,10 @@ from udshape.wording import counted
 
 def _checked(output: Path, kind: str, files: list[str], others: Iterable[Any]) -> Path:
     return check_output(output, kind, read_files(files, others) if output.exists() else [])
+
+
+def _place(output: Path) -> str:
+    return "standard output" if output == STANDARD_OUTPUT else name_of(output)
 
 
 def _say_written(what: str, output: Path) -> None:
@@ -63,7 +67,8 @@ def report(
     output = _checked(output, "a report", files, others)
     options |= {"requests": requests or (), "comments": comments or (), "features": features}
     write_report(named(files), output, points=points, **options)
-    _say_written(str(output), output)
+    is_piped = output == STANDARD_OUTPUT
+    _say_written("the report to standard output" if is_piped else str(output), output)
 
 
 @command(READING)
@@ -78,7 +83,7 @@ def convert(files: list[str], output: Path, overwrite: bool = False, **options: 
     inputs = Inputs(named(files), Options.given(options), columns=None)
     forest = Forest.concatenate(list(inputs.forests.values()))
     write_forest(forest, output, files, overwrite=overwrite)
-    log.info(f"Wrote {counted(len(forest), 'sentence')} to {output}")
+    log.info(f"Wrote {counted(len(forest), 'sentence')} to {_place(output)}")
 
 
 @command((*PARSING, "encoding", "strict"))
@@ -135,7 +140,7 @@ def parse(
     for sentence in texts.rejected:
         log.warning(f"Skipped {sentence}")
     written = f"{counted(documents.total(), 'sentence')} in {counted(len(documents), 'document')}"
-    log.info(f"Wrote {written} to {output}")
+    log.info(f"Wrote {written} to {_place(output)}")
 
 
 @command(("documents", *METADATA, "encoding", "strict", "join_roots"))
@@ -177,7 +182,7 @@ def embed(files: list[str], output: Path, model: str = "common", **options: Any)
     output = _checked(output, "embeddings", files, [model, given.parser_model])
     corpora = Inputs(named(files), given).streams()
     n_trees = embed_to_file(corpora, load_model(model, device=given.device), output)
-    _say_written(f"{n_trees:,} vectors to {output}", output)
+    _say_written(f"{n_trees:,} vectors to {_place(output)}", output)
 
 
 @command(("seed", "device", *READING))
