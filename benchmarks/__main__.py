@@ -26,6 +26,7 @@ NAMES = [
     "questions",
     "counting",
     "size",
+    "parliament",
     "variation",
     "collocations",
     "biber",

@@ -2,14 +2,14 @@
 
 import logging
 import time
-from collections.abc import Generator, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
 
 from rich.console import Console
 from rich.markup import escape
-from rich.progress import track as bar
+from rich.progress import Progress
 
 from udshape.wording import printable
 
@@ -68,25 +68,35 @@ _REJECTED_SHOWN = 3
 
 
 def track(
-    items: Iterable[T], description: str, total: int | None = None
+    items: Iterable[T],
+    description: str,
+    total: int | None = None,
+    share_done: Callable[[], float] | None = None,
 ) -> Generator[T, None, None]:
-    """Yield `items`. Slow work gets a bar on a terminal, and an occasional line in a log."""
-    remaining, last = iter(items), time.monotonic()
-    for done, item in enumerate(remaining, 1):
-        yield item
-        waited = time.monotonic() - last
-        if waited > _SECONDS_BEFORE_BAR and _SHOWN in log.handlers and console.is_terminal:
-            yield from bar(
-                remaining,
-                escape(printable(description)),
-                total,
-                done,
-                console=console,
-                transient=True,
-            )
-        elif waited > _SECONDS_BETWEEN_LINES:
-            log.info(f"{description}: {done:,}" + (f" of {total:,}" if total else ""))
-            last = time.monotonic()
+    """Yield `items`. Slow work gets a bar on a terminal, and an occasional line in a log.
+
+    `share_done` tells how far the work is, where the items cannot be counted beforehand.
+    """
+    last, bar = time.monotonic(), None
+    with ExitStack() as stack:
+        for done, item in enumerate(items, 1):
+            yield item
+            waited = time.monotonic() - last
+            if bar is None and waited > _SECONDS_BEFORE_BAR and _shows_bars():
+                bar = stack.enter_context(Progress(console=console, transient=True))
+                task = bar.add_task(
+                    escape(printable(description)), total=1 if share_done else total
+                )
+            if bar is not None:
+                bar.update(task, completed=share_done() if share_done else done)
+            elif waited > _SECONDS_BETWEEN_LINES:
+                said = f"{done:,} of {total:,}" if total else f"{done:,}"
+                log.info(f"{description}: {f'{share_done():.0%}' if share_done else said}")
+                last = time.monotonic()
+
+
+def _shows_bars() -> bool:
+    return _SHOWN in log.handlers and console.is_terminal
 
 
 def report_skipped(

@@ -13,8 +13,10 @@ from hypothesis import strategies as st
 import udshape
 from udshape import UdshapeError
 from udshape.cli import app
+from udshape.queries.matching import Matcher
 from udshape.sources.udpipe_models import ENDING
 from udshape.study.answers import answer
+from udshape.study.counting import count_shard
 from udshape.study.own_corpora import parse_shard, store_parsed, store_trees
 from udshape.study.question_config import asks_questions
 from udshape.study.question_plan import QuestionPlan
@@ -38,9 +40,13 @@ def planned(question, corpora=CORPORA, **settings):
 def answered(plan):
     question, folder = plan.question("q"), Path("results/questions/q")
     for name in question.corpora:
-        entry = plan.entry(name)
-        store_trees(entry, plan.inputs.paths(entry), plan.stored(name))
-    answer(question, {name: plan.stored(name) for name in question.corpora}, 1, folder)
+        stored = plan.stored(name, "q")
+        files = [shard.files for shard in plan.shards(name).values()]
+        for own, shard in zip(files, stored.shards, strict=True):
+            store_trees(plan.entry(name), own, shard, is_shard=plan.is_in_shards(name))
+        for shard, counts in zip(stored.shards, stored.counts, strict=False):
+            count_shard(plan.counted("q"), shard, counts)
+    answer(question, {name: plan.stored(name, "q") for name in question.corpora}, 1, folder)
     return folder
 
 
@@ -118,6 +124,44 @@ def test_tables_beside_the_files_and_files_of_one_name_are_as_for_the_command(op
     folder = answered(plan)
     assert (folder / "table.csv").read_text() == command(*asked, "--csv")
     assert (folder / "methods.txt").read_text() == command(*asked, "--methods")
+
+
+@pytest.mark.parametrize(
+    ("options", "arguments", "is_matched_again"),
+    [
+        ({"task": "count", **CHOICE}, [OBJECTS, *WHETHER], False),
+        (
+            {"task": "count", "request": "passives", "per": OBJECTS},
+            ["passives", "--per", OBJECTS],
+            False,
+        ),
+        ({"task": "profile", "features": "english"}, ["--features", "english"], False),
+        (
+            {"task": "count", "request": OBJECTS, "key": "O.upos"},
+            [OBJECTS, "--key", "O.upos"],
+            True,
+        ),
+        ({"task": "count", "request": "global { year = 2019 }"}, ["global { year = 2019 }"], True),
+    ],
+)
+def test_shards_add_up_to_the_figures_of_the_command(
+    options, arguments, is_matched_again, monkeypatch
+):
+    folders = [speeches(Path("a"), STORIES), speeches(Path("b"), RECIPES)]
+    Path("b/day2.conllu").write_text(
+        "1\tNo\t_\tX\t_\t_\t7\tdep\t_\t_\n\n"
+    )  # a shard without a tree
+    settings = {"metadata": "-meta.tsv", "megabytes_per_tree_shard": 1e-6}
+    plan = planned(options | {"by": "year", "where": "sent_id!=1$"}, folders, **settings)
+    flags = ["--metadata=-meta.tsv", "--by", "year", "--where", "sent_id!=1$", "--csv"]
+    expected = command(options["task"], *arguments, "a", "b", *flags)
+    assert len(plan.stored("b").shards) == 3
+    assert (answered(plan) / "table.csv").read_text() == expected
+
+    matched, batches = [], Matcher.batches
+    monkeypatch.setattr(Matcher, "batches", lambda self: matched.append(self) or batches(self))
+    plan.question("q").ask({name: plan.stored(name, "q") for name in "ab"}, 1)
+    assert bool(matched) == is_matched_again
 
 
 def test_an_answer_without_a_figure_says_so_and_keeps_no_old_one():

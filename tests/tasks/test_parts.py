@@ -12,15 +12,20 @@ from helpers import RECIPES, STORIES, contents
 
 from udshape import (
     UdshapeError,
+    collocations,
+    compare,
     constructions,
     count,
     matches,
     parallel,
     profile,
+    progress,
     read_trees,
     write_trees,
 )
+from udshape.corpora import corpus
 from udshape.formats.conllu import lines, reader
+from udshape.formats.reading import stream
 from udshape.formats.word_tables import frames
 from udshape.parallel import in_order
 from udshape.queries import matching
@@ -36,6 +41,16 @@ TASKS = {
     ),
     "matches": partial(matches, request=OBJECT, columns=["proj_size(O)", "sent_id"], sample=20),
     "profile": lambda corpora: profile(corpora, "english").table("differences"),
+    "documents": lambda corpora: profile(corpora),
+    "context": partial(matches, request=OBJECT, context=2, comments=True, sort="left"),
+    "groups": partial(count, request=OBJECT, by="sent_id=[1-3]$", key="V.upos, sent_id=(.$)"),
+    "slot": partial(collocations, request=OBJECT, key="O.lemma"),
+    "sketch": partial(collocations, lemma="the"),
+    "labels": lambda corpora: constructions(
+        *corpora.values(), labels="lemma", size=2, drop_punctuation=True
+    ),
+    "rare": lambda corpora: constructions(*corpora.values(), rare=True),
+    "compare": lambda corpora: compare(*corpora.values()).table().round(12),
     "constructions": lambda corpora: constructions(*corpora.values()),
 }
 
@@ -58,12 +73,13 @@ def in_parts(monkeypatch):
 
 @pytest.mark.parametrize("task", TASKS)
 def test_one_part_and_many_give_equal_figures_on_one_core_and_three(task, in_parts, tmp_path):
-    write_trees(read_trees(RECIPES), tmp_path / "recipes.parquet")
+    write_trees(read_trees(RECIPES), stored := tmp_path / "recipes.parquet")
     corpora = {"stories": STORIES, "recipes": tmp_path / "recipes.parquet"}
     whole = TASKS[task](corpora)
-    assert len(whole) > 1
+    assert len(whole) > 1 or task == "compare"
     for cores in (1, 3):
         in_parts(cores)
+        write_trees(read_trees(RECIPES), stored, overwrite=True)
         pd.testing.assert_frame_equal(TASKS[task](corpora), whole, check_exact=True)
 
 
@@ -115,3 +131,34 @@ def test_a_comment_straight_after_a_sentence_never_passes_to_the_next(in_parts, 
     assert not read_trees(path).comments
     in_parts(3)
     assert not read_trees(path).comments
+
+
+def test_conllu_that_is_converted_in_parts_comes_back_byte_for_byte(in_parts, tmp_path):
+    in_parts(3)
+    write_trees(STORIES, tmp_path / "a.parquet")
+    write_trees(tmp_path / "a.parquet", tmp_path / "a.conllu")
+    assert (tmp_path / "a.conllu").read_bytes() == STORIES.read_bytes()
+
+
+def test_a_corpus_too_large_to_embed_whole_gives_the_same_distance(monkeypatch):
+    options = {"metric": "embedding", "sample_size": 20, "trials": 2}
+    whole = compare(STORIES, RECIPES, **options)
+    monkeypatch.setattr(corpus, "MOST_EMBEDDED", 10)
+    sampled = compare(STORIES, RECIPES, **options)
+    assert sampled.contrast.first.corpus.vectors is None
+    assert (sampled.distance, sampled.p_value) == pytest.approx(
+        (whole.distance, whole.p_value), 1e-4
+    )
+
+
+def test_reading_tells_how_much_of_the_files_is_done(monkeypatch, tmp_path, caplog):
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_LINES", 0)
+    monkeypatch.setattr(progress.log, "propagate", True)
+    for name in "ab":
+        (tmp_path / f"{name}.conllu.gz").write_bytes(gzip.compress(STORIES.read_bytes()))
+    with caplog.at_level("INFO", "udshape"):
+        list(stream([tmp_path], threads=1))
+    assert sorted({*caplog.messages}, reverse=True) == [
+        "Reading 2 files: 50%",
+        "Reading 2 files: 100%",
+    ]

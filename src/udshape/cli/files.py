@@ -15,12 +15,13 @@ from udshape.formats.files import name_of
 from udshape.formats.outputs import STANDARD_OUTPUT, check_output
 from udshape.formats.reading import chunks_of
 from udshape.formats.replacing import kind_of_trees
-from udshape.formats.saving import write_forest, write_pieces
+from udshape.formats.saving import write_corpus, write_pieces
 from udshape.formats.word_rows import report_advice
 from udshape.progress import log
 from udshape.render.text import print_blocks, write_result
 from udshape.tasks.inspect import Inspection
 from udshape.trees import SYNTAX
+from udshape.trees.catalogue import Catalogue
 from udshape.trees.documents import catalogued
 from udshape.trees.forest import Forest
 from udshape.wording import counted
@@ -81,9 +82,9 @@ def convert(files: list[str], output: Path, overwrite: bool = False, **options: 
     """
     output = _checked(output, kind_of_trees(output), files, options.values())
     inputs = Inputs(named(files), Options.given(options), columns=None)
-    forest = Forest.concatenate(list(inputs.forests.values()))
-    write_forest(forest, output, files, overwrite=overwrite)
-    log.info(f"Wrote {counted(len(forest), 'sentence')} to {_place(output)}")
+    sentences = Catalogue.concatenate(list(inputs.catalogues.values()))
+    write_corpus(sentences, output, files, overwrite=overwrite)
+    log.info(f"Wrote {counted(len(sentences), 'sentence')} to {_place(output)}")
 
 
 @command((*PARSING, "encoding", "strict"))

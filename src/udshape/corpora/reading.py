@@ -10,14 +10,16 @@ from typing import TYPE_CHECKING, Any
 
 from udshape.corpora.metadata import Metadata
 from udshape.corpora.options import Options
+from udshape.corpora.stored_copy import StoredCopy
 from udshape.errors import UdshapeError, unknown
 from udshape.formats.arguments import Trees, given_catalogue, with_index
 from udshape.formats.conllu.writer import conllu_sentences
 from udshape.formats.files import PathLike, given_path, name_of, sha256, utf8_text
 from udshape.formats.folders import corpus_names
 from udshape.formats.reading import stream
+from udshape.formats.sentence_counts import with_counts
 from udshape.formats.word_rows import report_advice
-from udshape.progress import log, report_skipped, track
+from udshape.progress import log, report_skipped
 from udshape.sources.text_files import input_files, is_treebank, on_disk
 from udshape.trees import SYNTAX
 from udshape.trees.catalogue import Catalogue
@@ -105,6 +107,7 @@ class Inputs:
             raise UdshapeError("Name a corpus or more")
         self._options, self._columns, self._shorten_all = options, columns, shorten_all
         self._paths = {n: os.fspath(each) for n, each in self._sources.items() if is_path(each)}
+        self._shards = {s.path: s.shards for s in given.values() if isinstance(s, StoredCopy)}
         self.metadata = Metadata(options, self._sources.values())
         encodings = self.metadata.encodings_of_corpora
         self._encodings = encodings_of(encodings, list(self._paths.values()))
@@ -119,6 +122,9 @@ class Inputs:
         read = with_short_paths(
             {n: catalogued(each, threads) for n, each in self.streams().items()}
         )
+        for name, copy in self._sources.items():
+            if isinstance(copy, StoredCopy) and copy.counts:
+                read[name] = with_counts(read[name], copy.counts)
         found = {
             name: read[name] if name in read else given_catalogue(source, self._columns, threads)
             for name, source in self._sources.items()
@@ -137,12 +143,15 @@ class Inputs:
     def hashes(self) -> dict[str, str]:
         """Each file's SHA-256. What cannot be read again, such as a pipe, has its trees hashed."""
         on_disk = {name: path for name, path in self._paths.items() if not _is_pipe(path)}
-        files = {name_of(file): file for path in on_disk.values() for file in input_files(path)}
+        paths = [each for path in on_disk.values() for each in self._shards.get(path, [path])]
+        files = {name_of(file): file for path in paths for file in input_files(path)}
         found = {short: sha256(files[path]) for path, short in short_names(files).items()}
         for name in [name for name in self._sources if name not in on_disk]:
-            text = "".join(conllu_sentences(self.forests[name])).encode(errors="replace")
+            digest = hashlib.sha256()
+            for sentence in conllu_sentences(self.catalogues[name]):
+                digest.update(sentence.encode(errors="replace"))
             shown = Path(self._paths[name]).name if name in self._paths else name
-            found[shown] = hashlib.sha256(text).hexdigest()
+            found[shown] = digest.hexdigest()
         return found
 
     @cached_property
@@ -156,7 +165,8 @@ class Inputs:
 
     def _trees(self, path: str, encoding: str) -> Iterator[Forest]:
         options = self._options.model_dump(include={"strict", "join_roots", "threads"})
-        return stream([path], encoding=encoding, columns=with_index(self._columns), **options)
+        files = self._shards.get(path, [path])
+        return stream(files, encoding=encoding, columns=with_index(self._columns), **options)
 
     def _pieces(self, path: str) -> Iterator[Forest]:
         """With a parser, a text is parsed as `udshape parse` does it."""
@@ -164,7 +174,7 @@ class Inputs:
         if not (self._options.language or self._options.parser or self._options.parser_model):
             yield from self._trees(path, encoding)
             return
-        from udshape.sources.parsed import parse_texts
+        from udshape.sources.parsed import parsed_stream
         from udshape.sources.texts import Texts
 
         texts = Texts()
@@ -178,12 +188,12 @@ class Inputs:
                 )
                 return
             texts.add(file, path, encoding)
-        yield parse_texts(texts, self._pool, strict=self._options.strict)
+        yield from parsed_stream(texts, self._pool, strict=self._options.strict)
 
 
 def _reported(path: str, chunks: Iterable[Forest]) -> Iterator[Forest]:
     name, rejected, n_trees = name_of(path), [], 0
-    for chunk in track(chunks, f"Pieces read of {name}"):
+    for chunk in chunks:
         rejected += chunk.rejected
         n_trees += len(chunk)
         yield chunk

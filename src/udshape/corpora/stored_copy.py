@@ -7,10 +7,15 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class StoredCopy:
-    """It serves as a path. `originals` are the files and folders that it was made from."""
+    """It serves as a path. `originals` are the files and folders that it was made from.
+
+    The trees are in the `shards`, and each of those may have a file of `counts`.
+    """
 
     path: str
     originals: Sequence[str]
+    shards: Sequence[str]
+    counts: Sequence[str] = ()
 
     def __fspath__(self) -> str:
         return self.path

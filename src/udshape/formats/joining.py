@@ -1,62 +1,79 @@
 """Several files' trees as those of one file, which must itself say what their names said."""
 
 import re
-from collections import Counter
 
 import numpy as np
 
 from udshape.formats.folders import without_ending
-from udshape.trees.forest import Forest
-from udshape.trees.groups import blanks, file_names, numbered, split_of
+from udshape.trees.catalogue import Catalogue
+from udshape.trees.columns import Rows
+from udshape.trees.groups import blanks, changes, file_names, numbered, split_of
+from udshape.trees.hashing import hashes
+from udshape.trees.sentences import Texts
 
 _ID_LINE = re.compile(r"^#\s*sent_id(\s*=.*|[ \t]+\S+)\n", re.MULTILINE)
 
 
-def with_unique_ids(forest: Forest) -> Forest:
+def with_unique_ids(sentences: Catalogue) -> Catalogue:
     """In each file that shares an id with another, the ids start with the file's name."""
-    if len(set(forest.paths)) < 2:
-        return forest
-    names, ids = _names(forest.paths), forest.ids
-    renamed: set[str] = set()
-    while clashing := _sharing_an_id(names, ids) - renamed:  # a new id may be a third file's
-        renamed |= clashing
-        pairs = zip(names, forest.ids, strict=True)
-        ids = np.array([f"{name}-{id_}" if name in renamed else id_ for name, id_ in pairs], object)
-    if not renamed or "comment_lines" not in forest.sentence_columns:
-        return forest.with_columns(ids=ids)
-    lines = forest.sentence_columns["comment_lines"].copy()
-    for tree in np.flatnonzero((ids != forest.ids) & (lines != "")):
-        lines[tree] = _with_id(lines[tree], ids[tree])
-    return forest.with_columns(ids=ids, comment_lines=lines)
+    if not sentences.files.any():
+        return sentences
+    names = _names(sentences)
+    prefixes, own_ids = np.full(len(names), "", object), sentences.texts("ids")
+
+    def ids(rows: Rows) -> np.ndarray:
+        return prefixes[sentences.files[rows]] + own_ids(rows)
+
+    # A new id may be a third file's.
+    while (clashing := _sharing_an_id(sentences, ids) & (prefixes == "")).any():
+        prefixes[clashing] = names[clashing] + "-"
+    if not any(prefixes):
+        return sentences
+    if "comment_lines" not in sentences.sentence_columns:
+        return sentences.with_columns(ids=ids)
+
+    def comment_lines(rows: Rows) -> np.ndarray:
+        lines, new = sentences.texts("comment_lines")(rows).copy(), ids(rows)
+        for tree in np.flatnonzero((prefixes[sentences.files[rows]] != "") & (lines != "")):
+            lines[tree] = _with_id(lines[tree], new[tree])
+        return lines
+
+    return sentences.with_columns(ids=ids, comment_lines=comment_lines)
 
 
-def with_borders(forest: Forest) -> Forest:
+def with_borders(sentences: Catalogue) -> Catalogue:
     """A file that marks no documents becomes one. A treebank's train, dev and test are none."""
-    documents = forest.keys.get("newdoc", blanks(len(forest)))
-    is_unmarked, files = documents == "", set(forest.paths)
-    if len(files) < 2 or not is_unmarked.any() or all(map(split_of, files)):
-        return forest
+    if not sentences.files.any() or all(map(split_of, numbered(sentences.paths)[1])):
+        return sentences
+    documents = sentences.keys.get("newdoc", blanks(len(sentences)))
+    if not (is_unmarked := documents == "").any():
+        return sentences
     marked = set(documents)
-    names = [f"{name} (file)" if name in marked else name for name in _names(forest.paths)]
-    return forest.with_columns(newdocs=np.where(is_unmarked, np.array(names, object), documents))
+    names = np.array([f"{n} (file)" if n in marked else n for n in _names(sentences)], object)
+    return sentences.with_columns(newdocs=np.where(is_unmarked, names[sentences.files], documents))
 
 
-def _names(paths: np.ndarray) -> np.ndarray:
-    """For each tree its file's name, as an id can have it, and unlike any other file's."""
-    numbers, files = numbered(file_names(paths))
+def _names(sentences: Catalogue) -> np.ndarray:
+    """For each file its name, as an id can have it, and unlike any other file's."""
+    files = file_names(np.array(numbered(sentences.paths)[1], object))
     names: dict[str, None] = {}
     for file in files:
         name = re.sub(r"[\s/]", "_", without_ending(file)) or "file"
         while name in names:
             name += f"_{len(names) + 1}"
         names[name] = None
-    return np.array(list(names), object)[numbers]
+    return np.array(list(names), object)
 
 
-def _sharing_an_id(files: np.ndarray, ids: np.ndarray) -> set[str]:
-    pairs = set(zip(files, ids, strict=True))
-    n_files = Counter(id_ for _, id_ in pairs)
-    return {file for file, id_ in pairs if n_files[id_] > 1}
+def _sharing_an_id(sentences: Catalogue, ids: Texts) -> np.ndarray:
+    """For each file. Hashes stand for the ids, which need not fit in memory."""
+    keys = np.concatenate([hashes(ids(rows)) for rows in sentences.parts])
+    order = np.argsort(keys)
+    files, starts = sentences.files[order], np.flatnonzero(changes(keys[order]))
+    is_shared = np.minimum.reduceat(files, starts) < np.maximum.reduceat(files, starts)
+    found = np.zeros(int(files.max()) + 1, bool)
+    found[files[np.repeat(is_shared, np.diff(starts, append=len(keys)))]] = True
+    return found
 
 
 def _with_id(comment_lines: str, id_: str) -> str:

@@ -3,10 +3,11 @@
 import codecs
 import io
 import os
+import sys
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, Any, TextIO
 
@@ -27,6 +28,7 @@ class Source:
     file: IO[bytes]  # decompressed, and at its first byte
     path: Path | None = None  # if it is on disk and not compressed, so it can be read in any order
     columns: Collection[str] | None = None  # those wanted, if not all
+    position: Callable[[], int] = int  # in the file on disk, for a progress bar
 
     def wants(self, column: str) -> bool:
         return self.columns is None or column in (*self.columns, "id", "head", "form")
@@ -74,13 +76,21 @@ def open_source(path: PathLike, encoding: str) -> Iterator[Source]:
     """A file, compressed or not; "-" is standard input."""
     name = name_of(path)
     with reading_errors(name, encoding), xopen(os.fspath(path), "rb", threads=0) as file:
-        start = file.read(START_BYTES)
+        start, position = file.read(START_BYTES), partial(_position, file)
         is_plain = isinstance(getattr(file, "raw", None), io.FileIO)
         if is_plain and name != "-" and Path(path).is_file():
             file.seek(0)
-            yield Source(name, encoding, start, file, Path(path).absolute())
+            yield Source(name, encoding, start, file, Path(path).absolute(), position=position)
         else:
-            yield Source(name, encoding, start, io.BufferedReader(_Rewound(start, file)))
+            rewound = io.BufferedReader(_Rewound(start, file))
+            yield Source(name, encoding, start, rewound, position=position)
+
+
+def _position(file: IO[bytes]) -> int:
+    try:
+        return os.lseek(file.fileno(), 0, os.SEEK_CUR)
+    except (OSError, ValueError):  # a pipe has none, and nor has a file that is read to its end
+        return sys.maxsize
 
 
 @contextmanager

@@ -30,7 +30,7 @@ from udshape.trees.labels import Labels
 from udshape.trees.sentences import Rejected, Texts
 from udshape.trees.units import as_columns, identity_of, units_of
 
-FORMAT_VERSIONS = {"trees": 3, "embeddings": 1, "atlas": 1}
+FORMAT_VERSIONS = {"trees": 3, "embeddings": 1, "atlas": 1, "counts": 1}
 INDEX_VERSION = 1  # rises when the hashes or the rules for units change
 T = TypeVar("T")
 _HEADS = "heads.list.element"

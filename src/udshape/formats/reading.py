@@ -2,18 +2,22 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import fields
+from itertools import accumulate
+from pathlib import Path
 from typing import Any, Self
 
 from udshape.errors import NoTreebank
 from udshape.formats.archives import is_archive, read_archive
-from udshape.formats.files import PathLike, given_path
+from udshape.formats.files import PathLike, given_path, name_of
 from udshape.formats.folders import is_conll_name, tree_files
 from udshape.formats.opening import open_source
 from udshape.formats.recognition import Part, forests_of, is_treebank, parts_in
 from udshape.formats.word_rows import pack, requiring_trees
 from udshape.formats.word_tables.frames import frame_rows
+from udshape.progress import track
 from udshape.trees import forest as trees
 from udshape.trees.documents import gather
+from udshape.wording import counted
 
 
 class Forest(trees.Forest):
@@ -107,11 +111,20 @@ def chunks_of(
     columns: Collection[str] | None = None,
     threads: int | None = None,
 ) -> Iterator[trees.Forest]:
+    files = [file for path in paths for file in tree_files(path, encoding, report=True)]
+    sizes = [Path(file).stat().st_size if Path(file).is_file() else 0 for file in files]
+    n_read, total = 0, sum(sizes)  # bytes, as they are on disk
+
     def parts() -> Iterator[Part]:
-        for file in [file for path in paths for file in tree_files(path, encoding, report=True)]:
+        nonlocal n_read
+        for file, before, size in zip(files, accumulate(sizes, initial=0), sizes, strict=False):
             with open_source(file, encoding) as source:
                 source.columns = columns
                 read = read_archive if is_archive(source) else parts_in
-                yield from read(source, join_roots=join_roots)
+                for part in read(source, join_roots=join_roots):
+                    n_read = before + min(source.position(), size)
+                    yield part
 
-    return forests_of(parts(), threads)
+    title = f"Reading {name_of(files[0]) if len(files) == 1 else counted(len(files), 'file')}"
+    share_done = (lambda: n_read / total) if files and all(sizes) else None
+    yield from track(forests_of(parts(), threads), title, share_done=share_done)

@@ -9,19 +9,21 @@ import filecmp
 import hashlib
 import os
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from udshape.errors import UdshapeError
-from udshape.formats.arguments import Trees, given_trees
-from udshape.formats.conllu.writer import write_conllu
+from udshape.formats.arguments import Trees, given_catalogue
+from udshape.formats.conllu.writer import Pieces, write_conllu
 from udshape.formats.files import PathLike, given_path, name_of, sha256, write_text
 from udshape.formats.joining import with_borders, with_unique_ids
 from udshape.formats.parquet import write_parquet
 from udshape.formats.reading import chunks_of
 from udshape.formats.replacing import kind_of_trees, refuse_other_kind
-from udshape.trees.documents import gather, with_short_paths
+from udshape.trees.catalogue import Catalogue
+from udshape.trees.documents import catalogued, settled, with_short_paths
 from udshape.trees.forest import Forest
 
 
@@ -37,23 +39,23 @@ def write_trees(forest: Trees, path: PathLike, *, overwrite: bool = False) -> No
     Of several files, each that marks no documents becomes one, and ids that they share gain the
     file's name.
     """
-    trees = given_trees(forest, columns=None)
+    trees = given_catalogue(forest, columns=None, threads=None)
     inputs = [forest] if isinstance(forest, str | os.PathLike) else set(trees.paths)
-    write_forest(trees, path, inputs, overwrite=overwrite)
+    write_corpus(trees, path, inputs, overwrite=overwrite)
 
 
-def write_forest(
-    forest: Forest, path: PathLike, inputs: Iterable[PathLike], *, overwrite: bool = False
+def write_corpus(
+    sentences: Catalogue, path: PathLike, inputs: Iterable[PathLike], *, overwrite: bool = False
 ) -> None:
     """Write the trees of one file or of many. Parquet keeps their files, and needs no marks."""
-    forest = with_unique_ids(forest)
+    sentences = with_unique_ids(sentences)
     if kind_of_trees(given_path(path)) == "CoNLL-U":
-        forest = with_borders(forest)
-    write_pieces([forest], path, inputs, overwrite=overwrite)
+        sentences = with_borders(sentences)
+    write_pieces(sentences, path, inputs, overwrite=overwrite)
 
 
 def write_pieces(
-    pieces: Iterable[Forest], path: PathLike, inputs: Iterable[PathLike], *, overwrite: bool = False
+    pieces: Pieces, path: PathLike, inputs: Iterable[PathLike], *, overwrite: bool = False
 ) -> None:
     """Write trees that come from the files `inputs`. CoNLL-U is written as the pieces come."""
     path = given_path(path)
@@ -75,11 +77,16 @@ def write_pieces(
             write_text(_record_of(path), origin + sha256(path))
 
 
-def _write(pieces: Iterable[Forest], path: Path) -> None:
+def _write(pieces: Pieces, path: Path) -> None:
     if kind_of_trees(path) == "CoNLL-U":
         write_conllu(path, pieces)
     else:
-        write_parquet(path, with_short_paths({"": gather(pieces)})[""])
+        whole = (
+            settled(pieces.with_files_apart())
+            if isinstance(pieces, Catalogue)
+            else catalogued(pieces)
+        )
+        write_parquet(path, with_short_paths({"": whole})[""])
 
 
 def _origin(inputs: Iterable[PathLike], output: Path) -> str:
@@ -109,13 +116,14 @@ def _hash(text: str) -> str:
     return hashlib.sha256(os.fsencode(text)).hexdigest()
 
 
-def _starting_like(path: Path, pieces: Iterable[Forest]) -> Iterator[Forest]:
+def _starting_like(path: Path, pieces: Pieces) -> Pieces:
     """Refuse at the first sentence if it is not the old file's, and not after hours of parsing."""
     old = next((chunk.words[0] for chunk in chunks_of([path], "utf-8") if len(chunk)), "")
-    for number, piece in enumerate(pieces):
-        if number == 0 and len(piece) and piece.words[0] not in ("", old):
-            raise _refusal(path)
-        yield piece
+    rest = iter([]) if isinstance(pieces, Catalogue) else iter(pieces)
+    first = pieces if isinstance(pieces, Catalogue) else next(rest, Forest.from_heads([]))
+    if len(first) and first[0].words[0] not in ("", old):
+        raise _refusal(path)
+    return first if isinstance(first, Catalogue) else chain([first], rest)
 
 
 def _refusal(path: Path) -> UdshapeError:

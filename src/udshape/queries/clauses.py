@@ -200,6 +200,7 @@ class Request:
     whether: Block | None = None
     keys: tuple[Expression, ...] = ()
     expressions: tuple[Expression, ...] = ()
+    whether_text: str | None = None
 
     @property
     def blocks(self) -> list[Block]:

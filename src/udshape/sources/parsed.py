@@ -126,8 +126,13 @@ def by_file(documents: Sequence[Document]) -> Iterator[tuple[str, list[str]]]:
 
 
 def parse_texts(texts: Texts, pool: ParserPool, *, strict: bool = False) -> Forest:
-    forest = Forest.concatenate(list(parse_in_pieces(texts, pool, strict=strict)))
-    return replace(forest, rejected=texts.rejected)
+    return Forest.concatenate(list(parsed_stream(texts, pool, strict=strict)))
+
+
+def parsed_stream(texts: Texts, pool: ParserPool, *, strict: bool = False) -> Iterator[Forest]:
+    """The last piece carries the rejected sentences."""
+    yield from parse_in_pieces(texts, pool, strict=strict)
+    yield replace(Forest.from_heads([]), rejected=texts.rejected)
 
 
 def _comments(fields: Mapping[str, str]) -> dict[str, str]:

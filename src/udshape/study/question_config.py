@@ -57,6 +57,7 @@ class QuestionConfig(Places):
     metadata_id: Several | None = None
     questions: list[QuestionEntry] = Field(min_length=1)
     megabytes_per_shard: PositiveFloat = 2
+    megabytes_per_tree_shard: PositiveFloat = 500
 
     @cached_property
     def own(self) -> dict[str, Files | OwnText]:

@@ -14,13 +14,14 @@ from udshape.corpora.stored_copy import StoredCopy
 from udshape.errors import UdshapeError
 from udshape.formats.files import sha256
 from udshape.sources.text_files import is_treebank
+from udshape.study.counting import counted_in_shards
 from udshape.study.entries import Files
 from udshape.study.outside_inputs import Inputs
 from udshape.study.question_config import OwnText, QuestionConfig
 from udshape.study.questions import Question
 from udshape.study.text_shards import Shard, shards_of
 
-_WRITTEN = ("corpora", "shards", "questions", "logs")  # folders of the results
+_WRITTEN = ("corpora", "shards", "counts", "questions", "logs")  # folders of the results
 
 
 @contextmanager
@@ -42,7 +43,7 @@ class QuestionPlan:
         # Snakemake asks again and again, and a corpus may have thousands of files.
         self.files, self.shards = cache(self.inputs.trees), cache(self._shards)
         self.question, self.sha256 = cache(self._question), cache(sha256)
-        self.question_files = cache(self._question_files)
+        self.question_files, self.counted = cache(self._question_files), cache(self._counted)
 
     def entry(self, name: str) -> Files | OwnText:
         return self.config.own[name]
@@ -50,13 +51,31 @@ class QuestionPlan:
     def of_kind(self, kind: str) -> list[str]:
         return [name for name, entry in self.config.own.items() if entry.kind == kind]
 
-    def stored(self, name: str) -> StoredCopy:
-        """Tasks name a corpus after its file."""
+    def stored(self, name: str, question: str | None = None) -> StoredCopy:
+        """Tasks name a corpus after its path. It has the counts that are made for a `question`."""
+        path, shards = f"{self.results}/corpora/{name}", self.shards(name)
         originals = self.inputs.paths(self.config.own[name])
-        return StoredCopy(f"{self.results}/corpora/{name}.parquet", originals)
+        if not self.is_in_shards(name):
+            return StoredCopy(f"{path}.parquet", originals, [f"{path}.parquet"])
+        counted = shards if question and self.counted(question) else ()
+        return StoredCopy(
+            path,
+            originals,
+            [f"{path}/{shard}.parquet" for shard in shards],
+            [f"{self.results}/counts/{question}/{name}/{shard}.parquet" for shard in counted],
+        )
+
+    def is_in_shards(self, name: str) -> bool:
+        """Whether its trees are. Those of a text are joined once they are parsed."""
+        return self.entry(name).kind == "files" and len(self.shards(name)) > 1
 
     def _shards(self, name: str) -> dict[str, Shard]:
-        return shards_of(self.files(name), self.config.megabytes_per_shard * 1e6)
+        if self.entry(name).kind == "text":
+            return shards_of(self.files(name), self.config.megabytes_per_shard * 1e6)
+        return shards_of(self.files(name), self.config.megabytes_per_tree_shard * 1e6, most_parts=1)
+
+    def _counted(self, name: str) -> list[Any]:
+        return counted_in_shards(self.questions[name].task, self.question(name).options)
 
     def _question(self, name: str) -> Question:
         return Question.of(self.questions[name], self.config)

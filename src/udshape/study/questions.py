@@ -25,7 +25,7 @@ from udshape.wording import listed
 _OF_ALL_QUESTIONS = ("metadata", "metadata_id", "seed")
 _OF_CORPORA = ("language", "any_language", "parser", "parser_model", "join_roots")
 _AS_IN_SETTINGS = ConfigDict(coerce_numbers_to_str=True, allow_inf_nan=False)
-_THREADS = 4  # of a task that can use several, unless its question says otherwise
+_THREADS = 4  # of a job, unless its question says otherwise
 
 
 def task_named(name: str) -> Task[Result]:
@@ -72,8 +72,7 @@ class Question:
 
     @property
     def threads(self) -> int:
-        has_threads = "threads" in self.task.signature.parameters
-        return int(self.options.get("threads", _THREADS)) if has_threads else 1
+        return int(self.options.get("threads", _THREADS))
 
     @property
     def files(self) -> list[str]:

@@ -41,7 +41,7 @@ def _text_size(file: str) -> int:
     return Path(file).stat().st_size * (_COMPRESSION if is_compressed else 1)
 
 
-def shards_of(files: Sequence[str], size: float) -> dict[str, Shard]:
+def shards_of(files: Sequence[str], size: float, most_parts: int = _MOST_PARTS) -> dict[str, Shard]:
     """The shards by name, in the order of the files. On average they have `size` bytes.
 
     Whether a shard ends after a file depends on that file alone, by a hash of its name. So a new
@@ -58,7 +58,7 @@ def shards_of(files: Sequence[str], size: float) -> dict[str, Shard]:
     shards = {}
     for run in filter(None, runs):
         total = sum(sizes[file] for file in run)
-        n_parts = min(math.ceil(total / size), _MOST_PARTS) if sizes[run[0]] > size else 1
+        n_parts = min(math.ceil(total / size), most_parts) if sizes[run[0]] > size else 1
         for part in range(n_parts):
             name = f"{seed_for(0, os.fsencode(run[0])):016x}-{part + 1}"
             shards[name] = Shard(run, total // n_parts, part, n_parts)

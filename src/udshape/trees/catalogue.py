@@ -36,7 +36,7 @@ T = TypeVar("T")
 W = TypeVar("W", np.ndarray, Labels)
 # A stored file may hold each sentence's hashes and its unit, in columns whose names start so.
 INDEX = "index "
-UNITS = f"{INDEX}unit"
+UNITS, COUNTS = f"{INDEX}unit", f"{INDEX}counts"
 _MANY_NAMES = 256
 
 

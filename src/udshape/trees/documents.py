@@ -37,13 +37,13 @@ Spelling = Callable[[Iterable[str]], Iterable[str]]
 
 def gather(chunks: Iterable[Forest], documents: str | None = None) -> Forest:
     """The pieces of a stream as one corpus in memory."""
-    return with_documents(_settled(Forest.concatenate(list(chunks))), documents)
+    return with_documents(settled(Forest.concatenate(list(chunks))), documents)
 
 
 def catalogued(chunks: Iterable[Forest], threads: int | None = None) -> Catalogue:
     """The same for a corpus of any size. One that was stored whole is settled already."""
     found = Catalogue.shelved(chunks, threads)
-    return found if has_stored_units(found) else _settled(found.with_files_apart())
+    return found if has_stored_units(found) else settled(found.with_files_apart())
 
 
 def has_stored_units(catalogue: Catalogue) -> bool:
@@ -53,7 +53,7 @@ def has_stored_units(catalogue: Catalogue) -> bool:
     return catalogue.kept("ranks", lambda: int(ranks(ALL).max()) == len(catalogue) - 1)
 
 
-def _settled(sentences: S) -> S:
+def settled(sentences: S) -> S:
     """With what only the whole can tell."""
     return _with_paragraph_comments(_with_document_comments(_after_a_shuffle(sentences)))
 

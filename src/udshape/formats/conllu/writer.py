@@ -2,35 +2,52 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 from xopen import xopen
 
 from udshape.formats.files import PathLike, atomic
 from udshape.formats.word_rows import MULTIWORD_COLUMNS
+from udshape.trees.catalogue import Catalogue
 from udshape.trees.forest import Forest, key_of
 from udshape.trees.groups import blanks
+from udshape.trees.labels import Labels
 
-_TREES_AT_A_TIME = 5000
+Pieces = Catalogue | Iterable[Forest]
 _NEWDOC = re.compile(r"#\s*newdoc(?:[ _]id)?\b\s*+=?\s*+(.*\S|)\s*")
 _UNNAMED = re.compile(r"newdoc at (line|sentence) \d+")
 
 
-def write_conllu(path: PathLike, trees: Forest | Iterable[Forest]) -> None:
-    """Write a forest, or the pieces of a stream as they come. Compressed if `path` ends so."""
+def write_conllu(path: PathLike, trees: Forest | Pieces) -> None:
+    """Write a corpus, or the pieces of a stream as they come. Compressed if `path` ends so."""
     with atomic(path) as scratch, xopen(scratch, "wb", threads=0) as file:
         for sentence in conllu_sentences(trees):
             file.write(sentence.encode())
 
 
-def conllu_sentences(trees: Forest | Iterable[Forest]) -> Iterator[str]:
+def conllu_sentences(trees: Forest | Pieces) -> Iterator[str]:
     """Each with its closing blank line."""
     comments = _Comments()
-    for forest in [trees] if isinstance(trees, Forest) else trees:
-        above = comments.of(forest)
-        for start in range(0, len(forest), _TREES_AT_A_TIME):
-            for rows in _rows(forest[start : start + _TREES_AT_A_TIME]):
-                yield "\n".join([*next(above), *rows, "\n"])
+    for whole in map(Catalogue.of, [trees] if isinstance(trees, Forest | Catalogue) else trees):
+        documents = whole.keys.get("newdoc", blanks(len(whole)))
+        opened = _opened(whole, documents)
+        for part, place, words in whole.map(lambda *own: (*own, _word_lines(own[0])), "Writing"):
+            for above, lines in zip(
+                comments.of(part, documents[place], opened), words, strict=True
+            ):
+                yield "\n".join([*above, lines, "\n"])
+
+
+def _opened(sentences: Catalogue, documents: np.ndarray) -> set[str]:
+    """The documents whose marks stay where they stand, even in a file that was shuffled."""
+    is_as_read = ((np.diff(sentences.lines) > 0) | (np.diff(sentences.files) != 0)).all()
+    if not is_as_read or not (written := sentences.of_sentences.get("comment_lines")):
+        return set()
+    pairs = (zip(documents[trees], written(trees), strict=True) for trees in sentences.parts)
+    return {document for document, lines in chain.from_iterable(pairs) if "newdoc" in lines}
 
 
 class _Comments:
@@ -39,20 +56,11 @@ class _Comments:
     def __init__(self) -> None:
         self._document, self._paragraph = "", ""
 
-    def of(self, forest: Forest) -> Iterator[list[str]]:
+    def of(self, forest: Forest, documents: np.ndarray, opened: set[str]) -> Iterator[list[str]]:
         columns, nothing = forest.sentence_columns, blanks(len(forest))
-        written = columns.get("comment_lines", nothing)
-        documents, paragraphs = (
-            forest.keys.get("newdoc", nothing),
-            columns.get("paragraphs", nothing),
+        written, paragraphs = (
+            columns.get(name, nothing) for name in ("comment_lines", "paragraphs")
         )
-        # In a file that was shuffled, the marks stay where they stand.
-        is_as_read = ((np.diff(forest.lines) > 0) | (forest.paths[1:] != forest.paths[:-1])).all()
-        opened = {
-            d
-            for d, lines in zip(documents, written, strict=True)
-            if is_as_read and "newdoc" in lines
-        }
         for tree, (document, paragraph) in enumerate(zip(documents, paragraphs, strict=True)):
             lines = written[tree].split("\n")[:-1] if written[tree] != "\n" else []
             marks = [
@@ -97,28 +105,35 @@ def _mark(document: str) -> str:
     )
 
 
-def _rows(forest: Forest) -> Iterator[list[str]]:
+def _word_lines(forest: Forest) -> list[str]:
     """For each tree, the lines of its words, multiword tokens and empty nodes."""
 
-    def cells(name: str) -> list[str]:
-        return [
-            cell or "_"
-            for cell in (forest.forms if name == "form" else forest.column(name)).to_list()
-        ]
+    def cells(labels: Labels) -> pa.Array:
+        return pa.array([name or "_" for name in labels.names], pa.string()).take(labels.codes)
+
+    def written(numbers: np.ndarray) -> pa.Array:
+        return pa.array(numbers).cast(pa.string())
 
     numbers = np.arange(len(forest.heads)) - forest.offsets[forest.tree_of_word()] + 1
-    columns = [map(str, numbers.tolist()), *map(cells, ("form", "lemma", "upos", "xpos", "feats"))]
-    columns += [map(str, forest.heads.tolist()), *map(cells, ("deprel", "deps", "misc"))]
-    lines = list(map("\t".join, zip(*columns, strict=True)))
-    of_tokens = [forest.column(name) for name in MULTIWORD_COLUMNS]
-    for word in np.flatnonzero(forest.token_lengths > 1).tolist():
-        length, form, feats, misc = (each.names[each.codes[word]] or "_" for each in of_tokens)
-        span = f"{numbers[word]}-{numbers[word] + int(length) - 1}"
-        lines[word] = f"{span}\t{form}\t_\t_\t_\t{feats}\t_\t_\t_\t{misc}\n{lines[word]}"
-    for tree, empty_nodes in enumerate(
-        forest.sentence_columns.get("empty_nodes", blanks(len(forest)))
-    ):
-        own = lines[forest.offsets[tree] : forest.offsets[tree + 1]]
-        for line in reversed(empty_nodes.split("\n") if empty_nodes else ()):
+    before, after = (
+        [cells(forest.column(name)) for name in names]
+        for names in (("lemma", "upos", "xpos", "feats"), ("deprel", "deps", "misc"))
+    )
+    columns = written(numbers), cells(forest.forms), *before, written(forest.heads), *after
+    lines = pc.binary_join_element_wise(*columns, "\t")
+    if (opens := forest.token_lengths > 1).any():
+        form, feats, misc = (cells(forest.column(name)[opens]) for name in MULTIWORD_COLUMNS[1:])
+        ends = numbers[opens], (numbers + forest.token_lengths - 1)[opens]
+        spans = pc.binary_join_element_wise(*map(written, ends), "-")
+        tokens = pc.binary_join_element_wise(spans, form, *"___", feats, *"___", misc, "\t")
+        both = pc.binary_join_element_wise(tokens, lines.filter(opens), "\n")
+        lines = pc.replace_with_mask(lines, pa.array(opens), both)
+    trees = pa.ListArray.from_arrays(forest.offsets.astype(np.int32), lines)
+    found = pc.binary_join(trees, "\n").to_pylist()
+    empty_nodes = forest.sentence_columns.get("empty_nodes", blanks(0))
+    for tree in np.flatnonzero(empty_nodes != "").tolist():
+        own = trees[tree].as_py()
+        for line in reversed(empty_nodes[tree].split("\n")):
             own.insert(int(line.partition(".")[0]), line)
-        yield own
+        found[tree] = "\n".join(own)
+    return found

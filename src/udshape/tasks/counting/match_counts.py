@@ -10,9 +10,38 @@ from udshape.queries.graph import Graph
 from udshape.queries.matching import Effort, Matcher, key_values
 from udshape.queries.parts import Part
 from udshape.tasks.counting.counters import Counted, Counter, by_row
+from udshape.tasks.counting.shard_counts import BySentence, Names, column_names, stored_or
 from udshape.trees.labels import Labels
 from udshape.trees.punctuation import word_counts
 from udshape.trees.sums import Cells
+
+
+def matches_by_sentence(request: Request, graph: Graph) -> BySentence:
+    """Each sentence's matches, and those of them for which `whether` holds."""
+    effort = Effort(graph)
+
+    def count(part: Part) -> tuple[np.ndarray, np.ndarray]:
+        matcher, (n_matches, n_yes) = (
+            Matcher(request, part, effort),
+            np.zeros((2, len(part.forest))),
+        )
+        for rows in matcher.batches():
+            trees = part.trees[rows[SENTENCE]]
+            n_matches += np.bincount(trees, minlength=len(n_matches))
+            if request.whether and len(trees):
+                n_yes += np.bincount(trees, matcher.whether(rows), len(n_yes))
+        return n_matches, n_yes if request.whether else n_matches
+
+    return count
+
+
+def names_of(request: Request, graph: Graph) -> Names:
+    several = [graph.takes_several(test.feature) for test in request.tests()]
+    return column_names(graph, request.text, request.whether_text, *several)
+
+
+def stored_matches(request: Request, graph: Graph) -> BySentence:
+    return stored_or(matches_by_sentence(request, graph), graph, lambda: names_of(request, graph))
 
 
 class MatchCounts:
@@ -20,7 +49,9 @@ class MatchCounts:
 
     def __init__(self, requests: Sequence[Request], per: Request | str, graph: Graph) -> None:
         self._requests, self._per, self._keys = requests, per, requests[0].keys
-        self._efforts = {id(each): Effort(graph) for each in (*requests, per)}
+        self._efforts = [Effort(graph) for _ in requests]
+        self._counters = [stored_matches(each, graph) for each in requests]
+        self._of_total = stored_matches(per, graph) if isinstance(per, Request) else None
         # A match in a conversation is a rate of the conversations' words, and not of all.
         self._of_sentences = [key for key in self._keys if key.of_sentence and per != "matches"]
         self._total = per.text if isinstance(per, Request) else per
@@ -30,28 +61,17 @@ class MatchCounts:
         is_own = self._per == "matches" or self._of_sentences
         return Counter(self._by_key if self._keys else self._plain, self if is_own else self._total)
 
-    def _batches(self, requests: Sequence[Request], part: Part) -> Iterator[tuple[Matcher, Rows]]:
-        for request in requests:
-            matcher = Matcher(request, part, self._efforts[id(request)])
+    def _batches(self, part: Part) -> Iterator[tuple[Matcher, Rows]]:
+        for request, effort in zip(self._requests, self._efforts, strict=True):
+            matcher = Matcher(request, part, effort)
             yield from ((matcher, rows) for rows in matcher.batches() if len(rows[SENTENCE]))
-
-    def _by_sentence(self, requests: Sequence[Request], part: Part) -> np.ndarray:
-        """Each sentence's matches, and those of them for which `whether` holds."""
-        found = np.zeros((2, len(part.forest)))
-        for matcher, rows in self._batches(requests, part):
-            trees = part.trees[rows[SENTENCE]]
-            found[0] += (n_matches := np.bincount(trees, minlength=len(part.forest)))
-            if matcher.request.whether:
-                n_matches = np.bincount(trees, matcher.whether(rows), len(part.forest))
-            found[1] += n_matches
-        return found
 
     def _sizes(self, part: Part) -> np.ndarray:
         """Each sentence's total."""
 
         def sizes() -> np.ndarray:
-            if isinstance(self._per, Request):
-                return self._by_sentence([self._per], part)[0]
+            if self._of_total:
+                return self._of_total(part)[0]
             return word_counts(part.forest) if self._per == "words" else np.ones(len(part.forest))
 
         return part.kept(("sizes", self._total), sizes)
@@ -60,7 +80,7 @@ class MatchCounts:
         return part.kept(("totals", self._total), lambda: by_row(rows, self._sizes(part)))
 
     def _plain(self, part: Part, rows: np.ndarray) -> Counted:
-        n_matches, n_yes = self._by_sentence(self._requests, part)
+        n_matches, n_yes = np.sum([count(part) for count in self._counters], axis=0)
         if self._per == "matches":
             return Counted(by_row(rows, n_yes), by_row(rows, n_matches), is_bounded=True)
         is_bounded = bool((n_yes <= self._sizes(part)).all())
@@ -73,7 +93,7 @@ class MatchCounts:
             if len(self._of_sentences) == len(self._keys):
                 within = {value: value for value in sentences.names[1:]}
         counts, totals, n_matches = [], [], np.zeros(len(rows))
-        for matcher, found in self._batches(self._requests, part):
+        for matcher, found in self._batches(part):
             trees, values = part.trees[found[SENTENCE]], matcher.key(found)
             n_matches += np.bincount(trees, minlength=len(rows))
             totals.append(_cells(rows[trees], values))

@@ -13,6 +13,7 @@ from udshape.queries.graph import Graph
 from udshape.queries.parts import Part
 from udshape.stats.rate_tests import Kind
 from udshape.tasks.counting.counters import Counted, Counter, Order, by_row
+from udshape.tasks.counting.shard_counts import BySentence, Names, column_names, stored_or
 from udshape.trees.catalogue import Catalogue
 from udshape.trees.forest import Forest
 from udshape.trees.groups import numbered_pairs
@@ -30,30 +31,40 @@ Sums = tuple[np.ndarray, np.ndarray]  # for each sentence, that of its values an
 class Measure(NamedTuple):
     """`needs` names the columns that it reads."""
 
-    of: Callable[[Part], Sums]
+    name: str
+    of: BySentence
     scale: str
     needs: tuple[str, ...] = ()
     kind: Kind = "mean"
 
     def order(self, graphs: Mapping[str, Graph]) -> Order:
         reasons = {name: self._lacks(graph) for name, graph in graphs.items()}
-        counters = {name: Counter(self._count, self) for name in graphs if not reasons[name]}
+        counters = {name: self._counter(g) for name, g in graphs.items() if not reasons[name]}
         return Order(counters, self.kind, {n: f"{n} {why}" for n, why in reasons.items() if why})
 
     def _lacks(self, graph: Graph) -> str:
         columns = (graph.sentences.tag_column if each == "tags" else each for each in self.needs)
         return next(filter(None, map(graph.annotation.lacks_column, columns)), "")
 
-    def _count(self, part: Part, rows: np.ndarray) -> Counted:
-        sums, sizes = self.of(part)
-        return Counted(by_row(rows, sums), by_row(rows, sizes), bool((sums <= sizes).all()))
+    def by_sentence(self, graph: Graph) -> dict[Names, BySentence]:
+        """For a shard. A window may reach into another one."""
+        return {} if self.of is _diversity else {column_names(graph, self.name): self.of}
+
+    def _counter(self, graph: Graph) -> Counter:
+        measure = stored_or(self.of, graph, lambda: column_names(graph, self.name))
+
+        def count(part: Part, rows: np.ndarray) -> Counted:
+            sums, sizes = measure(part)
+            return Counted(by_row(rows, sums), by_row(rows, sizes), bool((sums <= sizes).all()))
+
+        return Counter(count, self)
 
 
 def _bare(part: Part) -> Forest:
     return part.kept("bare", lambda: bare_trees(part.forest))
 
 
-def _of_sentences(values: Callable[[Forest], np.ndarray]) -> Callable[[Part], Sums]:
+def _of_sentences(values: Callable[[Forest], np.ndarray]) -> BySentence:
     def sums(part: Part) -> Sums:
         # A row of dashes is no sentence.
         is_sentence = part.kept("is a sentence", lambda: word_counts(part.forest) > 0)
@@ -138,12 +149,18 @@ def _word_length(part: Part) -> Sums:
 
 
 MEASURES = {
-    "length": Measure(_of_sentences(word_counts), "mean"),
-    "depth": Measure(_of_sentences(depths), "mean"),
-    "dependency_length": Measure(_dependency_length, "mean"),
-    "diversity": Measure(_diversity, "mean", ("tags", "deprel")),
-    "word_length": Measure(_word_length, "mean", ("words",)),
-    "non_projective": Measure(
-        _of_sentences(lambda forest: ~is_projective(forest)), "per 100 sentences", kind="share"
-    ),
+    each.name: each
+    for each in (
+        Measure("length", _of_sentences(word_counts), "mean"),
+        Measure("depth", _of_sentences(depths), "mean"),
+        Measure("dependency_length", _dependency_length, "mean"),
+        Measure("diversity", _diversity, "mean", ("tags", "deprel")),
+        Measure("word_length", _word_length, "mean", ("words",)),
+        Measure(
+            "non_projective",
+            _of_sentences(lambda forest: ~is_projective(forest)),
+            "per 100 sentences",
+            kind="share",
+        ),
+    )
 }

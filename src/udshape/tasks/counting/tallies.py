@@ -10,17 +10,22 @@ import numpy as np
 from udshape.corpora.reading import request_text
 from udshape.errors import UdshapeError, unknown
 from udshape.formats.files import PathLike
-from udshape.queries.clauses import SENTENCE, Block, Request
-from udshape.queries.conditions import Rows
-from udshape.queries.graph import FORMS, Graph, fallbacks
+from udshape.queries.clauses import Block, Request
+from udshape.queries.graph import FORMS, META, Graph, fallbacks
 from udshape.queries.lacking import NotAnnotated, lacks
-from udshape.queries.matching import Matcher, summaries
 from udshape.queries.parsing import parse_request
+from udshape.queries.parts import in_parts
 from udshape.queries.vocabulary import check_spelling
 from udshape.stats.rate_tests import Kind
 from udshape.tasks.counting.counters import Order, Tallies, tallied
-from udshape.tasks.counting.match_counts import MatchCounts
+from udshape.tasks.counting.match_counts import (
+    MatchCounts,
+    matches_by_sentence,
+    names_of,
+    stored_matches,
+)
 from udshape.tasks.counting.profile_files import SHIPPED, Entry, is_shipped, read_entries
+from udshape.tasks.counting.shard_counts import BySentence, Names
 
 _SIZES = ("words", "sentences")
 _OF_A_LANGUAGE = {*FORMS, "lemma", "xpos"}
@@ -163,6 +168,15 @@ class Question:
         kind: Kind = "share" if self.per == "matches" else "events"
         return Order(counters, kind, lacking, has_key=bool(self.requests[0].keys))
 
+    def by_sentence(self, graph: Graph) -> dict[Names, BySentence]:
+        """For a shard. Comments may hold for whole documents, so it cannot ask about those."""
+        judged = [parse_request(self.entry.judged_by)] if self.entry.judged_by else []
+        return {
+            names_of(request, graph): matches_by_sentence(request, graph)
+            for request in self._asked + judged
+            if not any(test.feature.startswith(META) for test in request.tests())
+        }
+
     def tallies(
         self, graphs: Mapping[str, Graph], rows: Mapping[str, np.ndarray] | None = None
     ) -> Tallies:
@@ -209,7 +223,5 @@ def _total(per: PathLike, whether: str | None) -> Request | str:
 
 
 def _n_matches(requests: Sequence[Request], graph: Graph) -> int:
-    def size(_: Matcher, rows: Rows) -> int:
-        return len(rows[SENTENCE])
-
-    return sum(n for each in requests for n in summaries(each, graph, size))
+    counters = [stored_matches(request, graph) for request in requests]
+    return int(sum(in_parts(graph, lambda part: sum(each(part)[0].sum() for each in counters))))

@@ -213,9 +213,13 @@ def with_numbers(
             comments = [(g.sentences, g.comment(each.test.feature)) for g in design.graphs.values()]
             key = each.test.feature.removeprefix(META)
             if isinstance(each, PartOfComment):
-                key, comments = each.name, [each.parts(c) for c in comments if c is not None]
+                key, comments = each.name, [(own, _parts(each, c)) for own, c in comments if c]
             table[each.name] = typed(key, comments)(table[each.name])
     return table
+
+
+def _parts(expression: PartOfComment, comment: Texts) -> Texts:
+    return lambda rows: expression.parts(comment(rows))
 
 
 def typed(
