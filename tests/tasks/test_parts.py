@@ -8,7 +8,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 import pytest
-from helpers import RECIPES, STORIES, contents
+from helpers import RECIPES, STORIES, contents, labelled
+from hypothesis import given
+from hypothesis import strategies as st
 
 from udshape import (
     UdshapeError,
@@ -23,7 +25,7 @@ from udshape import (
     read_trees,
     write_trees,
 )
-from udshape.corpora import corpus
+from udshape.corpora import blocks, corpus
 from udshape.formats.conllu import lines, reader
 from udshape.formats.reading import stream
 from udshape.formats.word_tables import frames
@@ -162,3 +164,29 @@ def test_reading_tells_how_much_of_the_files_is_done(monkeypatch, tmp_path, capl
         "Reading 2 files: 50%",
         "Reading 2 files: 100%",
     ]
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"control": "sent_id=[0-4]$|[5-9]$"}, {"pair_by": "newdoc"}]
+)
+def test_bundles_keep_the_counts_and_the_documents_that_are_told(options, monkeypatch):
+    a, b = (labelled(name, 300, per_document=3) for name in ("English", "Japanese"))
+    plain = constructions(a, b, size=2, **options)
+    assert "bundles" not in plain.methods
+    monkeypatch.setattr(blocks, "WORDS_BEFORE_BUNDLES", 100)
+    monkeypatch.setattr(blocks, "N_BUNDLES", 50)
+    bundled = constructions(a, b, size=2, **options)
+    columns = ["count", "reference_count", "rate", "reference_rate"]
+    ours, theirs = (each.set_index("pattern").sort_index()[columns] for each in (bundled, plain))
+    pd.testing.assert_frame_equal(ours, theirs)
+    assert "bundles" in bundled.methods
+    assert bundled.conclusion.partition("from")[2] == plain.conclusion.partition("from")[2]
+    assert bundled.listed.any()
+
+
+@given(st.lists(st.integers(0, 3), min_size=1), st.integers(1, 5))
+def test_a_bundle_has_units_of_one_stratum_and_at_most_its_size(strata, size):
+    found = pd.Series(strata).groupby(blocks.bundles_within(np.array(strata), size))
+    assert list(found.groups) == list(range(found.ngroups))
+    assert (found.nunique() == 1).all() and found.size().max() <= size
+    assert found.ngroups == np.ceil(np.bincount(strata) / size).sum()

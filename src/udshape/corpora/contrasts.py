@@ -79,7 +79,9 @@ class Side:
     def __getitem__(self, chosen: np.ndarray) -> Side:
         if chosen.dtype == bool and chosen.all():
             return self
-        return Side(self.corpus, self.trees[chosen], without_gaps(self.units[chosen]))
+        return Side(
+            self.corpus, self.trees[chosen], without_gaps(self.units[chosen]).astype(np.int32)
+        )
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,7 @@ class Contrast:
         shared = find_shared(our_identity, their_identity)
         shared = replace(shared, first=ours[shared.first], second=theirs[shared.second])
         in_a, in_b = a.allows(lengths), b.allows(lengths)
-        partner = np.full(len(in_a), -1)
+        partner = np.full(len(in_a), -1, np.int32)
         both_allowed = in_a[shared.first] & in_b[shared.second]
         partner[shared.first[both_allowed]] = shared.second[both_allowed]
         if shared.paired:
@@ -264,16 +266,6 @@ class Contrast:
 def bundle_size(sides: Sequence[Side]) -> int:
     n_words = sum(int(side.lengths.sum()) for side in sides)
     return units_a_bundle(n_words, [side.n_units for side in sides])
-
-
-def bundles_said(sides: Sequence[Side]) -> str:
-    """For a methods section."""
-    if (size := bundle_size(sides)) == 1:
-        return ""
-    return (
-        f"To count constructions, the units were joined into bundles of about {size:,}, which "
-        "were then permuted."
-    )
 
 
 def units_said(unit: str, n_reference: int, n_other: int, *, paired: bool) -> str:

@@ -159,7 +159,7 @@ class Design:
 
         @cache
         def paths(sentences: Catalogue) -> set[str]:
-            return set(numbered(sentences.sentence_columns["paths"])[1])
+            return set(numbered(sentences.paths)[1])
 
         def sources(name: str, own: Catalogue) -> list[Graph]:
             """A group, or what a filter leaves, annotates what its inputs annotate."""

@@ -24,10 +24,10 @@ from udshape.formats.folders import without_ending
 from udshape.formats.sheets import Sheet, read_sheet, sheet_of_frame, tidy
 from udshape.progress import log, track
 from udshape.sources.text_files import input_files
-from udshape.trees.columns import ALL, chosen, coded
+from udshape.trees.columns import ALL, chosen
 from udshape.trees.forest import Forest
-from udshape.trees.groups import grouped, short_names
-from udshape.trees.sentences import Texts
+from udshape.trees.groups import grouped, renamed, short_names
+from udshape.trees.sentences import Texts, compact
 from udshape.wording import counted
 
 _MISSING = {"-", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL"}
@@ -265,7 +265,7 @@ def _without_missing(table: str, column: str, cells: np.ndarray) -> np.ndarray:
                 f"{table}: {word} counts as a value of {column}, like {min(others)}. "
                 "If it stands for a missing one, leave the cell empty."
             )
-    return np.array(["" if cell in missing else cell for cell in cells], object)
+    return renamed(cells, lambda cell: "" if cell in missing else cell) if missing else cells
 
 
 def _say_what_looks_alike(table: str, column: str, cells: np.ndarray) -> None:
@@ -282,16 +282,16 @@ def _with_columns(forests: Catalogues, table: Table, match: Match) -> Catalogues
     parts = list(forests.values())
     taken = {key for forest in parts for key in forest.keys}
     added: dict[str, Texts] = {}
-    rows = match.of_sentence.astype(np.int32)
     for column, cells in table.columns.items():
         if column == match.column and column in taken:
             continue
         if column != match.column:
             cells = _without_missing(table.name, column, cells)
             _say_what_looks_alike(table.name, column, cells)
-        name, own = column, coded(np.append(cells, ""), rows)
+        distinct = compact(np.append(cells, ""))  # the last is for a sentence without a row
+        name, own = column, chosen(distinct, match.of_sentence)
         if column not in (*taken, "text"):
-            if any(np.append(cells, "")[match.of_thing]):
+            if any(distinct(match.of_thing)):
                 added[name] = own
             continue
         values = own(ALL)

@@ -1,7 +1,7 @@
 """Which column of the metadata holds the ids, what they are ids of, and so each sentence's row."""
 
 import re
-from collections import defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -63,7 +63,8 @@ class Subject:
 
     def __init__(self, key: str, noun: str, values: np.ndarray, files: np.ndarray) -> None:
         self.key, self.noun = key, noun
-        self.of_sentence, self.things = numbered_pairs(values, files)
+        numbers, self.things = numbered_pairs(values, files)
+        self.of_sentence = numbers.astype(np.int32)
         spell = _spellings_of_file if noun == "file" else _spellings_of_document
         self.spellings = [spell(tidy(id_), file) if id_ else [] for id_, file in self.things]
         self.loosely: Callable[[str], str] = _bare_file if noun == "file" else _without_zeros
@@ -73,13 +74,11 @@ class Subject:
         return [self.loosely(each[-1]) if each else "" for each in self.spellings]
 
     @cached_property
-    def _sharing(self) -> dict[str, set[str]]:
-        """For each loose id, the ids that come to it."""
-        found = defaultdict(set)
-        for loose, spellings in zip(self.loose_ids, self.spellings, strict=True):
-            if spellings:
-                found[loose].add(spellings[0 if self.noun == "file" else -1])
-        return dict(found)
+    def _sharing(self) -> Counter[str]:
+        """For each loose id, how many ids come to it."""
+        place = 0 if self.noun == "file" else -1
+        ids = zip(self.spellings, self.loose_ids, strict=True)
+        return Counter({spellings[place]: loose for spellings, loose in ids if spellings}.values())
 
     def may_match(self, ids: set[str]) -> bool:
         return any(self.loosely(id_) in self._sharing for id_ in ids)
@@ -98,12 +97,12 @@ class Subject:
             for place in ((own, id_) for id_ in spellings for own in (file, "")):
                 if place in exact:
                     return exact[place]
-            if len(self._sharing.get(loose_id, ())) != 1:
+            if self._sharing[loose_id] != 1:
                 return NO_ROW
             return loose.get((file, loose_id), loose.get(("", loose_id), NO_ROW))
 
         their_files = [file for _, file in self.things]
-        return np.array(list(map(row_of, their_files, self.spellings, self.loose_ids)), np.int64)
+        return np.array(list(map(row_of, their_files, self.spellings, self.loose_ids)), np.int32)
 
     def name(self, thing: int) -> str:
         id_ = self.things[thing][0]

@@ -9,6 +9,10 @@ from udshape.stats.rate_tests import FEWEST_TO_TEST, Test
 from udshape.wording import counted, listed
 
 PROGRAM = f"udshape {__version__}"
+BUNDLES_SAID = (
+    "Since the corpora were large, whole units were joined into bundles of about one size, and "
+    "the bundles took the place of the units in tests and intervals."
+)
 
 
 def data_said(design: Design, layouts: Sequence[Layout] = ()) -> str:

@@ -276,7 +276,7 @@ class Catalogue(Sentences):
     @cached_property
     def files(self) -> np.ndarray:
         """A number for each sentence's file."""
-        numbers, paths = numbered(self.sentence_columns["paths"])
+        numbers, paths = numbered(self.paths)
         return numbers.astype(np.min_scalar_type(len(paths)))
 
     def census(self, column: str) -> Census:

@@ -25,7 +25,7 @@ from udshape.trees.groups import (
     numbered_pairs,
     short_names,
 )
-from udshape.trees.sentences import Sentences, Texts
+from udshape.trees.sentences import Sentences, Texts, compact
 
 S = TypeVar("S", Forest, Catalogue)
 _PAIRS_LOOKED_AT = 400
@@ -66,7 +66,7 @@ def with_documents(sentences: S, selector: str | None) -> S:
     if selector is None:
         return sentences
     if "newdocs" not in sentences.sentence_columns:
-        sentences = sentences.with_columns(newdocs=sentences.documents)
+        sentences = sentences.with_columns(newdocs=sentences.texts("documents"))
     if str(selector).strip().lower() == "none":
         alone = [f"{ALONE}{number + 1}" for number in range(len(sentences))]
         return sentences.with_columns(documents=np.array(alone, object))
@@ -75,7 +75,7 @@ def with_documents(sentences: S, selector: str | None) -> S:
     # A key that stands only where a document starts holds until it next stands, in that file.
     has_key = is_matched(keys, selector.partition("=")[0])
     documents = documents[_latest(has_key | changes(sentences.paths))]
-    return _with_document_comments(sentences.with_columns(documents=documents))
+    return _with_document_comments(sentences.with_columns(documents=compact(documents)))
 
 
 def paired_by(sentences: S, selector: str | None) -> S:
@@ -87,7 +87,8 @@ def paired_by(sentences: S, selector: str | None) -> S:
 
 def own_documents(sentences: Sentences) -> np.ndarray:
     """Each tree's document as results name it, whatever pairs the corpora; "" if it is in none."""
-    return sentences.sentence_columns.get("own_documents", sentences.documents)
+    columns = sentences.sentence_columns
+    return columns["own_documents" if "own_documents" in columns else "documents"]
 
 
 def documents_or_files(sentences: Sentences) -> np.ndarray:
@@ -104,7 +105,7 @@ def documents_or_files(sentences: Sentences) -> np.ndarray:
 
 def with_short_paths(corpora: Mapping[str, S]) -> dict[str, S]:
     """For results that are passed on, where the folders of someone's machine have no place."""
-    own = {name: numbered(each.sentence_columns["paths"]) for name, each in corpora.items()}
+    own = {name: numbered(each.paths) for name, each in corpora.items()}
     lost = [sentence.path for each in corpora.values() for sentence in each.rejected]
     short = short_names([path for _, paths in own.values() for path in paths] + lost)
     found = {}
@@ -123,7 +124,7 @@ def _latest(is_start: np.ndarray) -> np.ndarray:
 
 def _after_a_shuffle(sentences: S) -> S:
     """A `# newdoc` line travels with its sentence. Its document is those that follow it by id."""
-    marked, paths = (sentences.sentence_columns[name] for name in ("documents", "paths"))
+    marked, paths = sentences.documents, sentences.paths
     if not any(marked):
         return sentences
     starts = changes(marked)
@@ -143,11 +144,11 @@ class _Documents:
     """Each sentence's `number` of document, and each document's `first` sentence."""
 
     def __init__(self, sentences: Sentences) -> None:
-        number, names = numbered(sentences.sentence_columns["documents"])
+        number, names = numbered(sentences.documents)
         starts = np.flatnonzero(changes(number))
         self.first = starts[np.unique(number[starts], return_index=True)[1]]
         if len(starts) > len(names):  # scattered, so the first may stand anywhere
-            by_id = order_by_ids(sentences, numbered(sentences.sentence_columns["paths"])[0])
+            by_id = order_by_ids(sentences, numbered(sentences.paths)[0])
             if by_id is not None:
                 self.first = by_id[np.unique(number[by_id], return_index=True)[1]]
         self.number, self.is_unknown = number.astype(np.int32), np.array(names, object) == ""
@@ -207,7 +208,7 @@ def _with_paragraph_comments(sentences: S) -> S:
 
 def _paragraphs(sentences: Sentences) -> tuple[np.ndarray, np.ndarray]:
     """Whether each sentence starts a paragraph or is in none, and whether it is in one."""
-    starts, is_within = changes(sentences.sentence_columns["paths"]), np.zeros(len(sentences), bool)
+    starts, is_within = changes(sentences.paths), np.zeros(len(sentences), bool)
     for rows in slices(len(sentences)):
         overlapping = slice(max(rows.start - 1, 0), rows.stop)
         names = sentences.texts("paragraphs")(overlapping)

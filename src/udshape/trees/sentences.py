@@ -7,7 +7,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from udshape.parallel import cached_property
 from udshape.trees.columns import Column, coded, deferred
 from udshape.trees.groups import ALONE, Keys, file_names, folder_names, numbered
 
@@ -67,11 +66,11 @@ class Sentences(ABC):
         """For each tree, its words joined by tabs."""
         return self.sentence_columns["words"]
 
-    @cached_property
+    @property
     def documents(self) -> np.ndarray:
         return self.sentence_columns["documents"]
 
-    @cached_property
+    @property
     def paths(self) -> np.ndarray:
         return self.sentence_columns["paths"]
 
@@ -93,7 +92,7 @@ class Sentences(ABC):
     def _marked_documents(self) -> Texts:
         """Those that the file marks or, if it marks none, those that the user named."""
         if "newdocs" in self.sentence_columns and len(self):
-            is_alone = self.documents[0].startswith(ALONE)
+            is_alone = self.texts("documents")(slice(1))[0].startswith(ALONE)
             if is_alone or any(self.sentence_columns["newdocs"]):
                 return self.texts("newdocs")
         return self.texts("documents")

@@ -96,7 +96,7 @@ def _found(sentences: Catalogue) -> Units:
 
 def _parts(sentences: Catalogue) -> tuple[np.ndarray, np.ndarray]:
     """Each sentence's document, and whether it has none. Those of a file then count as one more."""
-    documents, paths = (sentences.sentence_columns[name] for name in ("documents", "paths"))
+    documents, paths = sentences.documents, sentences.paths
     is_unmarked = documents == ""
     return numbered(np.where(is_unmarked, paths, documents))[0], is_unmarked
 

@@ -6,14 +6,14 @@ from functools import partial
 import numpy as np
 
 from udshape.corpora.blocks import N_BLOCKS
-from udshape.corpora.contrasts import Contrast
+from udshape.corpora.contrasts import Contrast, bundle_size
 from udshape.corpora.layout import Layout
 from udshape.corpora.options import Options
 from udshape.stats.intervals import q_values
 from udshape.tasks.comparing.divergence import SPLITS_FOR_FLOOR
 from udshape.tasks.comparing.measuring import Comparer, Measurement
 from udshape.tasks.comparing.metrics import Metric
-from udshape.tasks.methods import PROGRAM, data_said
+from udshape.tasks.methods import BUNDLES_SAID, PROGRAM, data_said
 from udshape.wording import SIGNIFICANCE, counted, figure, interval, listed, probability
 
 Q_VALUES = "q is the false discovery rate of Benjamini and Hochberg (1995) over all the rows."
@@ -104,6 +104,8 @@ def methods(comparer: Comparer, measured: Sequence[Measurement]) -> str:
         for each in contrasts
     ]
     said = [_distance_said(comparer, measured), data_said(comparer.design, layouts)]
+    if not metric.draws_samples and any(bundle_size(each.both) > 1 for each in contrasts):
+        said.append(BUNDLES_SAID)
     if options.lengths == "all":
         said.append("Sentence length was not controlled.")
     if not options.drop_punctuation:

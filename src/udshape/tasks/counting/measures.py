@@ -102,7 +102,7 @@ def _diversity(part: Part) -> Sums:
 
 def _in_all_windows(sentences: Catalogue) -> np.ndarray:
     """A window may reach into later parts, and a document may be scattered, so this has a pass."""
-    documents = sentences.sentence_columns["documents"]
+    documents = sentences.documents
     documents = numbered_pairs(documents, np.where(documents == "", sentences.files, 0))[0]
     order = np.argsort(documents, kind="stable")
     ordered, documents = sentences[order], documents[order].astype(np.int32)
