@@ -31,8 +31,18 @@ class Place:
         )
         return f"{message} ({where})\n  {left}{after[:_SHOWN]}\n  {' ' * len(left)}^"
 
-    def mistake(self, message: str) -> UdshapeError:
-        return UdshapeError(self.pointed_at(message[:1].upper() + message[1:]))
+    def mistake(self, message: str) -> Mistake:
+        reason = message[:1].upper() + message[1:]
+        mistake = Mistake(self.pointed_at(reason))
+        mistake.reason, mistake.place = reason, self
+        return mistake
+
+
+class Mistake(UdshapeError):
+    """Its message points at the `place`. An editor can mark that itself, and give the `reason`."""
+
+    reason: str
+    place: Place
 
 
 @dataclass(frozen=True)
