@@ -8,7 +8,7 @@ install: .venv/installed
 
 .venv/installed: pyproject.toml constraints.txt
 	test -x .venv/bin/python || $(PYTHON) -m venv .venv
-	.venv/bin/pip install --quiet -c constraints.txt -e '.[workflow,parsers,llm,slurm,dev]'
+	.venv/bin/pip install --quiet -c constraints.txt -e '.[workflow,parsers,llm,serve,slurm,dev]'
 	touch $@
 
 # The linter of the report's script, and its accessibility checker. Users need neither.

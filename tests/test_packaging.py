@@ -51,10 +51,10 @@ PACKAGE_OF = {
 @pytest.mark.parametrize(
     ("folder", "extras"),
     [
-        ("src", ["workflow", "parsers", "llm"]),
+        ("src", ["workflow", "parsers", "llm", "serve"]),
         ("workflow_scripts", ["workflow"]),
         ("scripts", ["workflow", "dev"]),
-        ("tests", ["workflow", "parsers", "llm", "dev"]),
+        ("tests", ["workflow", "parsers", "llm", "serve", "dev"]),
         ("benchmarks", ["workflow", "benchmarks"]),
     ],
 )

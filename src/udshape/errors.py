@@ -14,6 +14,7 @@ _EXTRAS = {
     "openai": "llm",
     "transformers": "llm",
     "markdown_it": "llm",
+    "flask": "serve",
 }
 
 

@@ -23,11 +23,15 @@ class _Commands(click.Group):
     def list_commands(self, context: click.Context) -> list[str]:
         from udshape.cli.files import COMMANDS
 
-        return [*(name for name in _TASKS if name not in COMMANDS), *COMMANDS, "run"]
+        return [*(name for name in _TASKS if name not in COMMANDS), *COMMANDS, "serve", "run"]
 
     def get_command(self, context: click.Context, name: str) -> click.Command | None:
         if name == "run":
             return run
+        if name == "serve":
+            from udshape.cli.serve import serve
+
+            return serve
         if name in _TASKS and (task := getattr(getattr(udshape, name), "task", None)):
             from udshape.cli.tasks import command_of
 

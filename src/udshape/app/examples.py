@@ -1,0 +1,104 @@
+"""Questions to start from. Only those are offered that the corpora have the labels for."""
+
+import tomllib
+from collections.abc import Iterator
+from functools import cache
+
+from udshape.app.labels import Inventory
+from udshape.queries.values import quoted
+from udshape.render.result import Row
+from udshape.tasks.profile import show_features
+
+_OBJECTS = "pattern { V [upos=VERB]; V -[1=obj]-> O }"
+_SUBJECTS = "pattern { V -[1=nsubj]-> S }"
+_PRONOUNS = {"request": _SUBJECTS, "whether": "S [upos=PRON]"}
+# The labels that it needs, its title, and the question.
+_EXAMPLES: list[tuple[str, str, Row]] = [
+    ("VERB obj", "How often do verbs have an object?", {"request": _OBJECTS}),
+    ("PRON nsubj", "How often is the subject a pronoun?", _PRONOUNS),
+    (
+        "NOUN amod",
+        "Do adjectives come before their noun?",
+        {"request": "pattern { N [upos=NOUN]; N -[1=amod]-> A }", "whether": "A << N"},
+    ),
+    (
+        "nsubj obj",
+        "In which orders do subject, verb and object come?",
+        {"request": "pattern { V -[1=nsubj]-> S; V -[1=obj]-> O }", "key": "S#V#O"},
+    ),
+    (
+        "VERB obj Case",
+        "Which cases do objects have?",
+        {"request": _OBJECTS, "key": "O.Case"},
+    ),
+    (
+        "nsubj PRON",
+        "What makes a subject come after its head?",
+        {
+            "kind": "variation",
+            "request": _SUBJECTS,
+            "whether": "V << S",
+            "predictors": "pronoun=S [upos=PRON], proj_size(S)",
+        },
+    ),
+    (
+        "VERB obj lemma",
+        "Which verbs go with which objects?",
+        {"kind": "collocations", "request": _OBJECTS, "key": "V.lemma, O.lemma"},
+    ),
+]
+
+
+@cache
+def ready_requests() -> dict[str, str]:
+    """The features of the profiles that have matches, each with its description."""
+    sections = tomllib.loads(show_features("universal")) | tomllib.loads(show_features("english"))
+    return {
+        name: section.get("about", "")
+        for name, section in sections.items()
+        if isinstance(section, dict) and "request" in section
+    }
+
+
+def examples(inventory: Inventory, keys: list[Row], n_corpora: int) -> list[Row]:
+    found = [
+        {"title": title, "question": question}
+        for needs, title, question in _EXAMPLES
+        if all(map(inventory.has, needs.split()))
+    ]
+    if not found:
+        found = list(_in_own_scheme(inventory))
+    first = found[1 if len(found) > 1 else 0]["question"]
+    about = "that" if first is not _PRONOUNS else "the share of pronoun subjects"
+    groupings = [key for key in keys if 2 <= len(key["values"]) <= 20 and not key["isNumber"]]
+    groupings.sort(key=lambda key: (key["key"] in ("file", "folder"), "genre" not in key["title"]))
+    place = 2
+    for key in groupings[:1] if n_corpora == 1 else ():
+        title = f"Does {about} differ between {_some(key)}?"
+        found.insert(place, {"title": title, "question": first | {"by": key["selector"]}})
+    for key in [key for key in keys if key["isNumber"] and key["values"]][:1]:
+        title = f"Does {about} rise or fall with the {key['title']}?"
+        found.insert(place, {"title": title, "question": first | {"trend": key["selector"]}})
+    if n_corpora > 1 and inventory.has("nsubj"):
+        found.append({"title": "In what do the corpora differ?", "question": {"kind": "profile"}})
+    return found
+
+
+def _some(key: Row) -> str:
+    names = [each["value"][:30] for each in key["values"]]
+    return " and ".join(names) if len(names) == 2 else f"{names[0]}, {names[1]} and the others"
+
+
+def _in_own_scheme(inventory: Inventory) -> Iterator[Row]:
+    relations = [name for name, _ in inventory.columns["deprel"].most_common() if name != "punct"]
+    arrow, which = "->", "a dependent"
+    if relations:
+        arrow, which = f"-[{quoted(relations[0])}]->", f"a dependent of the kind {relations[0]}"
+        yield {
+            "title": "How often does each relation occur?",
+            "question": {"request": "pattern { e: H -> D }", "key": "e.label"},
+        }
+    yield {
+        "title": f"Does {which} come before its head?",
+        "question": {"request": f"pattern {{ * -> H; H {arrow} D }}", "whether": "D << H"},
+    }
