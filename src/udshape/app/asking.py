@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import udshape
 from udshape.app import choices
 from udshape.app.drafting import sentence_requests
-from udshape.app.examples import examples, ready_requests
+from udshape.app.examples import examples, ready_for, ready_requests
 from udshape.app.keys import keys_of
 from udshape.app.labels import Inventory
 from udshape.app.lines import Listing, Order, arguments_for
@@ -21,6 +21,7 @@ from udshape.progress import gathered_notices
 from udshape.render.result import Row, Table
 from udshape.report.answers import answer, figure_of
 from udshape.report.pages import answers_page
+from udshape.trees.annotation import Annotation
 from udshape.wording import listed
 
 MOST_KEPT = 50
@@ -47,7 +48,7 @@ class Asking:
         self._warm_up(Question.checked(dict(start)))
 
     def _described(self, start: Mapping[str, Any]) -> Row:
-        keys, is_ud = keys_of(self.served.forests), self.inventory.has("nsubj")
+        keys, annotations = keys_of(self.served.forests), [*map(Annotation, self.served.forests.values())]
         return {
             "corpora": [
                 {
@@ -62,7 +63,7 @@ class Asking:
             "keys": keys,
             "labels": self.inventory.listed(),
             "examples": examples(self.inventory, keys, len(self.served.forests)),
-            "ready": list(ready_requests().items()) if is_ud else [],
+            "ready": ready_for(annotations),
             "fields": {kind: ["corpora", *own, *shared] for kind, (_, own, shared) in KINDS.items()},
             "start": dict(start),
             "documents": self.served.options.get("documents", ""),
@@ -101,7 +102,7 @@ class Asking:
         design, of_design = self.served.design(question.corpora, question.options)
         with gathered_notices() as notices:
             result = getattr(udshape, question.task)(design, **arguments)
-        return _Answered(result, [*self.served.notes, *of_design, *notices])
+        return _Answered(result, [*self.served.skipped, *of_design, *notices])
 
     def answer(self, question: Question) -> Row:
         return self._written(question, question.title, Call.of(question, self.served), figure=False)

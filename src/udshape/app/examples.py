@@ -8,6 +8,7 @@ from udshape.app.labels import Inventory
 from udshape.queries.values import quoted
 from udshape.render.result import Row
 from udshape.tasks.profile import show_features
+from udshape.trees.annotation import Annotation
 
 _OBJECTS = "pattern { V [upos=VERB]; V -[1=obj]-> O }"
 _SUBJECTS = "pattern { V -[1=nsubj]-> S }"
@@ -24,12 +25,16 @@ _EXAMPLES: list[tuple[str, str, Row]] = [
     (
         "nsubj obj",
         "In which orders do subject, verb and object come?",
-        {"request": "pattern { V -[1=nsubj]-> S; V -[1=obj]-> O }", "key": "S#V#O"},
+        {
+            "request": "pattern { V -[1=nsubj]-> S; V -[1=obj]-> O }",
+            "key": "S#V#O",
+            "per": "matches",
+        },
     ),
     (
         "VERB obj Case",
         "Which cases do objects have?",
-        {"request": _OBJECTS, "key": "O.Case"},
+        {"request": _OBJECTS, "key": "O.Case", "per": "matches"},
     ),
     (
         "nsubj PRON",
@@ -50,14 +55,21 @@ _EXAMPLES: list[tuple[str, str, Row]] = [
 
 
 @cache
-def ready_requests() -> dict[str, str]:
-    """The features of the profiles that have matches, each with its description."""
-    sections = tomllib.loads(show_features("universal")) | tomllib.loads(show_features("english"))
+def ready_requests(profiles: tuple[str, ...] = ("universal", "english")) -> dict[str, str]:
+    """The features of these profiles that have matches, each with its description."""
     return {
         name: section.get("about", "")
-        for name, section in sections.items()
+        for profile in profiles
+        for name, section in tomllib.loads(show_features(profile)).items()
         if isinstance(section, dict) and "request" in section
     }
+
+
+def ready_for(corpora: list[Annotation]) -> list[tuple[str, str]]:
+    in_ud = [each for each in corpora if each.has_ud_relations]
+    if any(each.is_english for each in in_ud):
+        return list(ready_requests().items())
+    return list(ready_requests(("universal",)).items()) if in_ud else []
 
 
 def examples(inventory: Inventory, keys: list[Row], n_corpora: int) -> list[Row]:

@@ -100,9 +100,18 @@ class Question(Settings):
             raise FieldError(name, _NEEDED[name])
         if "request" in given:
             self.require_request()
-        if "per" in given and "{" not in self.per and not _is_no_file(self.per, ["sentences"]):
-            raise FieldError("per", "Write sentences or a request here, or leave it blank.")
-        return given
+        return given | {"per": self._total} if "per" in given else given
+
+    @property
+    def _total(self) -> str:
+        """`matches` stands for the request itself, so that a key's rates are its shares."""
+        if self.per == "matches" and "{" in self.request:
+            return self.request
+        if self.per == "matches":
+            raise FieldError("per", "A ready-made request cannot be its own total.")
+        if "{" not in self.per and not _is_no_file(self.per, ["sentences"]):
+            raise FieldError("per", "Write a request here, such as pattern { V [upos=VERB] }.")
+        return self.per
 
     @property
     def names_a_ready_request(self) -> bool:
@@ -126,13 +135,13 @@ class Question(Settings):
             return f"What decides {holds}"
         if self.kind == "collocations":
             return f"Collocations of {self.key}" + (f", by {holds}" if self.whether else "")
-        if self.names_a_ready_request:
-            subject = self.request.replace("_", " ").capitalize()
-        else:
-            subject = "How often it matches" if not self.whether else ""
-        parts = [subject, self.whether and f"how often {self.whether}", self.key and f"by {self.key}"]
-        title = ", ".join(filter(None, parts))
-        return title[0].upper() + title[1:]
+        what = self.request.replace("_", " ") if self.names_a_ready_request else "the matches"
+        title = f"The rate of {what}"
+        if self.whether:
+            title = f"The share of {what} in which {self.whether}"
+        elif self.per == "matches":
+            title = f"The shares of {what}"
+        return f"{title}, by {self.key}" if self.key else title
 
 
 def _is_no_file(text: str, known: list[str]) -> bool:

@@ -15,6 +15,7 @@ from udshape.corpora.options import Options
 from udshape.corpora.reading import Inputs, named
 from udshape.errors import UdshapeError, unknown
 from udshape.progress import gathered_notices
+from udshape.wording import counted
 
 _DESIGNS_KEPT = 3
 _USES_OF_A_DESIGN = 200  # it remembers the words that fit each clause, so it grows with use
@@ -28,7 +29,10 @@ class _Kept:
 
 
 class Served:
-    """`files` has each corpus's path as the user wrote it, and `options` say how it was read."""
+    """`files` has each corpus's path as the user wrote it, and `options` say how it was read.
+
+    The `notes` of the reading name folders, so an answer repeats only what was `skipped`.
+    """
 
     def __init__(self, files: Sequence[str], options: Mapping[str, Any]) -> None:
         self.files: dict[str, str] = named(files)
@@ -38,6 +42,11 @@ class Served:
             self.forests = inputs.metadata.joined(inputs.forests, checked.documents)
         for name in (name for name, forest in self.forests.items() if not len(forest)):
             raise UdshapeError(f"Too few trees: {name} has none")
+        self.skipped = [
+            f"Of {name}, {counted(len(forest.rejected), 'sentence')} could not be read as a tree."
+            for name, forest in inputs.forests.items()
+            if forest.rejected
+        ]
         own_keys = {key for forest in inputs.forests.values() for key in forest.keys}
         self._partial_columns = {
             key

@@ -119,13 +119,16 @@ export function select(pairs) {
   return { input, element: input, get: () => input.value, set };
 }
 
-const OWN = "\n"; // no selector is this
+const OWN = "\n"; // no value is this
 
 /** One of the corpus's keys, or a KEY=PATTERN of the user's own. */
-export function keySelect(pairs) {
-  const chosen = select([...pairs, [OWN, "A key and a pattern of my own…"]]);
-  const own = text("sent_id=^[a-z]+");
-  own.input.setAttribute("aria-label", "A key, then =, then a regular expression");
+export const keySelect = (pairs) =>
+  selectOrType(pairs, "A key and a pattern of my own", "such as sent_id=^[a-z]+");
+
+export function selectOrType(pairs, ownLabel, placeholder) {
+  const chosen = select([...pairs, [OWN, `${ownLabel}…`]]);
+  const own = text(placeholder);
+  own.input.setAttribute("aria-label", ownLabel);
   const show = () => {
     own.input.hidden = chosen.get() !== OWN;
   };
@@ -139,7 +142,7 @@ export function keySelect(pairs) {
   set();
   const element = html("div", { class: "stack" }, chosen.input, own.input);
   const get = () => (chosen.get() === OWN ? own.get() : chosen.get());
-  return { input: chosen.input, element, get, set };
+  return { input: chosen.input, typed: own.input, element, get, set };
 }
 
 /** Several values, each in a control that `make` gives. A blank one always follows the last. */
@@ -170,7 +173,7 @@ export function showMistake(at, { message, start, instead }, onInstead) {
   const parts = [html("p", {}, message)];
   let selection = null;
   if (start !== undefined) {
-    const written = at.input.value;
+    const written = (at.typed ?? at.input).value;
     const indent = written.length - written.trimStart().length;
     const from = indent + [...written.trimStart()].slice(0, start).join("").length;
     const token = /^([\p{L}\p{M}\p{N}_:$]+|.?)/u.exec(written.slice(from))[0];

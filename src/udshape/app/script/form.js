@@ -1,6 +1,6 @@
 // The form in which a question is written.
 import { questionInText } from "app/address.js";
-import { changed, chooser, clearMistake, counted, field, lines, showMistake, text } from "app/fields.js";
+import { changed, chooser, clearMistake, counted, field, lines, selectOrType, showMistake, text } from "app/fields.js";
 import { groupingFields, showGroups } from "app/grouping.js";
 import { latest, post, served, wasCancelled } from "app/server.js";
 import { byId, fill, html } from "components/dom.js";
@@ -35,7 +35,12 @@ const OWN_LABELS = {
   collocations: { key: "Words to list, one or two", whether: "One of two forms, if any", by: "Take apart by" },
   sketch: { by: "Take apart by" },
 };
-const FURTHER = ["per", "merge", "documents", "pair_by"];
+const TOTALS = [
+  ["", "Words"],
+  ["sentences", "Sentences"],
+  ["matches", "Matches of this request, to get shares"],
+];
+const FURTHER = ["merge", "documents", "pair_by"];
 const MILLISECONDS_OF_A_PAUSE = 450;
 
 const form = byId("question");
@@ -78,13 +83,13 @@ const nMatches = html("span", { class: "aside", id: "n-matches" });
 export const helpers = html("div", { class: "helpers" });
 const keys = listsOf("expressions", ofSentences);
 const fields = {
-  request: field("request", "", lines(3, "pattern { V -[obj]-> O }")),
+  request: field("request", "", lines(3, "such as pattern { V -[obj]-> O }")),
   lemma: field("lemma", "--lemma", text()),
-  whether: field("whether", "--whether", chooser("a clause", "O << V", listsOf("clauses"))),
-  key: field("key", "--key", chooser("a key", "O.upos", keys, true)),
-  predictors: field("predictors", "--predictor", chooser("a cause", "O.upos", predictors, true)),
-  group: field("group", "--group", chooser("a group", "V.lemma", keys)),
-  per: field("per", "--per", text("words, sentences or a request")),
+  whether: field("whether", "--whether", chooser("a clause", "such as O << V", listsOf("clauses"))),
+  key: field("key", "--key", chooser("a key", "such as O.upos", keys, true)),
+  predictors: field("predictors", "--predictor", chooser("a cause", "such as O.upos", predictors, true)),
+  group: field("group", "--group", chooser("a group", "such as V.lemma", keys)),
+  per: field("per", "--per", selectOrType(TOTALS, "Matches of another request", "such as pattern { V [upos=VERB] }")),
   ...groupingFields,
 };
 fields.request.label.after(nMatches);
@@ -96,16 +101,19 @@ const more = html("details", { class: "more" }, html("summary", {}, "More option
 export const beside = html("span", { class: "aside" });
 const kind = () => radios.find((radio) => radio.checked).value;
 
+/** With `whether`, a rate is always a share of the matches. */
+const taken = () => served.fields[kind()].filter((name) => name !== "per" || !fields.whether.get());
+
 /** Only the fields that the kind of question takes, and that are not blank. */
 export function read() {
-  const given = served.fields[kind()].map((name) => [name, fields[name].get()]);
+  const given = taken().map((name) => [name, fields[name].get()]);
   return { kind: kind(), ...Object.fromEntries(given.filter(([, value]) => value.length)) };
 }
 
 export function write(question) {
   for (const radio of radios) radio.checked = radio.value === (question.kind ?? "count");
-  showKind();
   for (const name of served.fields[kind()]) fields[name].set(question[name]);
+  showKind();
   for (const each of Object.values(fields)) clearMistake(each);
   more.open ||= FURTHER.some((name) => question[name]?.length);
   fill(nMatches);
@@ -118,10 +126,9 @@ export function sentencesChosen() {
 }
 
 function showKind() {
-  const taken = served.fields[kind()];
   for (const [name, each] of Object.entries(fields)) {
     const isIdle = { corpora: served.corpora.length < 2, documents: served.documents }[name];
-    each.element.hidden = !taken.includes(name) || Boolean(isIdle);
+    each.element.hidden = !taken().includes(name) || Boolean(isIdle);
     fill(each.label, OWN_LABELS[kind()]?.[name] ?? LABELS[name]);
   }
   fill(purpose, KINDS[kind()][1]);
@@ -138,8 +145,9 @@ export function showAtField(error, goesThere = true) {
   });
   if (goesThere) {
     more.open ||= FURTHER.includes(error.field);
-    (at.mistake.querySelector("button") ?? at.input).focus();
-    if (selection) at.input.setSelectionRange(...selection);
+    const box = at.typed?.hidden === false ? at.typed : at.input;
+    (at.mistake.querySelector("button") ?? box).focus();
+    if (selection) box.setSelectionRange(...selection);
   }
   return true;
 }
@@ -191,7 +199,7 @@ export function showForm(onAsk, onChange) {
     purpose,
     elements(["request", "lemma"]),
     helpers,
-    elements(["whether", "key", "predictors", "group"]),
+    elements(["whether", "key", "per", "predictors", "group"]),
     html("hr"),
     elements(["corpora", "by", "against", "where", "control", "trend"]),
     more,
@@ -208,7 +216,7 @@ export function showForm(onAsk, onChange) {
     form.requestSubmit();
   });
   form.addEventListener("input", (event) => {
-    if (radios.includes(event.target)) showKind();
+    if ([...radios, fields.whether.input].includes(event.target)) showKind();
     if (event.target === fields.request.input) fill(nMatches);
     for (const each of Object.values(fields)) clearMistake(each);
     clearTimeout(pause);

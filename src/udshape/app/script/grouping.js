@@ -10,7 +10,9 @@ const hasSeveral = served.corpora.length > 1;
 function described(key) {
   const some = key.values.length ? key.values.map((each) => each.value) : key.examples;
   const shown = some.slice(0, 3).map((value) => value.slice(0, 20));
-  return `${key.title}: ${shown.join(", ")}${key.distinct > 3 ? `… (${number(key.distinct)})` : ""}`;
+  const values = `${shown.join(", ")}${key.distinct > 3 ? "…" : ""}`;
+  // The title of a part of an id is long, and says less than its values do.
+  return key.selector === key.key ? `${key.title}: ${values}` : `${values} (${key.title})`;
 }
 
 const keysThat = (suit) => served.keys.filter(suit).map((key) => [key.selector, described(key)]);

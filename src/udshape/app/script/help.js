@@ -30,7 +30,7 @@ function example({ title, question }, ask) {
     const { by, merge, against, ...kept } = sentencesChosen();
     ask({ ...(question.by || question.trend ? kept : sentencesChosen()), ...question });
   };
-  const code = html("code", {}, written.filter(Boolean).join("  ·  "));
+  const code = html("code", {}, written.filter(Boolean).join("\n"));
   return html("li", {}, button([html("span", {}, title), request && code], chosen));
 }
 
@@ -49,7 +49,7 @@ export function showExamples(ask, takesFocus = true) {
         html("summary", {}, `${ready.length} ready-made requests, such as passives`),
         html("ul", { class: "examples ready" }, ready),
       ),
-    served.notices.map(note),
+    served.notices.length > 0 && [html("h3", {}, "When the files were read"), served.notices.map(note)],
   ];
   openPanel(EXAMPLES, content, takesFocus);
 }
