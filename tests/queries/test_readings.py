@@ -252,6 +252,8 @@ def test_a_mark_holds_only_for_its_own_sentence(commented):
         ("global { text = „a b“ }", {}, "curly"),
         ("‘pattern { X [] }’", {}, "curly"),
         ("pattern { X [] }", {"whether": "X.lemma = ‘be’"}, "curly"),
+        ("pattern { X [] }", {"whether": "X has det"}, "has is no clause"),
+        ("pattern { X [] }", {"key": "a=X [] PRON"}, "PRON is no clause"),
         ("pattern { X [] }", {"key": "“X.lemma”"}, "curly"),
         ("pattern { X [] }", {"key": "Y.lemma"}, "Unknown node Y"),
         ("pattern { X –> Y }", {}, "long dash"),

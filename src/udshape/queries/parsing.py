@@ -1,6 +1,7 @@
 """From the text of a request, and of its keys and columns, to a `Request`."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -47,7 +48,7 @@ def parse_request(
     )
     asked = None
     if whether is not None:
-        asked = scope.within(whether).block(parsed(whether, "whether").children[-1].children)
+        asked = _asked(scope.within(whether), parsed(whether, "whether"))
     keys = tuple(_expressions(scope, key, "key"))
     expressions = tuple(_expressions(scope, columns, "column"))
     names = [expression.name for expression in expressions]
@@ -55,6 +56,26 @@ def parse_request(
         if names.count(name) > 1:
             raise UdshapeError(f"Two columns have the name {name}")
     return Request(text, pattern, filters, asked, keys, expressions)
+
+
+def _asked(scope: Scope, tree: Any) -> Block:
+    """Grew would take the words of `N has det` for new nodes, which are nearly always there."""
+    clauses, outer = tree.children[-1].children, {*scope.nodes}
+    block = scope.block(clauses)
+    uses = Counter(token.partition(".")[0] for token in tree.scan_values(_is_token))
+    for name in (each.children[0] for each in clauses if each.data == "node"):
+        is_bare = not re.match(r"\s*\[", scope.text[name.end_pos :])
+        if is_bare and name not in outer and uses[name] == 1:
+            node = next(iter(scope.nodes))
+            raise scope.at(name).mistake(
+                f"the word {name} is no clause. Write one such as {node} [upos=PRON] or "
+                f"{node} -[det]-> *"
+            )
+    return block
+
+
+def _is_token(value: Any) -> bool:
+    return isinstance(value, Token)
 
 
 def _expressions(
@@ -107,7 +128,7 @@ def _named(scope: Scope, name: str, span: slice) -> Expression:
             "a clause must follow the name, as in early=O << V, plural=O [Number=Plur] or "
             'news=global.genre="news"'
         )
-    block = scope.block(parsed(scope.text, "whether", span).children[-1].children)
+    block = _asked(scope, parsed(scope.text, "whether", span))
     nodes = [SENTENCE, *block.nodes]
     for clause in block.clauses:
         nodes += clause.names if isinstance(clause, Link) else [clause.node]
