@@ -129,7 +129,12 @@ class Asking:
         return "".join(self.listing(question, {}).listed().as_file(".csv", None))
 
     def _spelt_out(self, question: Question, where: Row) -> Row:
-        """A model's pool of rare levels holds the `others` than those that its table names."""
+        """A model's pool of rare levels holds the `others` than those that its table names.
+
+        A level of no predictor is one of the group's.
+        """
+        if question.kind == "variation" and where.keys() == {"level"}:
+            return where | {"predictor": question.group}
         if question.kind != "variation" or where.get("level") != _POOLED:
             return where
         rows = self._answered(question.model_dump_json()).result

@@ -17,7 +17,8 @@ from udshape.trees.labels import BLANKS, main_relation
 from udshape.trees.universal import RELATIONS, TAGS
 
 _SAMPLE = 300
-_MOST_NODES, _MOST_VALUES = 6, 6
+_MOST_NODES = 6
+_LEAST_SHARE = 0.02  # of the matches
 _DEPENDENT = "dependent"  # no feature has a name in lower case
 
 Seen = dict[str, Counter[str]]  # for each feature of a node, the matches with each value
@@ -81,12 +82,12 @@ def _described(forest: Forest, tree: int, number: int) -> Iterator[tuple[str, st
 
 
 def _clauses(node: str, seen: Seen, n_matches: int) -> Iterator[Row]:
-    """Those that hold for some of the matches, and not for all."""
+    """Those that hold for a fair part of the matches, but not for all."""
     features = sorted(seen.keys() - {"upos", "lemma", "xpos", "form", _DEPENDENT})
-    for feature in ("upos", *features, _DEPENDENT):
-        most = None if feature == _DEPENDENT else _MOST_VALUES
-        for value, n in seen.get(feature, Counter()).most_common(most):
-            if n == n_matches or (feature == _DEPENDENT and value == "punct"):
+    for feature in ("upos", "lemma", _DEPENDENT, *features):
+        least = _LEAST_SHARE * n_matches * (3 if feature == "lemma" else 1)
+        for value, n in seen.get(feature, Counter()).most_common():
+            if not least <= n < n_matches or (feature, value) == (_DEPENDENT, "punct"):
                 continue
             if feature == _DEPENDENT:
                 gloss = f" ({RELATIONS[value]})" if value in RELATIONS else ""

@@ -2,10 +2,12 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Annotated, NamedTuple
 
+import regex
 from pydantic import Field
 
 from udshape.app.labels import Inventory
@@ -19,6 +21,7 @@ from udshape.trees.labels import BLANKS, main_relation
 
 _BY_RELATION = {"nsubj": "S", "csubj": "S", "subj": "S", "obj": "O", "iobj": "I"}
 _BY_TAG = {"VERB": "V", "NOUN": "N", "PROPN": "N", "ADJ": "A", "ADP": "P", "DET": "D"}
+_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Lm}]+")
 _MOST_WORDS_TYPED, _LONGEST_LINE = 8, 40
 
 
@@ -107,7 +110,8 @@ def _tests(word: Word) -> str:
 def probably_meant(text: str, inventory: Inventory) -> str:
     """For text without braces: a request for its clauses, its label or its words, or else ""."""
     text = unicodedata.normalize("NFC", text)
-    tokens = re.findall(r"\[[^\[\]]*\]|\S+", text.strip('"'))
+    typed = re.findall(r"\[[^\[\]]*\]|\S+", text.strip('"'))
+    tokens = [word for each in typed for word in _words_in(each, inventory.columns["form"])]
     if text in inventory.columns["deprel"] and text not in inventory.columns["lemma"]:
         return f"pattern {{ H -[{quoted(text)}]-> D }}"
     if re.search(r"->|<|^\w+ \[", text):
@@ -134,7 +138,25 @@ def _features(token: str, inventory: Inventory) -> str:
         return f"[upos={quoted(token)}]"
     if token.partition("=")[0] in inventory.features and "=" in token:
         return f"[{token}]"
-    return f"[{'lemma' if token in inventory.columns['lemma'] else 'form'}={quoted(token)}]"
+    if token in inventory.columns["lemma"]:
+        return f"[lemma={quoted(token)}]"
+    return f"[{'textform' if token in inventory.columns['multiword_form'] else 'form'}={quoted(token)}]"
+
+
+def _words_in(text: str, forms: Counter[str]) -> list[str]:
+    """In a script without spaces, the likeliest of the corpus's words that spell the text."""
+    if text in forms or len(text) > _LONGEST_LINE or not _UNSPACED.fullmatch(text):
+        return [text]
+    total, best = forms.total(), {0: (1.0, list[str]())}
+    for end in range(1, len(text) + 1):
+        ways = [
+            (chance * forms[text[start:end]] / total, [*words, text[start:end]])
+            for start, (chance, words) in best.items()
+            if text[start:end] in forms
+        ]
+        if ways:
+            best[end] = max(ways)
+    return best[len(text)][1] if len(text) in best else [text]
 
 
 def sentence_requests(word: str, inventory: Inventory) -> list[str]:

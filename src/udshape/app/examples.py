@@ -88,9 +88,12 @@ def examples(inventory: Inventory, keys: list[Row], n_corpora: int) -> list[Row]
     for key in groupings[:1] if n_corpora == 1 else ():
         title = f"Does {about} differ between {_some(key)}?"
         found.insert(place, {"title": title, "question": first | {"by": key["selector"]}})
-    for key in [key for key in keys if key["isNumber"] and key["values"]][:1]:
+    for key in [key for key in keys if key["isNumber"] and key["values"] and n_corpora == 1][:1]:
         title = f"Does {about} rise or fall with the {key['title']}?"
         found.insert(place, {"title": title, "question": first | {"trend": key["selector"]}})
+    for verb, _ in inventory.verbs.most_common(3)[-1:]:  # the very commonest are often auxiliaries
+        title = f"How is the verb \u201c{verb}\u201d used?"
+        found.append({"title": title, "question": {"kind": "sketch", "lemma": verb}})
     if n_corpora > 1 and inventory.has("nsubj"):
         found.append({"title": "In what do the corpora differ?", "question": {"kind": "profile"}})
     return found

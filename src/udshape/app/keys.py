@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -13,14 +14,17 @@ from udshape.errors import UdshapeError
 from udshape.queries.values import quoted
 from udshape.render.result import Row
 from udshape.trees.forest import Forest
-from udshape.trees.groups import blanks, grouped
+from udshape.trees.groups import blanks, grouped, places_by_value
 
 _MOST_VALUES, _MOST_OF_A_PART = 300, 60
 _IDS_TRIED = 2000
 _LETTER, _IN_PART, _BETWEEN_PARTS = "[A-Za-z]", "[^-_.,:/]", "[-_.,:/]"
 _YEAR = re.compile(r"(1[0-9]|20|[7-9])[0-9]{2}")
-# An id often is its document's name and then the sentence's number.
-_DOCUMENT_IN_ID = r"sent_id=^.+(?=\D\d+$)"
+# An id often is its document's name, and then a number or two.
+_DOCUMENTS_IN_IDS = {
+    "sent_id without its last number": r"sent_id=^.+(?=\D\d+$)",
+    "sent_id without its last numbers": r"sent_id=^.+?(?=[\W_][\d\W_]*$)",
+}
 
 
 @dataclass(frozen=True)
@@ -63,14 +67,20 @@ def keys_of(forests: Mapping[str, Forest]) -> list[Row]:
     }
     if all(len(set(forest.paths)) == 1 for forest in forests.values()):
         columns.pop("file", None)  # it would say no more than the corpus does
+    owners = np.repeat(np.array(list(forests), object), list(map(len, forests.values())))
     found = [_described(name, name, values) for name, values in columns.items()]
-    found += _parts_of_ids(columns)
-    with suppress(UdshapeError):
-        documents = grouped(columns, _DOCUMENT_IN_ID)
-        if all(documents) and 4 <= len(set(documents)) <= len(documents) / 2:
-            title = "sent_id without its last number"
-            found.append(_described(title, _DOCUMENT_IN_ID, documents, listed=False))
-    return found
+    return [*found, *_parts_of_ids(columns, owners), *_documents_in_ids(columns)]
+
+
+def _documents_in_ids(columns: Mapping[str, np.ndarray]) -> Iterator[Row]:
+    if "newdoc" in columns and all(columns["newdoc"]):
+        return
+    for title, selector in _DOCUMENTS_IN_IDS.items():
+        with suppress(UdshapeError):
+            documents = grouped(columns, selector)
+            if all(documents) and 4 <= len(set(documents)) <= len(documents) / 3:
+                yield _described(title, selector, documents, listed=False)
+                return
 
 
 def _described(
@@ -108,31 +118,40 @@ def _are_numbers(counts: Counter[str], key: str) -> bool:
     return len(set(numbers[np.isfinite(numbers)])) > 1
 
 
-def _parts_of_ids(columns: Mapping[str, np.ndarray]) -> Iterator[Row]:
-    """Many treebanks keep their genres or years nowhere else."""
+def _parts_of_ids(columns: Mapping[str, np.ndarray], owners: np.ndarray) -> Iterator[Row]:
+    """Many treebanks keep their genres or years nowhere else.
+
+    `owners` has each sentence's corpus. A part that only some `corpora` have names those.
+    """
     seen = [values for values in columns.values() if len(set(values)) <= _MOST_OF_A_PART]
-    for key in ("sent_id", "newdoc"):
-        if key in columns:
-            yield from _parts_of(key, columns[key], seen)
+    corpora = places_by_value(owners)
+    for key, part in product([key for key in ("sent_id", "newdoc") if key in columns], _PARTS):
+        selector, values = f"{key}={part.pattern}", blanks(len(owners))
+        for trees in corpora.values():
+            values[trees] = _groups_in(columns[key][trees], selector)
+        if _names_groups(values[values != ""]) and not any(_are_alike(values, e) for e in seen):
+            seen.append(values)
+            is_year = all(map(_YEAR.fullmatch, set(values) - {""}))
+            title = f"year in {key}" if is_year else f"{part.name} of {key}"
+            having = [name for name, trees in corpora.items() if any(values[trees])]
+            yield _described(title, selector, values, part) | {"corpora": having}
 
 
-def _parts_of(key: str, ids: np.ndarray, seen: list[np.ndarray]) -> Iterator[Row]:
-    some = ids[:: max(len(ids) // _IDS_TRIED, 1)]
-    for part in _PARTS:
-        selector = f"{key}={part.pattern}"
-        with suppress(UdshapeError):
-            if not _names_groups(grouped({key: some}, selector)):
-                continue
-            values = grouped({key: ids}, selector)
-            if _names_groups(values) and not any(_are_alike(values, each) for each in seen):
-                seen.append(values)
-                yield _described(f"{part.name} of {key}", selector, values, part)
+def _groups_in(ids: np.ndarray, selector: str) -> np.ndarray:
+    """Blanks, unless they are few. A sample of the ids shows that quickly."""
+    key = selector.partition("=")[0]
+    with suppress(UdshapeError):
+        if _names_groups(grouped({key: ids[:: max(len(ids) // _IDS_TRIED, 1)]}, selector)):
+            return grouped({key: ids}, selector)
+    return blanks(len(ids))
 
 
 def _names_groups(values: np.ndarray) -> bool:
     """Other numbers than years only count the documents or the sentences."""
     names = set(values) - {""}
     if not 2 <= len(names) <= min(_MOST_OF_A_PART, len(values) / 10) or np.mean(values == "") > 0.1:
+        return False
+    if names <= {"train", "dev", "test"}:  # the key `file` tells these apart
         return False
     return all(map(_YEAR.fullmatch, names)) or not any(re.search(r"\d\d|^\d", n) for n in names)
 

@@ -8,9 +8,10 @@ from udshape.queries.graph import entries
 from udshape.queries.values import quoted
 from udshape.render.result import Row
 from udshape.trees.forest import Forest
-from udshape.trees.labels import BLANKS, main_relation
+from udshape.trees.labels import BLANKS, Labels, main_relation
 from udshape.trees.universal import RELATIONS, TAGS
 
+_COLUMNS = ("upos", "xpos", "deprel", "lemma", "multiword_form")
 _MOST_LISTED = 100
 _MOST_IN_MISC = 30  # values; with more it is a gloss or the like
 _MOST_FEATURES = 60
@@ -22,17 +23,23 @@ class Inventory:
 
     columns: Mapping[str, Counter[str]]
     features: Mapping[str, Counter[str]]
+    verbs: Counter[str]  # their lemmas
 
     @classmethod
     def of(cls, forests: Collection[Forest]) -> "Inventory":
-        columns = {name: _uses(forests, name) for name in ("upos", "xpos", "deprel", "lemma")}
-        in_misc = _features(_uses(forests, "misc"))
+        def uses(column: str) -> Counter[str]:
+            return _uses([forest.column(column) for forest in forests])
+
+        columns = {name: uses(name) for name in _COLUMNS}
+        columns["form"] = _uses([forest.forms for forest in forests])
+        in_misc = _features(uses("misc"))
         features = {
             name: values
             for name, values in in_misc.items()
             if len(values) <= _MOST_IN_MISC and not name.startswith("Space")
         }
-        return cls(columns, features | _features(_uses(forests, "feats")))
+        verbs = [f.column("lemma")[f.column("upos").where("VERB".__eq__)] for f in forests]
+        return cls(columns, features | _features(uses("feats")), _uses(verbs))
 
     def has(self, label: str) -> bool:
         """A tag of UPOS, a relation, a feature, or the column `lemma`."""
@@ -67,9 +74,9 @@ def _entry(label: str, words: int, clause: str, meaning: str = "") -> Row:
     return {"label": label, "words": words, "clause": clause, "meaning": meaning}
 
 
-def _uses(forests: Collection[Forest], column: str) -> Counter[str]:
+def _uses(columns: list[Labels]) -> Counter[str]:
     found = Counter[str]()
-    for labels in (forest.column(column) for forest in forests):
+    for labels in columns:
         found.update(dict(zip(labels.names, labels.uses.tolist(), strict=True)))
     return Counter({label: n for label, n in found.items() if n and label not in BLANKS})
 

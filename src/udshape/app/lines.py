@@ -109,7 +109,7 @@ class Listing:
 
 
 def _chosen(rows: pd.DataFrame, where: Mapping[str, Any]) -> pd.DataFrame:
-    for name in ("corpus", "key", "whether"):
+    for name in ("corpus", "key", "whether", "path", "sentence_id", "words"):
         if name in where and name in rows:
             rows = rows[rows[name] == where[name]]
     if where.get("level") and (predictor := where.get("predictor")) in rows:

@@ -43,7 +43,7 @@ class Served:
         for name in (name for name, forest in self.forests.items() if not len(forest)):
             raise UdshapeError(f"Too few trees: {name} has none")
         self.skipped = [
-            f"Of {name}, {counted(len(forest.rejected), 'sentence')} could not be read as a tree."
+            f"Left out of {name}: {counted(len(forest.rejected), 'sentence')} with a broken tree."
             for name, forest in inputs.forests.items()
             if forest.rejected
         ]

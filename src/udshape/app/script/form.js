@@ -40,7 +40,9 @@ const TOTALS = [
   ["sentences", "Sentences"],
   ["matches", "Matches of this request, to get shares"],
 ];
-const FURTHER = ["merge", "documents", "pair_by"];
+// Where the files mark no documents, naming them matters to every test.
+const DOCUMENTS = served.corpora.every((corpus) => corpus.documents) ? [] : ["documents"];
+const FURTHER = ["merge", "documents", "pair_by"].filter((name) => !DOCUMENTS.includes(name));
 const MILLISECONDS_OF_A_PAUSE = 450;
 
 const form = byId("question");
@@ -114,9 +116,13 @@ export function write(question) {
   for (const radio of radios) radio.checked = radio.value === (question.kind ?? "count");
   for (const name of served.fields[kind()]) fields[name].set(question[name]);
   showKind();
-  for (const each of Object.values(fields)) clearMistake(each);
+  clearMistakes();
   more.open ||= FURTHER.some((name) => question[name]?.length);
   fill(nMatches);
+}
+
+function clearMistakes() {
+  for (const each of Object.values(fields)) clearMistake(each);
 }
 
 /** The choice of sentences, which a new request keeps. */
@@ -141,6 +147,7 @@ export function showAtField(error, goesThere = true) {
   if (!at) return false;
   const selection = showMistake(at, error, (request) => {
     at.set(request);
+    at.input.focus();
     form.requestSubmit();
   });
   if (goesThere) {
@@ -201,12 +208,13 @@ export function showForm(onAsk, onChange) {
     helpers,
     elements(["whether", "key", "per", "predictors", "group"]),
     html("hr"),
-    elements(["corpora", "by", "against", "where", "control", "trend"]),
+    elements(["corpora", "by", "against", "where", "control", "trend", ...DOCUMENTS]),
     more,
     html("div", { class: "asking" }, html("button", { type: "submit" }, "Ask"), beside),
   );
   form.addEventListener("submit", (event) => {
     event.preventDefault();
+    clearMistakes();
     onAsk(questionInText(read().request ?? "") ?? read());
   });
   form.addEventListener("keydown", (event) => {
@@ -218,7 +226,7 @@ export function showForm(onAsk, onChange) {
   form.addEventListener("input", (event) => {
     if ([...radios, fields.whether.input].includes(event.target)) showKind();
     if (event.target === fields.request.input) fill(nMatches);
-    for (const each of Object.values(fields)) clearMistake(each);
+    clearMistakes();
     clearTimeout(pause);
     pause = setTimeout(lookAhead, event.target.matches(".code") ? MILLISECONDS_OF_A_PAUSE : 0);
     onChange();

@@ -9,8 +9,8 @@ const hasSeveral = served.corpora.length > 1;
 
 function described(key) {
   const some = key.values.length ? key.values.map((each) => each.value) : key.examples;
-  const shown = some.slice(0, 3).map((value) => value.slice(0, 20));
-  const values = `${shown.join(", ")}${key.distinct > 3 ? "…" : ""}`;
+  const shown = some.slice(0, 3).map((value) => (value.length > 24 ? `${value.slice(0, 10)}…${value.slice(-12)}` : value));
+  const values = `${shown.join(", ")}${key.distinct > 3 ? ` and ${number(key.distinct - 3)} more` : ""}`;
   // The title of a part of an id is long, and says less than its values do.
   return key.selector === key.key ? `${key.title}: ${values}` : `${values} (${key.title})`;
 }
@@ -76,7 +76,7 @@ export const groupingFields = {
     "documents",
     "--documents",
     keySelect([
-      ["", unit ? `As marked by ${unit}` : "Blocks of sentences, since none is marked"],
+      ["", unit ? `As marked by ${unit}` : "Blocks, since no documents are marked"],
       ["none", "Each sentence by itself"],
       ...keysThat((key) => varies(key) && key.selector !== "newdoc"),
     ]),
@@ -126,6 +126,13 @@ for (const { element } of [by, groupingFields.corpora]) {
   element.addEventListener("input", () => {
     against.set("");
     merge.set([]);
+  });
+}
+// A part of an id may mean something in only some of the corpora.
+for (const each of [by, groupingFields.trend]) {
+  each.element.addEventListener("input", () => {
+    const having = served.keys.find((key) => key.selector === each.get())?.corpora;
+    if (having?.length < served.corpora.length) groupingFields.corpora.set(having);
   });
 }
 merge.element.addEventListener("input", () => against.set(""));
