@@ -1,8 +1,9 @@
 """Notices and progress. They go through `logging`, so the caller decides where they show."""
 
 import logging
+import threading
 import time
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Collection, Generator, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import TypeVar
@@ -45,6 +46,25 @@ def unshown_notices() -> Iterator[list[str]]:
     finally:
         log.removeHandler(handler)
         _collected.reset(token)
+
+
+@contextmanager
+def gathered_notices(*, except_from: Collection[str] = ()) -> Iterator[list[str]]:
+    """A copy of each notice that this thread gives in the block, unless those modules give it."""
+    notices: list[str] = []
+    thread = threading.get_ident()
+
+    def copy(record: logging.LogRecord) -> bool:
+        is_notice = record.levelno >= logging.WARNING and record.module not in except_from
+        if is_notice and record.thread == thread:
+            notices.append(record.getMessage().strip())
+        return True
+
+    log.addFilter(copy)
+    try:
+        yield notices
+    finally:
+        log.removeFilter(copy)
 
 
 class _ToStandardError(logging.Handler):
