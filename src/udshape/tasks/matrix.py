@@ -97,9 +97,11 @@ class Matrix(Result):
 
     @cached_property
     def pairs(self) -> list[ComparedPair]:
+        """Of several, each is judged by its q, as the conclusion counts them."""
+        adjusted = self.rows.q_value.tolist() if len(self.rows) > 1 else [None] * len(self.rows)
         return [
-            ComparedPair(self.comparer, each, check_length=self.is_checked(each.contrast.names))
-            for each in self.measured
+            ComparedPair(self.comparer, each, q, check_length=self.is_checked(each.contrast.names))
+            for each, q in zip(self.measured, adjusted, strict=True)
         ]
 
     def clusters(self) -> dict[str, list] | None:
