@@ -30,7 +30,7 @@ def conclusion(table: RateTable, noun: str) -> str:
         return "Nothing matches."
     is_one = len(table.values) == 1
     if "p_value" not in rows:
-        return _rate_said(rows.iloc[0]) if is_one else _scale_said(rows)
+        return _rate_said(rows.iloc[0]) if is_one else _highest_said(rows)
     if design.options.trend:
         said = _trends_said(table, rows)
     elif not design.is_against_rest and design.reference not in {*rows.corpus}:
@@ -40,7 +40,7 @@ def conclusion(table: RateTable, noun: str) -> str:
             else [_scale_said(rows)]
         )
     elif not is_one:
-        said = [_scale_said(rows), *_findings_said(table, rows, noun)]
+        said = [*_findings_said(table, rows, noun), _scale_said(rows)]
     elif len(design.corpora) == 2:
         said = _two_said(table, rows)
     else:
@@ -60,6 +60,17 @@ def _scale_said(rows: pd.DataFrame) -> str:
     if rows.scale.nunique() == 1 and rows.scale.iloc[0] != "mean":
         return f"Rates are {rows.scale.iloc[0]}, with 95% intervals."
     return "Intervals are 95%."
+
+
+def _highest_said(rows: pd.DataFrame) -> str:
+    """Of one corpus. Only rates on one scale can be ranked, so it takes the commonest scale."""
+    rates = rows[(rows.scale != "mean") & (rows.value != "")]
+    if len(rates) < 2:
+        return _scale_said(rows)
+    highest = rates[rates.scale == rates.scale.mode()[0]].nlargest(_MOST_SAID, "rate")
+    named = listed([f"{row.value} ({rate(row.rate)})" for row in highest.itertuples()])
+    first = highest.iloc[0]
+    return f"In {first.corpus}, the highest rates {first.scale} are for {named}. Intervals are 95%."
 
 
 def _rate_said(row: Any) -> str:
