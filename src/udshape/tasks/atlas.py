@@ -214,11 +214,11 @@ class Placement(Result):
         for number, uses in words.items():
             for _, word in sorted(uses)[:N_EXAMPLES]:
                 tree = trees[word]
-                text = forest.text(tree, np.array([word, heads[word]]) - forest.offsets[tree])
-                rows.append(
-                    (number, forest.ids[tree], forest.paths[tree], forest.lines[tree], text)
-                )
-        columns = ["number", "sentence_id", "path", "line", "sentence"]
+                marked = np.sort([word, heads[word]]) - forest.offsets[tree]
+                source = forest.ids[tree], forest.paths[tree], forest.lines[tree]
+                numbers = " ".join(map(str, marked + 1))
+                rows.append((number, *source, numbers, forest.text(tree, marked)))
+        columns = ["number", "sentence_id", "path", "line", "words", "sentence"]
         return pd.DataFrame(rows, columns=columns).set_index("number")
 
     def cells(self, row: Row) -> dict[str, str]:

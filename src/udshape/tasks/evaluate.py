@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 from itertools import combinations
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,7 +15,7 @@ from udshape.corpora.options import METADATA, READING, Options, one_or_more
 from udshape.corpora.reading import Corpora, Inputs, is_path, named
 from udshape.errors import UdshapeError, unknown
 from udshape.formats.arguments import Trees
-from udshape.render.result import Result
+from udshape.render.result import FIGURE_ENDINGS, TABLE_ENDINGS, Result
 from udshape.render.text import Block, Paragraph
 from udshape.stats.intervals import q_values
 from udshape.stats.scores import contrast, score
@@ -33,7 +33,6 @@ from udshape.tasks.scoring.text import (
     groups_text,
     relations_text,
     scores_text,
-    side_by_side,
     verdict,
 )
 from udshape.tasks.task import made_from, task
@@ -41,7 +40,10 @@ from udshape.trees.forest import Forest
 from udshape.trees.groups import grouped, places_by_value
 from udshape.wording import counted, listed
 
-__all__ = ["Evaluation", "contrast_cells", "evaluate", "side_by_side"]
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+__all__ = ["Evaluation", "contrast_cells", "evaluate"]
 
 
 class _Asked(NamedTuple):
@@ -72,6 +74,7 @@ class Evaluation(Result):
         *("scores", "contrasts", "groups", "relations", "confusions"),
         *("differences", "changes", "sentences"),
     )
+    ENDINGS = (*TABLE_ENDINGS, *FIGURE_ENDINGS)
 
     def __init__(self, gold: Corpus, systems: Mapping[str, Forest], options: _Asked) -> None:
         self._corpus, self.gold, self._by, self._options = gold, gold.whole, options.by, options
@@ -181,7 +184,11 @@ class Evaluation(Result):
 
     @cached_property
     def differences(self) -> pd.DataFrame:
-        return self._differences.drop(columns="tree")
+        return self._differences.drop(columns=by_word.PLACES)
+
+    def cases(self) -> pd.DataFrame:
+        """Each of the `differences` under its kind of `changes`, with its place on both sides."""
+        return by_word.by_kind(self._differences)
 
     @cached_property
     def changes(self) -> pd.DataFrame:
@@ -223,6 +230,12 @@ class Evaluation(Result):
         if self._by:
             yield from groups_text(self.groups, self.main_metric, self._by)
         yield from relations_text(self.relations, self.confusions)
+
+    def draw(self, figure: "Figure") -> None:
+        from udshape.render.figures.rates import dots
+
+        scores = self.scores.rename(columns={"system": "corpus"})
+        dots(figure, scores, "metric", ["f1", "low", "high"], "F1 in percent, with 95% interval")
 
     def _main_metric(self, *systems: str) -> str:
         """LAS, or else UAS, if all these systems have it."""

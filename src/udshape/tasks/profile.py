@@ -17,6 +17,7 @@ from udshape.formats.files import PathLike
 from udshape.progress import track
 from udshape.render.result import Result, Table
 from udshape.render.text import Block
+from udshape.tasks.counting.examples import examples_of
 from udshape.tasks.counting.features import Feature, columns_of, profile_text, read_features
 from udshape.tasks.counting.rate_results import Rates
 from udshape.tasks.counting.rate_tables import RateTable, Thing
@@ -67,6 +68,14 @@ class Profile(Result):
 
     def draw(self, figure: "Figure") -> None:
         self.differences.draw(figure)
+
+    def about(self, feature: str) -> str:
+        """What the feature counts, as its file says."""
+        return self._features[feature].entry.about
+
+    def examples(self, feature: str, most: int) -> pd.DataFrame:
+        """A few of each corpus's sentences that lie behind the feature's figure."""
+        return examples_of(self._features[feature], self._corpora, most)
 
     @property
     def gaps(self) -> list[str]:

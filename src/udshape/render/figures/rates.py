@@ -21,7 +21,7 @@ _MOST_ROWS, _MOST_FEATURES = 25, 30
 _FEW_YEARS = 4  # a shorter span has months on its axis
 
 
-def _dots(figure: Figure, table: pd.DataFrame, rows: str, columns: list[str], label: str) -> Axes:
+def dots(figure: Figure, table: pd.DataFrame, rows: str, columns: list[str], label: str) -> Axes:
     """`columns` are the value and its interval. Unless they are the rows, corpora have colours."""
     names = list(dict.fromkeys(table[rows]))
     series = [("", table)] if rows == "corpus" else list(table.groupby("corpus", sort=False))
@@ -73,7 +73,7 @@ def rates(figure: Figure, table: pd.DataFrame, scale: str) -> None:
         if len(keys := table.key.unique()) > _MOST_ROWS:
             label += f"\nthe commonest {_MOST_ROWS} of {len(keys):,} values"
         table, rows = table[table.key.isin(keys[:_MOST_ROWS])], "key"
-    _dots(figure, table, rows, ["rate", "low", "high"], label).set_xlim(left=0)
+    dots(figure, table, rows, ["rate", "low", "high"], label).set_xlim(left=0)
 
 
 def trends(
@@ -138,7 +138,7 @@ def trends(
 def features(figure: Figure, table: pd.DataFrame) -> None:
     """Of `profile`: those that differ, by their ratio. If none does, or nothing is tested, all."""
     if "q_value" not in table:
-        axes = _dots(
+        axes = dots(
             figure,
             table,
             "feature",
@@ -160,7 +160,7 @@ def features(figure: Figure, table: pd.DataFrame) -> None:
     if len(found) > _MOST_FEATURES:
         label += f"\nthe clearest {_MOST_FEATURES} of {len(found)} that differ"
     columns = ["log_ratio", "log_ratio_low", "log_ratio_high"]
-    axes = _dots(figure, shown.sort_values("log_ratio", ascending=False), "feature", columns, label)
+    axes = dots(figure, shown.sort_values("log_ratio", ascending=False), "feature", columns, label)
     axes.axvline(0, color="#888888", linewidth=0.6)
 
 
@@ -210,5 +210,5 @@ def odds_ratios(figure: Figure, table: pd.DataFrame, scale: str) -> None:
     label = textwrap.fill(f"{scale}, with 95% interval", 60)
     if (table.q_value >= SIGNIFICANCE).any():
         label += "\n\u25cb: may be chance"
-    axes = _dots(figure, table, "key", ["log_ratio", "low", "high"], label)
+    axes = dots(figure, table, "key", ["log_ratio", "low", "high"], label)
     axes.axvline(0, color="#888888", linewidth=0.6)

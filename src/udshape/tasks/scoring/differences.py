@@ -20,6 +20,8 @@ COLUMNS = [
     "gold_path",
     "gold_line",
 ]
+# The number of gold's sentence; and on each side its first line and the word's number there.
+PLACES = ["tree", "gold_start", "gold_number", "parsed_id", "parsed_start", "parsed_number"]
 _COMPARED = ("lemma", "upos", "xpos", "feats", "deprel", "deps", "misc")
 KINDS = ("FORM", "HEAD", *map(str.upper, _COMPARED))
 
@@ -32,7 +34,7 @@ def differences(counts: Scorer) -> pd.DataFrame:
     """A row for each cell that differs, in the columns that both have. `path` is the parse's.
 
     A word that only one side has is a row of FORM. Whole sentences that only one has are not.
-    The last column, `tree`, is the number of gold's sentence.
+    The last columns are the `PLACES`.
     """
     gold, parsed, partner = counts.gold, counts.parsed, counts.partner
     aligned = np.flatnonzero(counts.is_aligned)
@@ -85,12 +87,15 @@ def _rows(
         *(gold.ids[trees], parsed.paths[other_trees], parsed.word_lines(others)),
         *(_values(gold.forms, words), column.upper(), ours, theirs),
         *(gold.paths[trees], gold.word_lines(words)),
+        *(trees, gold.lines[trees], words - gold.offsets[trees] + 1),
+        *(parsed.ids[other_trees], parsed.lines[other_trees]),
+        others - parsed.offsets[other_trees] + 1,
     )
-    return pd.DataFrame(dict(zip(COLUMNS, cells, strict=True)), index=words).assign(tree=trees)
+    return pd.DataFrame(dict(zip([*COLUMNS, *PLACES], cells, strict=True)), index=words)
 
 
-def changes(found: pd.DataFrame) -> pd.DataFrame:
-    """`differences` by kind, the commonest first. Only the features that changed are named."""
+def by_kind(found: pd.DataFrame) -> pd.DataFrame:
+    """`gold` and `parsed` keep only what names a kind: a label, or the features that changed."""
 
     def kind(column: str, ours: str, theirs: str) -> tuple[str, str]:
         if column not in ("FEATS", "MISC"):
@@ -98,11 +103,16 @@ def changes(found: pd.DataFrame) -> pd.DataFrame:
         a, b = ({*cell.split("|")} for cell in (ours, theirs))
         return "|".join(sorted(a - b)) or "_", "|".join(sorted(b - a)) or "_"
 
-    owners = [name for name in ("system", "group") if name in found]
-    rows = zip(*(found[name] for name in (*owners, "column", "gold", "parsed")), strict=True)
-    counted = Counter((*owner, column, *kind(column, a, b)) for *owner, column, a, b in rows)
-    columns = [*owners, "column", "gold", "parsed", "count"]
-    return pd.DataFrame([(*key, count) for key, count in counted.most_common()], columns=columns)
+    kinds = list(map(kind, found.column, found.gold, found.parsed))
+    return found.assign(gold=[ours for ours, _ in kinds], parsed=[theirs for _, theirs in kinds])
+
+
+def changes(found: pd.DataFrame) -> pd.DataFrame:
+    """`differences` by kind, the commonest first."""
+    columns = [name for name in ("system", "group", "column", "gold", "parsed") if name in found]
+    counted = Counter(by_kind(found)[columns].itertuples(index=False, name=None))
+    rows = [(*key, count) for key, count in counted.most_common()]
+    return pd.DataFrame(rows, columns=[*columns, "count"])
 
 
 def confusions(counts: Scorer, is_counted: np.ndarray | bool = True) -> pd.DataFrame:
