@@ -114,3 +114,34 @@ def open_tree(page, query):
     search(page, query)
     page.locator("#results li button").first.click()
     return page.locator("#drawer")
+
+
+# Each number that is split between lines, cut by a box around it, off the screen, or hidden.
+FAULTY_NUMBERS = r"""() => {
+  const faults = [];
+  const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+  const isCutBy = (box, frame) => box.left < frame.left - 1 || box.right > frame.right + 1;
+  while (texts.nextNode()) {
+    const { data: text, parentElement: parent } = texts.currentNode;
+    // Users' words and ids, and code, may break anywhere.
+    if (parent.closest("script, title, select, bdi, code, .sentence, .controls, [hidden]")) continue;
+    for (const { 0: number, index } of text.matchAll(/(?<![\w.-])[-−+]?\d(\d|[.,]\d)*(?!\w)/g)) {
+      const range = new Range();
+      range.setStart(texts.currentNode, index);
+      range.setEnd(texts.currentNode, index + number.length);
+      const [boxes, box] = [[...range.getClientRects()], range.getBoundingClientRect()];
+      const said = (fault) => faults.push(`${number} is ${fault} in ${parent.closest("[id]")?.id}`);
+      if (!boxes.length) {
+        if (parent.closest("td")) said("hidden");
+        continue;
+      }
+      if (boxes.some(({ top }) => top >= boxes[0].bottom - 2)) said("split");
+      if (isCutBy(box, { left: 0, right: document.documentElement.clientWidth })) said("off");
+      for (let frame = parent; frame; frame = frame.parentElement) {
+        const clips = getComputedStyle(frame).overflowX !== "visible" || frame.matches("td");
+        if (clips && isCutBy(box, frame.getBoundingClientRect())) said("cut");
+      }
+    }
+  }
+  return faults;
+}"""

@@ -10,14 +10,19 @@ from udshape.corpora.unit_table import BLOCKS_NOTE
 from udshape.render.figures.palette import COLOURS, REFERENCE_COLOUR, Styles
 from udshape.report import prose
 from udshape.report.details import Details
+from udshape.report.figures import drawn
+from udshape.report.ranking import Ranking
 from udshape.report.sections import Questions, sections
 from udshape.report.sentences import Sentences
 from udshape.report.skipped import Skipped, on_comparing
+from udshape.report.terms import IN_PROSE, TERMS
 from udshape.tasks.matrix import Matrix
 from udshape.trees.forest import Forest
 from udshape.trees.groups import ALONE
 from udshape.trees.statistics import LABELS, statistics
 from udshape.wording import SIGNIFICANCE
+
+_OF_SAMPLES = "This page is made from samples, so it has no scores, profile or atlas."
 
 
 def contents(
@@ -38,15 +43,19 @@ def contents(
     sentences = Sentences(matrix, points)
     details = Details(matrix, sentences)
     records = details.records()
-    further = list(sections(matrix, sentences, questions)) if questions else []
+    answers, left_out = sections(matrix, questions, comments) if questions else ([], [_OF_SAMPLES])
     colours = [REFERENCE_COLOUR, *(c for c, _ in zip(cycle(COLOURS), names[1:], strict=False))]
     has_blocks = any(pair.unit == "block" for pair in matrix.pairs)
-    remarks = [matrix.remark, BLOCKS_NOTE.replace("`", "") if has_blocks else ""]
+    remarks = [matrix.remark, BLOCKS_NOTE if has_blocks else "", *left_out]
     remarks += [matrix.comparer.training_note] if records else []
     return {
-        "title": prose.title(names),
+        "title": f"Syntax of {prose.subject(names)}",
+        "subject": prose.subject(names),
         "madeBy": f"udshape {__version__}, seed {design.options.seed}",
-        "answer": prose.answer(matrix, details.most_telling(records)),
+        "summary": prose.summary(matrix, details.most_telling(records)),
+        "ranking": drawn(Ranking(matrix)) if len(names) > 2 else None,
+        "terms": TERMS | IN_PROSE,
+        "isInBits": not matrix.comparer.metric.draws_samples,
         "remarks": list(filter(None, remarks)),
         "significance": SIGNIFICANCE,
         "decimals": matrix.comparer.metric.decimals,
@@ -60,9 +69,9 @@ def contents(
         "skipped": [row._asdict() for row in (*skipped, *on_comparing(matrix)) if row.sentences],
         "clusters": matrix.clusters(),
         "pairs": records,
-        "sections": further,
+        "answers": answers,
         "constructions": list(details.constructions.values()),
-        "sentences": sentences.records(comments),
+        "sentences": sentences.records(comments, in_context=questions is not None),
         "points": sentences.points,
     }
 

@@ -19,7 +19,7 @@ _ROWS, _FEWEST_ROWS, _MOST_ROWS = 8000, 30, 400
 _MOST_EXPLAINED = 500  # pairs; among more, only those with the first corpus get constructions
 _FIGURES = (
     *("distance", "floor", "excess", "excess_low", "excess_high", "p_value", "paired"),
-    *("conclusion", "uas", "uas_low", "uas_high", "las", "las_low", "las_high"),
+    *("conclusion", "unit", "uas", "uas_low", "uas_high", "las", "las_low", "las_high"),
 )
 _OF_CONSTRUCTION = ("pattern", "description", "grew", "edges", "chain")
 
@@ -73,7 +73,7 @@ class Details:
             "a": matrix.names.index(pair.reference),
             "b": matrix.names.index(pair.corpus),
             "q_value": q_value,
-            "notes": prose.pair_notes(matrix, pair, q_value),
+            "notes": prose.pair_notes(matrix, pair),
             "methods": prose.pair_methods(matrix, pair),
             "statistics": [explanation.reference_statistics, explanation.statistics],
             "confusions": [asdict(confusion) for confusion in pair.confusions],

@@ -4,30 +4,47 @@ from collections.abc import Sequence
 from typing import Any
 
 from udshape.corpora.options import Options
-from udshape.tasks.compare import ComparedPair
+from udshape.report.ranking import Ranking
+from udshape.tasks.compare import SMALL_P, ComparedPair
 from udshape.tasks.matrix import Matrix
-from udshape.wording import SIGNIFICANCE, counted, listed, probability, rate
+from udshape.wording import SIGNIFICANCE, counted, listed, rate
 
 
-def title(names: Sequence[str]) -> str:
-    return f"Syntax of {listed(names) if len(names) <= 3 else f'{len(names)} corpora'}"
+def subject(names: Sequence[str]) -> str:
+    return listed(names) if len(names) <= 3 else f"{len(names)} corpora"
 
 
-def answer(matrix: Matrix, finding: dict[str, Any] | None) -> list[str]:
-    """`finding` is the first pair's most telling construction."""
-    rows = matrix.pairs
-    if not rows:
-        return ["With one corpus there is nothing to compare. Its sentences can be searched here."]
-    if len(rows) == 1:
-        return [rows[0].conclusion, *([_finding(rows[0], finding)] if finding else [])]
-    if not (matrix.rows.q_value < SIGNIFICANCE).any():
-        return [matrix.conclusion]
-    nearest, *_, farthest = sorted(rows, key=lambda row: row.excess)
-    return [
-        matrix.conclusion,
-        f"The most alike are {nearest.reference} and {nearest.corpus}, and the least alike are "
-        f"{farthest.reference} and {farthest.corpus}.",
-    ]
+def summary(matrix: Matrix, finding: dict[str, Any] | None) -> list[str]:
+    """Its paragraphs. `finding` is the first pair's most telling construction."""
+    pairs = matrix.pairs
+    if not pairs:
+        [(name, corpus)] = matrix.comparer.design.corpora.items()
+        sizes = counted(len(corpus.whole), "sentence"), counted(len(corpus.whole.heads), "word")
+        return [f"{name} has {listed(sizes)}. With one corpus there is nothing to compare."]
+    if len(pairs) == 1:
+        said = [pairs[0].conclusion, _finding(pairs[0], finding) if finding else ""]
+        return [" ".join(said).strip()]
+    return [Ranking(matrix).conclusion, f"{matrix.conclusion} {_of_all_pairs(matrix)}".strip()]
+
+
+def _of_all_pairs(matrix: Matrix) -> str:
+    """Which are most and least alike or, if none differs, whether the units were too few."""
+    pairs = matrix.pairs
+    if any(pair.differs for pair in pairs):
+        nearest, *_, farthest = sorted(pairs, key=lambda pair: pair.excess)
+        return (
+            f"The most alike are {nearest.reference} and {nearest.corpus}, and the least alike are "
+            f"{farthest.reference} and {farthest.corpus}."
+        )
+    n_small = sum(pair.smallest_p >= SMALL_P for pair in pairs)
+    if not n_small:
+        return ""
+    sizes = [size for pair in pairs for size in (pair.reference_units, pair.units)]
+    span = f"{min(sizes):,} to {max(sizes):,}" if min(sizes) < max(sizes) else f"{sizes[0]:,}"
+    return (
+        f"There are too few {pairs[0].unit}s: each corpus has {span}. "
+        f"In {counted(n_small, 'pair')}, no difference could have given a p under {SMALL_P}."
+    )
 
 
 def _finding(row: ComparedPair, found: dict[str, Any]) -> str:
@@ -37,12 +54,12 @@ def _finding(row: ComparedPair, found: dict[str, Any]) -> str:
     )
 
 
-def pair_notes(matrix: Matrix, row: ComparedPair, q_value: float) -> list[str]:
+def pair_notes(matrix: Matrix, row: ComparedPair) -> list[str]:
     found = [row.label_note, *row.notes]
-    if row.differs and q_value >= SIGNIFICANCE:
+    if row.p_value < SIGNIFICANCE and not row.differs:
         found.append(
-            f"Among {len(matrix.pairs):,} pairs, a p like this may be chance: "
-            f"q {probability(q_value, '= ')}."
+            f"Its p is small, but among {len(matrix.pairs):,} pairs some will have such a p by "
+            "chance. So q decides."
         )
     might_be_length = row.differs and not row.paired and row.lengths != "matched"
     if might_be_length and not matrix.is_checked((row.reference, row.corpus)):

@@ -1,8 +1,6 @@
 """What `evaluate`, `count`, `profile` and `atlas` say of the corpora, each where it applies."""
 
-import json
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from typing import NamedTuple, Self
 
 import pandas as pd
@@ -10,18 +8,24 @@ import pandas as pd
 from udshape.corpora.design import Design
 from udshape.errors import UdshapeError
 from udshape.formats.files import PathLike
-from udshape.render.result import Result, Row, Table, cells_of
-from udshape.report.sentences import Sentences
+from udshape.progress import gathered_notices, track
+from udshape.render.result import Row
+from udshape.report.answers import answer
+from udshape.report.concordances import concordance
+from udshape.report.places import Places
+from udshape.report.views import MOST_DIFFERENCES, tables_of
 from udshape.tasks.atlas import atlas
 from udshape.tasks.count import checked_request, count
-from udshape.tasks.evaluate import Evaluation, contrast_cells, evaluate, side_by_side
+from udshape.tasks.evaluate import Evaluation, evaluate
 from udshape.tasks.matches import matches
 from udshape.tasks.matrix import Matrix
 from udshape.tasks.profile import profile
+from udshape.wording import listed
 
-_MOST_UNASKED = 12  # corpora; with more, a profile and the atlas would drown the page
-_MATCHES, _MOST_ROWS, _NEAREST = 50, 500, 5
-_WHOLE = "Counted in every sentence of the files."
+# The rows of a table share so many sentences, within these bounds for each.
+_MATCHES, _FEWEST_MATCHES, _MOST_MATCHES = 400, 10, 50
+_EXAMPLES, _FEWEST_EXAMPLES, _MOST_EXAMPLES = 800, 1, 5
+_KIND = ["system", "column", "gold", "parsed"]
 
 
 class Questions(NamedTuple):
@@ -36,103 +40,112 @@ class Questions(NamedTuple):
         return cls(list(dict.fromkeys(map(checked_request, requests))), features)
 
 
-def sections(matrix: Matrix, sentences: Sentences, questions: Questions) -> Iterator[Row]:
+def sections(
+    matrix: Matrix, questions: Questions, comments: Sequence[str]
+) -> tuple[list[Row], list[str]]:
+    """The answers, each with the `id` of its section, and why any other is left out."""
     design = matrix.comparer.design.only(matrix.names)
-    forests = {name: corpus.whole for name, corpus in design.corpora.items()}
-    gold, is_few = design.reference, len(forests) <= _MOST_UNASKED
-    parses = [p.corpus for p in matrix.pairs if p.reference == gold and p.uas is not None]
-    if parses and is_few:
-        systems = {name: forests[name] for name in parses}
-        yield _scores(evaluate(forests[gold], systems, differences=True), gold)
+    parses = [
+        p.corpus for p in matrix.pairs if p.reference == design.reference and p.uas is not None
+    ]
+    answers, left_out = {}, []
     for number, request in enumerate(questions.requests, 1):
-        yield _request(design, request, sentences) | {"title": f"Request {number}", "code": request}
-    are_ud = all(graph.annotation.has_ud_relations for graph in design.graphs.values())
-    if questions.features or (is_few and are_ud):
-        rates = profile(design, questions.features or "universal").differences
-        yield _section("Profile", rates, [_table("Features", _clearest_first(rates), rates.cells)])
-    if is_few and (place := _atlas(design, [name for name in forests if name not in parses])):
-        yield place
+        answers[f"request-{number}"] = _request(design, f"Request {number}", request, comments)
+    if parses:
+        answers["scores"] = _scores(design, parses, comments)
+    try:
+        answers["profile"] = _profile(design, questions.features or "universal", comments)
+    except UdshapeError as error:
+        if questions.features:
+            raise
+        left_out.append(f"The page has no profile. {error}")
+    try:
+        answers["atlas"] = _atlas(design, parses, comments)
+    except UdshapeError as error:
+        left_out.append(f"The page has no atlas. {error}")
+    return [each | {"id": name} for name, each in answers.items()], left_out
 
 
-def _table(title: str, rows: pd.DataFrame, cells: Callable[[Row], Row] = cells_of) -> Row:
-    """`cells` are what a reader sees, and `records` what is saved."""
-    if len(rows) > _MOST_ROWS:
-        title, rows = f"{title}: the first {_MOST_ROWS} of {len(rows):,}", rows[:_MOST_ROWS]
-    shown = [cells(row) for row in rows.to_dict("records")]
-    return {
-        "title": title,
-        "headings": list(shown[0]) if shown else [],
-        "cells": [list(row.values()) for row in shown],
-        "records": json.loads(rows.to_json(orient="records", force_ascii=False)),
-    }
+def _share(sentences: int, n_rows: int, fewest: int, most: int) -> int:
+    return min(max(sentences // max(n_rows, 1), fewest), most)
 
 
-def _section(title: str, result: Result | Table, tables: list[Row], method: str = _WHOLE) -> Row:
-    said = {"answer": [result.conclusion], "notes": [n.replace("`", "") for n in result.notes]}
-    return {"title": title, "method": method, "tables": tables, **said}
+def _request(design: Design, title: str, request: str, comments: Sequence[str]) -> Row:
+    sample = _share(_MATCHES, len(design.corpora), _FEWEST_MATCHES, _MOST_MATCHES)
+    found = matches(design, request, sample=sample)
+    # The corpora take turns, so that the first lines show them all.
+    lines = found.iloc[found.groupby("corpus").cumcount().argsort(kind="stable")]
+    n_matches = sum(each.n_matches for each in found.concordances.values())
+    summary = "These are all the matches." if n_matches else "Nothing matches."
+    if len(lines) < n_matches:
+        summary = f"{len(lines):,} of the {n_matches:,} matches, drawn at random from each corpus."
+    labels = ["whether"] if "whether" in found else []
+    listing = concordance(design, lines, summary, labels=labels, comments=comments)
+    return answer(count(design, request), title, request=request, concordance=listing)
 
 
-def _clearest_first(rates: pd.DataFrame) -> pd.DataFrame:
-    if "q_value" not in rates:
-        return rates
-    least = rates.groupby("feature").q_value.transform("min")
-    ranked = rates.assign(least=least).sort_values(["least", "feature"], kind="stable")
-    return ranked.drop(columns="least")
-
-
-def _scores(found: Evaluation, gold: str) -> Row:
-    """A text that was changed gets no score, but its differences are listed."""
-    tables = []
-    if found.has_one_text:
-        tables = [_table("F1 in percent, with 95% intervals", side_by_side(found.scores, "metric"))]
-        for (a, b), rows in found.contrasts.groupby(["a", "b"], sort=False):
-            tables.append(_table(f"{a} less {b}", rows, contrast_cells))
-    words = found.differences[["system", "path", "line", "word", "column", "gold", "parsed"]]
-    tables += [_table("Kinds of difference", found.changes), _table("Words that differ", words)]
-    method = f"As the CoNLL 2018 shared task counts, over every word, with {gold} as gold."
-    return _section("Scores" if found.has_one_text else "Changes", found, tables, method)
-
-
-def _request(design: Design, request: str, sentences: Sentences) -> Row:
-    rates, found = count(design, request), matches(design, request, sample=_MATCHES)
-    tables = [_table("Rates", rates, rates.cells)]
-    for name, concordance in found.concordances.items():
-        lines = found[found.corpus == name]
-        title = concordance.summary(name).rstrip(".")
-        tables.append(_table(title, lines, lambda row: {"id": row["sentence_id"]}))
-        tables[-1]["matches"] = [
-            {"sentence": sentences.cite(name, row), "words": list(map(int, row["words"].split()))}
-            for row in lines.to_dict("records")
-        ]
-    return _section("", rates, tables)
-
-
-def _atlas(design: Design, names: list[str]) -> Row | None:
-    """Of those that have UD's labels."""
-    places = {}
-    for name in names:
-        with suppress(UdshapeError):
-            places[name] = atlas(design.only([name]))
-    if not places:
-        return None
-    nearest = pd.concat(place[:_NEAREST].assign(corpus=name) for name, place in places.items())
-    odd = pd.concat(
-        place.oddities.drop_duplicates("pattern")[:_MATCHES].assign(corpus=name)
-        for name, place in places.items()
+def _profile(design: Design, features: PathLike, comments: Sequence[str]) -> Row:
+    found = profile(design, features).result
+    rows = next(tables_of(found)).shown
+    most, names = (
+        _share(_EXAMPLES, len(rows), _FEWEST_EXAMPLES, _MOST_EXAMPLES),
+        rows.feature.unique(),
     )
-    first = next(iter(places.values()))
-    return {
-        "title": "Atlas",
-        "answer": [place.conclusion for place in places.values()],
-        "notes": [],
-        "method": f"Bits between two-word constructions, beside {len(first)} treebanks. {_WHOLE}",
-        "tables": [
-            _table(
-                "Nearest treebanks", nearest, lambda r: {"corpus": r["corpus"]} | first.cells(r)
-            ),
-            _table(
-                "What the nearest treebanks almost never do",
-                odd[["corpus", "pattern", "sentence", "count"]],
-            ),
-        ],
+    lines = pd.concat(
+        found.examples(name, most).assign(feature=name)
+        for name in track(names, "Examples", len(names))
+    )
+    summary = "Cases are drawn at random. For a mean, they are the sentences nearest to it."
+    return answer(found, "Profile", examples=concordance(design, lines, summary, comments=comments))
+
+
+def _atlas(design: Design, parses: list[str], comments: Sequence[str]) -> Row:
+    names = [name for name in design.corpora if name not in parses]
+    places, faults = {}, []
+    with gathered_notices() as notices:
+        for name in track(names, "Atlas", len(names)):
+            try:
+                places[name] = atlas(design.only([name])).result
+            except UdshapeError as error:
+                faults.append(f"{error}".rstrip(".") + ".")
+    if not places:
+        raise UdshapeError(" ".join(faults))
+    found = Places(places)
+    found.notes += [f"Left out: {fault}" for fault in faults]
+    if parses:
+        found.notes.append(f"Left out, as parses of {design.reference}: {listed(parses, 20)}.")
+    summary = "They are the shortest sentences that have it."
+    examples = concordance(design, found.oddities, summary, comments=comments)
+    return answer(found, "Atlas", notices=notices, examples=examples)
+
+
+def _scores(design: Design, parses: list[str], comments: Sequence[str]) -> Row:
+    forests = {name: corpus.whole for name, corpus in design.corpora.items()}
+    systems = {name: forests[name] for name in parses}
+    found = evaluate(forests[design.reference], systems, differences=True)
+    title = "Scores" if found.has_one_text else "Changes"
+    return answer(found, title, examples=_differences(design, found, comments))
+
+
+def _differences(design: Design, found: Evaluation, comments: Sequence[str]) -> Row:
+    """A line for each word that the page lists, and a few for each kind. Each has both versions."""
+    cases, kinds = found.cases().rename_axis("case").reset_index(), found.changes[:MOST_DIFFERENCES]
+    of_kinds = cases.merge(kinds[_KIND]).groupby(_KIND).head(_MOST_EXAMPLES)
+    cases = cases[(cases.case < MOST_DIFFERENCES) | cases.case.isin(of_kinds.case)]
+    parsed = cases.assign(
+        corpus=cases.system,
+        sentence_id=cases.parsed_id,
+        line=cases.parsed_start,
+        words=cases.parsed_number.astype(str),
+    )
+    gold = cases.assign(
+        corpus=design.reference,
+        path=cases.gold_path,
+        line=cases.gold_start,
+        words=cases.gold_number.astype(str),
+    )
+    both = concordance(design, pd.concat([parsed, gold]), comments=comments)
+    lines, gold_lines = both["lines"][: len(cases)], both["lines"][len(cases) :]
+    return both | {
+        "lines": [line | {"gold": own} for line, own in zip(lines, gold_lines, strict=True)]
     }

@@ -1,21 +1,17 @@
 """The sentences that the page holds: a sample, which is on the map, and those that it cites."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from udshape.distances.projection import layout
 from udshape.errors import UdshapeError
-from udshape.formats.conllu.writer import conllu_sentences
 from udshape.progress import log
+from udshape.report.concordances import places_of, sentence_records
 from udshape.seeds import generator
 from udshape.tasks.compare import ComparedPair
 from udshape.tasks.matrix import Matrix
-from udshape.trees.documents import own_documents
-from udshape.trees.forest import Forest
-from udshape.trees.groups import blanks
 from udshape.wording import counted
 
 
@@ -95,39 +91,28 @@ class Sentences:
             if (a, ours) in self._numbers and (b, theirs) in self._numbers
         ]
 
-    def records(self, comments: Sequence[str]) -> list[dict[str, Any]]:
-        """As they were measured, with words and labels joined by tabs; and whole, as `conllu`."""
+    def records(self, comments: Sequence[str], *, in_context: bool) -> list[dict[str, Any]]:
+        """Each has its `tree` as that was measured, with words and labels joined by tabs."""
         records = {}
         for corpus, name in enumerate(self._names):
             held = {tree: n for (source, tree), n in self._numbers.items() if source == name}
-            forest = self._corpora[name].forest[list(held)].with_comments(comments)
-            whole = _as_conllu(self._corpora[name].whole[list(held)].with_comments(comments))
+            forest = self._corpora[name].forest[list(held)]
+            places = places_of(forest, range(len(forest)))
             for tree, (number, heads) in enumerate(
                 zip(held.values(), forest.to_lists(), strict=True)
             ):
-                records[number] = {
-                    "corpus": corpus,
-                    "point": self._point_of.get(number),
-                    "id": forest.ids[tree],
-                    "path": forest.paths[tree],
-                    "line": int(forest.lines[tree]),
-                    "document": own_documents(forest)[tree],
-                    "comments": [(k, v[tree]) for k, v in forest.comments.items() if v[tree]],
-                    "words": forest.words[tree],
-                    "tags": forest.tags[tree],
-                    "relations": forest.relations[tree],
-                    "heads": heads,
-                    "conllu": whole[tree],
-                }
-        return [records[number] for number in range(len(records))]
-
-
-def _as_conllu(forest: Forest) -> list[str]:
-    """Each stands alone, so it opens no document or paragraph."""
-    marks = ("comment_lines", "newdocs", "paragraphs")
-    columns = {name: each for name, each in forest.sentence_columns.items() if name not in marks}
-    columns["documents"] = blanks(len(forest))
-    return list(conllu_sentences(replace(forest, sentence_columns=columns)))
+                labels = {"tags": forest.tags[tree], "relations": forest.relations[tree]}
+                records[number] = (
+                    (name, places[tree]),
+                    {
+                        "corpus": corpus,
+                        "point": self._point_of.get(number),
+                        "tree": {"words": forest.words[tree], "heads": heads, **labels},
+                    },
+                )
+        cited, measured = zip(*(records[number] for number in range(len(records))), strict=True)
+        whole = sentence_records(self._comparer.design, cited, comments, in_context=in_context)
+        return [written | own for written, own in zip(whole, measured, strict=True)]
 
 
 def _lookup(size: int, places: np.ndarray, values: np.ndarray) -> np.ndarray:

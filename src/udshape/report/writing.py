@@ -1,34 +1,35 @@
-"""The report of a user's corpora, or of a study's, packed into one file."""
+"""The report of a user's corpora, or of a study's."""
 
-import gzip
-import json
-from base64 import b64encode
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from udshape.corpora.design import Design
 from udshape.corpora.options import Options, one_or_more
-from udshape.corpora.reading import Corpora, Inputs
+from udshape.corpora.reading import Corpora, Inputs, is_path
 from udshape.errors import UdshapeError, unknown
-from udshape.formats.files import PathLike, given_path, write_text
+from udshape.formats.files import PathLike, given_path, name_of, write_text
 from udshape.formats.outputs import check_output
 from udshape.formats.parquet import read_notes
+from udshape.progress import gathered_notices
 from udshape.render.figures.palette import Styles
+from udshape.render.result import Row
 from udshape.report.contents import contents
+from udshape.report.pages import report_page
 from udshape.report.sections import Questions
 from udshape.report.skipped import Skipped, no_trees, on_reading
 from udshape.study.corpus import StoredCorpus
 from udshape.study.runs import Run
 
-_FOLDER = Path(__file__).parent
-_SCRIPT_URL = "data:text/javascript;base64,"
 _MOST_POINTS, _POINTS_OF_A_STUDY = 50_000, 8000
 _LARGEST_SAMPLE = 500  # a study has some hundreds of pairs
 _SAMPLES_A_CORPUS = 5
+# The modules whose notices the page leaves out. Those on metadata quote columns that may be
+# private, skipped sentences have their own table, and the rest are about the run, not its result.
+_NOT_FOR_THE_PAGE = ("metadata", "progress", "word_rows", "ted", "devices", "udpipe_models")
 
 
 def write_report(
@@ -56,15 +57,21 @@ def write_report(
     path = check_output(given_path(path), "a report")
     questions = Questions.of(one_or_more(requests), features)
     checked = Options.given(options)
-    design = Design(Inputs(corpora, checked, columns=None, shorten_all=True), checked)
+    with gathered_notices(except_from=_NOT_FOR_THE_PAGE) as notices:
+        design = Design(Inputs(corpora, checked, columns=None, shorten_all=True), checked)
+        shown = _comments_shown(design, one_or_more(comments))
+        found = contents(design, points, {}, on_reading(design), shown, questions)
+    files = [*(corpora.values() if isinstance(corpora, Mapping) else [corpora])]
+    write_text(path, report_page(_with_notices(found, notices, [*files, checked.parser_model])))
+    return path
+
+
+def _comments_shown(design: Design, named: Sequence[str]) -> list[str]:
     known = {key for forest in design.filtered.values() for key in forest.keys}
-    for key in {*one_or_more(comments)} - known:
+    for key in {*named} - known:
         raise UdshapeError(unknown("comment", key, known))
     # Under a pattern, the user asked for a part of the comment, and that names the group.
-    keys = (*one_or_more(comments), design.options.by, design.options.documents)
-    shown = [key.strip() for key in keys if key]
-    write_text(path, page(contents(design, points, {}, on_reading(design), shown, questions)))
-    return path
+    return [key.strip() for key in (*named, design.options.by, design.options.documents) if key]
 
 
 def write_study_report(
@@ -86,31 +93,16 @@ def write_study_report(
             Skipped(name, len(corpus.forest) - len(held_out), "The model was trained on them"),
             Skipped(name, len(held_out) - len(first), f"The report takes {most:,} at random"),
         ]
-    write_text(
-        path, page(contents(Design.of(corpora, options), _POINTS_OF_A_STUDY, styles, skipped))
-    )
+    with gathered_notices(except_from=_NOT_FOR_THE_PAGE) as notices:
+        found = contents(Design.of(corpora, options), _POINTS_OF_A_STUDY, styles, skipped)
+    write_text(path, report_page(_with_notices(found, notices)))
 
 
-def page(contents: dict[str, Any]) -> str:
-    """The data go in as gzip in base64: a third of the size, and no character of it is markup."""
-    data = json.dumps(contents, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-    # A file's name may hold bytes that are no UTF-8.
-    packed = gzip.compress(data.encode(errors="replace"), compresslevel=6, mtime=0)
-    templates = Environment(
-        loader=FileSystemLoader(_FOLDER), autoescape=True, undefined=StrictUndefined
-    )
-    html = templates.get_template("page.html").render(
-        names=[corpus["name"] for corpus in contents["corpora"]],
-        title=contents["title"],
-        data=b64encode(packed).decode(),
-        imports={"imports": _modules()},
-    )
-    return html.encode(errors="replace").decode()
-
-
-def _modules() -> dict[str, str]:
-    """An import map from each module's name to its text, so that no bundler is needed."""
-    return {
-        f"report/{path.name}": _SCRIPT_URL + b64encode(path.read_bytes()).decode()
-        for path in sorted(_FOLDER.glob("script/*.js"))
-    }
+def _with_notices(found: Row, notices: list[str], files: Iterable[Any] = ()) -> Row:
+    """Those that no section shows stand at the top, without the folders of someone's machine."""
+    shown = {notice for answer in found["answers"] for notice in answer["notices"]}
+    own = [notice for notice in dict.fromkeys(notices) if notice not in shown]
+    folders = {f"{Path(name_of(file)).parent}{os.sep}" for file in files if is_path(file)}
+    for folder in sorted(folders - {f".{os.sep}", 2 * os.sep}, key=len, reverse=True):
+        own = [notice.replace(folder, "") for notice in own]
+    return found | {"notices": own}

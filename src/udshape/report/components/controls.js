@@ -1,6 +1,6 @@
 // Fields that are tied to one key of the state. `also` has other keys that a change sets.
-import { html } from "report/dom.js";
-import { get, update, watch } from "report/state.js";
+import { html } from "components/dom.js";
+import { get, update, watch } from "components/state.js";
 
 export function searchField(key, label, also = {}) {
   const field = html("input", {
@@ -14,9 +14,10 @@ export function searchField(key, label, also = {}) {
     spellcheck: "false",
     oninput: () => update({ [key]: field.value, ...also }, key),
   });
-  watch([key], () => {
+  const follow = () => {
     if (field.value !== get(key)) field.value = get(key);
-  });
+  };
+  watch([key], follow, field);
   return field;
 }
 
@@ -28,18 +29,20 @@ export function menu(key, label, choices, also = {}) {
     { name: key, "aria-label": label, autocomplete: "off", onchange },
     choices.map(([value, name]) => html("option", { value }, name)),
   );
-  watch([key], () => {
+  const follow = () => {
     const place = choices.findIndex(([value]) => value === get(key));
     select.selectedIndex = Math.max(place, 0);
-  });
+  };
+  watch([key], follow, select);
   return select;
 }
 
 export function toggle(key, label, also = {}) {
   const onchange = () => update({ [key]: box.checked ? 1 : null, ...also });
   const box = html("input", { type: "checkbox", name: key, autocomplete: "off", onchange });
-  watch([key], () => {
+  const follow = () => {
     box.checked = Boolean(get(key));
-  });
+  };
+  watch([key], follow, box);
   return html("label", { class: "switch" }, box, label);
 }

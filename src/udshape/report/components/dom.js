@@ -29,7 +29,7 @@ export const link = (label, onclick, attributes = {}) =>
   button(label, onclick, { class: "link", ...attributes });
 
 export const aside = (...text) => html("p", { class: "aside" }, text);
-export const note = (text) => html("p", { class: "note" }, text);
+export const note = (text) => html("p", { class: "note" }, prose(text));
 export const method = (text) => html("p", { class: "method" }, text);
 export const tools = (...buttons) => html("div", { class: "tools" }, buttons);
 
@@ -40,8 +40,30 @@ export const heading = (tag, title, ...buttons) =>
 export const scrolling = (label, content) =>
   html("div", { class: "scrolls", tabindex: 0, role: "group", "aria-label": label }, content);
 
-export function goTo(id) {
-  const part = byId(id);
-  if (getComputedStyle(part).position !== "sticky") part.scrollIntoView();
-  part.focus({ preventScroll: true });
+/** Text in which `this` is code, as the library's sentences write it. */
+export const prose = (text) =>
+  text.split(/`([^`]+)`/).map((part, place) => (place % 2 ? html("code", {}, part) : part));
+
+/** A warning about how the figures are to be read. */
+export const notice = (text) => html("p", { class: "note notice" }, prose(text));
+
+/** Terms with their meanings, folded away under a title. */
+export function glossary(entries, title = "How to read this") {
+  const items = entries.map(([term, meaning]) =>
+    html("div", {}, html("dt", {}, term), html("dd", {}, meaning)),
+  );
+  return items.length > 0 && folded(title, html("dl", {}, items));
+}
+
+export const folded = (title, ...content) =>
+  html("details", { class: "terms" }, html("summary", {}, title), content);
+
+/**
+ * An empty element that tells `onWidth` how wide its place is, whenever that changes. What is drawn
+ * in reply cannot resize it, so there is no loop.
+ */
+export function ruler(onWidth) {
+  const element = html("div", { class: "ruler" });
+  new ResizeObserver(() => element.clientWidth && onWidth(element.clientWidth)).observe(element);
+  return element;
 }

@@ -1,5 +1,5 @@
 // What all SVG figures share. They carry their own colours, so that a saved one stands alone.
-import { svg } from "report/dom.js";
+import { svg } from "components/dom.js";
 
 const FONT = "Helvetica, Arial, sans-serif";
 const COLOURS = {

@@ -1,12 +1,24 @@
 // Buttons that save a figure or a table as a file.
-import { button, svg } from "report/dom.js";
+import { button, svg } from "components/dom.js";
+
+const LONGEST_NAME = 200; // bytes; most file systems allow 255
+
+/** A name that is too long loses its middle, since names differ at their ends. */
+function fileName(title) {
+  const letters = [...title.replace(/[^\p{L}\p{M}\p{N}_]+/gu, "-").replace(/^-|-$/g, "")];
+  const excess = new Blob(letters).size - LONGEST_NAME;
+  for (let removed = 0; removed < excess; ) {
+    removed += new Blob(letters.splice(letters.length / 2, 1)).size;
+  }
+  return letters.join("");
+}
 
 /** `make` is called at the click, and gives the file's text. */
 export function saveButton(label, title, ending, make) {
   const save = () => {
     const anchor = document.createElement("a");
     anchor.href = URL.createObjectURL(new Blob([make()]));
-    anchor.download = `${title.replace(/[^\p{L}\p{M}\p{N}]+/gu, "-").slice(0, 80)}.${ending}`;
+    anchor.download = `${fileName(title)}.${ending}`;
     anchor.click();
     setTimeout(() => URL.revokeObjectURL(anchor.href), 60_000);
   };

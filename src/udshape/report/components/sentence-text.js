@@ -1,6 +1,5 @@
 // A sentence as running text, and the direction that it is read in.
-import { html } from "report/dom.js";
-import { writingOf } from "report/writing.js";
+import { html } from "components/dom.js";
 
 const LETTERS = /\p{L}/gu;
 const RIGHT_TO_LEFT =
@@ -18,7 +17,7 @@ export function directionOf({ words }) {
 
 /** As it was written, with the tokens marked that hold one of these places of its tree. */
 export function sentenceText(sentence, marked = []) {
-  const { text, tokens, placeOf } = writingOf(sentence);
+  const { text, tokens, placeOf } = sentence.writing;
   const parts = [];
   let done = 0;
   for (const { start, end, words } of tokens) {

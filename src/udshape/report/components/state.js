@@ -1,6 +1,8 @@
 // The state of the view. It lives in the address, and every part draws itself from it alone.
 const read = () => new URLSearchParams(location.hash.slice(1));
-const watchers = [];
+// The steps that the page makes carry this mark, and an address that a user pastes does not.
+const VISITED = { isVisited: true };
+const watchers = new Set();
 let state = read();
 let lastGesture = null;
 let pendingWrite = null;
@@ -11,10 +13,19 @@ export const get = (key) => state.get(key) ?? "";
 export const getNumbers = (key) =>
   /^\d+(-\d+)*$/.test(get(key)) ? get(key).split("-").map(Number) : [];
 
-/** Calls `draw` now, and whenever one of the keys changes. */
-export function watch(keys, draw) {
-  watchers.push({ keys, draw });
+/** Calls `draw` now, and whenever one of the keys changes while the `element` is on the page. */
+export function watch(keys, draw, element = document.body) {
+  watchers.add({ keys, draw, element });
   draw();
+}
+
+function changed(changes) {
+  const next = new URLSearchParams(state);
+  for (const [key, value] of Object.entries(changes)) {
+    if (value === null || value === "") next.delete(key);
+    else next.set(key, value);
+  }
+  return next;
 }
 
 /**
@@ -22,11 +33,7 @@ export function watch(keys, draw) {
  * that a run of changes with one `gesture`, such as typing, is a single step.
  */
 export function update(changes, gesture = null) {
-  const next = new URLSearchParams(state);
-  for (const [key, value] of Object.entries(changes)) {
-    if (value === null || value === "") next.delete(key);
-    else next.set(key, value);
-  }
+  const next = changed(changes);
   if (`${next}` === `${state}`) return;
   if (gesture && gesture === lastGesture) {
     // Browsers refuse more than a few writes a second.
@@ -34,23 +41,39 @@ export function update(changes, gesture = null) {
     pendingWrite = setTimeout(write, 200);
   } else {
     if (pendingWrite) write();
-    history.pushState(null, "", `#${next}`);
+    history.pushState(VISITED, "", `#${next}`);
   }
   lastGesture = gesture;
   show(next);
 }
 
+/** The same, with no step for the Back button. */
+export function amend(changes) {
+  show(changed(changes));
+  write();
+}
+
+/** The same, and the address stays as it is. */
+export const preview = (changes) => show(changed(changes));
+
+/** Clears the keys of the part with this id, and of the parts within it. */
+export function forget(id) {
+  const own = [...state.keys()].filter((key) => `${key}-`.includes(`-${id}-`));
+  amend(Object.fromEntries(own.map((key) => [key, null])));
+}
+
 function write() {
   clearTimeout(pendingWrite);
   pendingWrite = null;
-  history.replaceState(null, "", `#${state}`);
+  history.replaceState(VISITED, "", `#${state}`);
 }
 
 function show(next) {
   const [before, focused] = [state, document.activeElement];
   state = next;
-  for (const { keys, draw } of watchers) {
-    if (keys.some((key) => before.get(key) !== next.get(key))) draw();
+  for (const watcher of [...watchers]) {
+    if (!watcher.element.isConnected) watchers.delete(watcher);
+    else if (watcher.keys.some((key) => before.get(key) !== next.get(key))) watcher.draw();
   }
   if (!focused.isConnected) refocus(focused.dataset.key);
 }

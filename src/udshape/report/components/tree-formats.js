@@ -1,18 +1,40 @@
 // A tree as CoNLL-U, and as LaTeX for the package tikz-dependency.
-import { nameOf } from "report/data.js";
-import { directionOf } from "report/sentence-text.js";
-import { levelsOf } from "report/tree.js";
+import { directionOf } from "components/sentence-text.js";
+import { levelsOf } from "components/tree-layout.js";
 
 const oneLine = (text) => text.replace(/[\p{Cc}\u2028\u2029]/gu, " ");
 
-/** A valid file has each id once, so one that comes again gains a number. */
+const WITHHELD = "# These sentences have further comments, which the page does not hold.\n";
+const collator = new Intl.Collator("en", { numeric: true });
+
+/** In the order of their files, so that each document is marked once. */
 export function asConllu(sentences) {
+  const inOrder = sentences.toSorted(
+    (a, b) =>
+      collator.compare(a.corpusName, b.corpusName) ||
+      collator.compare(a.path, b.path) ||
+      a.line - b.line,
+  );
   const uses = new Map();
-  const texts = sentences.map(({ id, conllu }) => {
-    uses.set(id, (uses.get(id) ?? 0) + 1);
-    return uses.get(id) > 1 ? conllu.replace(/^# sent_id = .*/m, `$&_${uses.get(id)}`) : conllu;
+  // A valid file has each id once, so one that comes again gains a number.
+  const unique = (comment) => {
+    uses.set(comment, (uses.get(comment) ?? 0) + 1);
+    return uses.get(comment) > 1 ? `${comment}_${uses.get(comment)}` : comment;
+  };
+  const texts = inOrder.map((sentence, place) => {
+    const mark = documentMark(sentence, inOrder[place - 1]);
+    return mark + sentence.conllu.replace(/^# sent_id = .*/m, unique);
   });
-  return texts.join("");
+  return (sentences.some((sentence) => sentence.hasWithheld) ? WITHHELD : "") + texts.join("");
+}
+
+/** A sentence in no document must not seem to belong to the one before it. */
+function documentMark(sentence, previous) {
+  const isSameText =
+    previous?.corpusName === sentence.corpusName && previous.path === sentence.path;
+  if (isSameText && previous.newdoc === sentence.newdoc) return "";
+  if (sentence.newdoc) return `# newdoc id = ${oneLine(sentence.newdoc)}\n`;
+  return previous?.newdoc ? "# newdoc\n" : "";
 }
 
 const TEX = {
@@ -65,7 +87,7 @@ export function asTikz(sentence, marks, different) {
   });
   const hasTags = tags.some((tag) => tag && tag !== "_");
   return [
-    `% ${tex(nameOf(sentence))}, ${tex(sentence.id)}. Needs \\usepackage{tikz-dependency}.`,
+    `% ${tex(sentence.corpusName)}, ${tex(sentence.id)}. Needs \\usepackage{tikz-dependency}.`,
     "\\begin{dependency}",
     ...forPdfLatex([...words, ...tags, ...relations].join("")),
     "  \\begin{deptext}[column sep=1.2em]",

@@ -1,14 +1,14 @@
 // The table of a pair's constructions, with its filters.
-import { menu, searchField } from "report/controls.js";
+import { menu, searchField } from "components/controls.js";
+import { html } from "components/dom.js";
+import { get } from "components/state.js";
+import { figures, table } from "components/table.js";
+import { counted, probability, rate, signed, signedEnds, whole } from "components/wording.js";
 import { data } from "report/data.js";
-import { html } from "report/dom.js";
-import { examples, opener } from "report/examples.js";
+import { examples, lighter } from "report/examples.js";
 import { intervalCell, intervalFigure, reachOf } from "report/intervals.js";
 import { currentPair } from "report/selection.js";
-import { get } from "report/state.js";
-import { table } from "report/table.js";
 import { TERMS } from "report/terms.js";
-import { counted, probability, rate, signed, signedEnds, whole } from "report/wording.js";
 
 const about = (row) => data.constructions[row.construction];
 const litKey = (row) => `construction-${row.construction}`;
@@ -28,7 +28,7 @@ const SIZES = [
 export function constructionsTable() {
   const controls = html(
     "p",
-    { class: "row filters" },
+    { class: "row controls" },
     searchField("filter", "Filter by tag, relation or description"),
     menu("kind", "Which constructions", KINDS),
     menu("size", "Size of the constructions", SIZES),
@@ -36,6 +36,7 @@ export function constructionsTable() {
   return table({
     id: "constructions",
     title: "Constructions",
+    name: () => `Constructions of ${currentPair().title}`,
     keys: ["pair", "filter", "kind", "size", "lit", "example"],
     method: summary,
     controls,
@@ -75,10 +76,10 @@ function rows() {
 function columns() {
   const pair = currentPair();
   const rateColumn = (name, field) => ({
-    title: [html("bdi", {}, name), html("span", { class: "aside unit" }, " per 100 words")],
-    class: "minor",
+    title: name,
+    meaning: TERMS.rate,
     value: (row) => row[field],
-    cell: (row) => rate(row[field]),
+    cell: (row) => figures(rate(row[field])),
   });
   return [
     {
@@ -87,7 +88,7 @@ function columns() {
       class: "text",
       value: (row) => about(row).pattern,
       cell: (row) => [
-        opener(html("code", {}, about(row).pattern), litKey(row)),
+        lighter(html("code", {}, about(row).pattern), "constructions", litKey(row)),
         html("div", { class: "aside" }, about(row).description, !row.listed && " (no finding)"),
       ],
     },
@@ -99,20 +100,14 @@ function columns() {
       value: (row) => row.log_ratio,
       cell: (row, shown) => [
         intervalCell(pair, row, reachOf(shown)),
-        html(
-          "div",
-          { class: "aside" },
-          signed(row.log_ratio),
-          html("span", { class: "minor" }, signedEnds(row.low, row.high)),
-        ),
+        figures(signed(row.log_ratio) + signedEnds(row.low, row.high)),
       ],
     },
     {
       title: "q",
-      meaning: `${TERMS.q} A dash means too few occurrences to test.`,
-      class: "minor",
+      meaning: TERMS.q,
       value: (row) => row.q_value,
-      cell: (row) => (row.q_value === null ? "–" : probability(row.q_value)),
+      cell: (row) => row.q_value !== null && figures(probability(row.q_value)),
     },
   ];
 }
@@ -129,7 +124,7 @@ function summary() {
   const found = listed
     ? `${counted(listed, "finding")} among ${counted(total, "construction")}.`
     : `None of ${counted(total, "construction")} is shown to differ by more than chance.`;
-  return [html("b", {}, found), " ", methods.counts];
+  return [html("b", {}, found), " Rates are per 100 words. ", methods.counts];
 }
 
 function remark() {

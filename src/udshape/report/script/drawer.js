@@ -1,9 +1,11 @@
 // The chosen sentence's tree, at the foot of the window.
-import { data, sentences, sentencesAt } from "report/data.js";
-import { button, byId, fill, goTo, heading, html } from "report/dom.js";
+import { button, byId, fill, heading } from "components/dom.js";
+import { goTo } from "components/place.js";
+import { getNumbers, refocus, update, watch } from "components/state.js";
+import { treeCards } from "components/tree-card.js";
+import { data } from "report/data.js";
 import { currentPair, currentSelection, SELECTION_KEYS } from "report/selection.js";
-import { getNumbers, refocus, update, watch } from "report/state.js";
-import { treeCards } from "report/tree-card.js";
+import { sentences, sentencesAt, versionsOf } from "report/sentences.js";
 
 let opener = null; // the control that gets the focus back
 
@@ -22,18 +24,26 @@ function close() {
   opener = null;
 }
 
+/** Tab goes round within the drawer, since the next control may be pages away. Escape leaves. */
+function keepFocus(event) {
+  const controls = [...event.currentTarget.querySelectorAll("button, input, summary, [tabindex]")];
+  const [first, last] = [controls[0], controls.at(-1)];
+  const ends = event.shiftKey ? [first, event.currentTarget] : [last];
+  if (event.key !== "Tab" || !ends.includes(event.target)) return;
+  event.preventDefault();
+  (event.shiftKey ? last : first).focus();
+}
+
 export function showDrawer(drawer) {
   addEventListener("keydown", (event) => event.key === "Escape" && !drawer.hidden && close());
+  drawer.addEventListener("keydown", keepFocus);
   watch(["tree", ...SELECTION_KEYS], () => {
     const sentence = currentSentence();
     drawer.hidden = !sentence;
     if (!sentence) return fill(drawer);
     const pair = [currentPair(), ...data.pairs].find((each) => each?.otherVersionOf.has(sentence));
     const nAlike = sentencesAt[sentence.point]?.length;
-    const listAlike = () => {
-      update({ point: sentence.point, listed: null });
-      goTo("sentences");
-    };
+    const listAlike = () => goTo("sentences", { point: sentence.point, listed: null });
     fill(
       drawer,
       heading(
@@ -42,20 +52,8 @@ export function showDrawer(drawer) {
         nAlike > 1 && button(`List all ${nAlike} of this shape`, listAlike),
         button("Close", close, { "data-key": "close" }),
       ),
-      treeCards(sentence, pair, currentSelection().marksIn),
-      origin(sentence),
+      treeCards(versionsOf(sentence, pair), currentSelection().marksIn),
     );
     drawer.scrollTop = 0;
   });
-}
-
-function origin({ path, line, document, comments }) {
-  const facts = [["file", path && `${path}, line ${line}`], ["document", document], ...comments];
-  const entries = facts
-    .filter(([, value]) => value)
-    .map(([key, value]) =>
-      html("div", {}, html("dt", {}, key), html("dd", {}, html("bdi", {}, value))),
-    );
-  const summary = html("summary", {}, "Source and comments");
-  return entries.length && html("details", { class: "terms" }, summary, html("dl", {}, entries));
 }

@@ -1,14 +1,15 @@
 // A pair's other tables, whose rows lead to sentences.
-import { sentences } from "report/data.js";
-import { html, link } from "report/dom.js";
+
+import { html, link } from "components/dom.js";
+import { sentenceText } from "components/sentence-text.js";
+import { get } from "components/state.js";
+import { figures, table } from "components/table.js";
+import { fixed, rate, signed, whole } from "components/wording.js";
 import { openTree } from "report/drawer.js";
-import { examples, opener } from "report/examples.js";
+import { examples, lighter } from "report/examples.js";
 import { currentPair } from "report/selection.js";
-import { sentenceText } from "report/sentence-text.js";
-import { get } from "report/state.js";
-import { table } from "report/table.js";
+import { sentences } from "report/sentences.js";
 import { TERMS } from "report/terms.js";
-import { fixed, rate, signed, whole } from "report/wording.js";
 
 /** The current pair's rows in `field`, numbered; null hides a table that has none. */
 function rowsOf(field) {
@@ -16,25 +17,27 @@ function rowsOf(field) {
   return rows.length ? rows.map((row, number) => ({ ...row, number })) : null;
 }
 
+const titled = (title) => ({ title, name: () => `${title} in ${currentPair().title}` });
+
 const numeric = (title, field, show, meaning) => ({
   title,
   meaning,
   value: (row) => row[field],
-  cell: (row) => show(row[field]),
+  cell: (row) => figures(show(row[field])),
 });
 
 /** For a table whose rows light up sentences, and open examples of them. */
 const lighting = (kind) => ({
   keys: ["pair", "lit", "example"],
   isOpen: (row) => get("lit") === `${kind}-${row.number}`,
-  opened: () => html("div", {}, examples()),
+  opened: () => examples(),
   record: ({ number: _, examples: __, ...fields }) => fields,
 });
 
 export const shapesTable = () =>
   table({
     id: "shapes",
-    title: "Shapes that differ",
+    ...titled("Shapes that differ"),
     ...lighting("shape"),
     method: () => currentPair().methods.counts,
     terms: [["Phrase", TERMS.phrase]],
@@ -45,7 +48,7 @@ export const shapesTable = () =>
         meaning: TERMS.shape,
         class: "text",
         value: (row) => row.description,
-        cell: (row) => opener(row.description, `shape-${row.number}`),
+        cell: (row) => lighter(row.description, "shapes", `shape-${row.number}`),
       },
       numeric(currentPair().names[0], "reference_rate", rate, TERMS.rate),
       numeric(currentPair().names[1], "rate", rate, TERMS.rate),
@@ -56,17 +59,19 @@ export const shapesTable = () =>
 export const confusionsTable = () =>
   table({
     id: "confusions",
-    title: "Commonest confusions of relations",
+    ...titled("Commonest confusions of relations"),
     ...lighting("confusion"),
     firstRows: 5,
-    method: () => currentPair().methods.attachment,
+    method: () =>
+      `Subtypes are ignored, so obl stands for obl:tmod too. ${currentPair().methods.attachment}`,
     rows: () => rowsOf("confusions"),
     columns: () => [
       {
         title: "Relation",
         class: "text",
         value: (row) => `${row.gold} ${row.parsed}`,
-        cell: (row) => opener(`${row.gold} became ${row.parsed}`, `confusion-${row.number}`),
+        cell: (row) =>
+          lighter(`${row.gold} became ${row.parsed}`, "confusions", `confusion-${row.number}`),
       },
       numeric("Words", "count", whole),
       numeric(
@@ -102,7 +107,7 @@ function listing(id, ...figures) {
 
 export const farthestTable = () =>
   table({
-    title: "Farthest from gold",
+    ...titled("Farthest from gold"),
     method: () => currentPair().methods.attachment,
     ...listing(
       "farthest",
@@ -113,7 +118,7 @@ export const farthestTable = () =>
 
 export const outliersTable = () =>
   table({
-    title: "Unusual sentences",
+    ...titled("Unusual sentences"),
     method: () => {
       const { names, methods } = currentPair();
       return `Those of ${names[1]} that are least like any in ${names[0]}. ${methods.outliers}`;

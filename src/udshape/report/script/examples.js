@@ -1,24 +1,16 @@
 // Below an opened row: a tree from each corpus, and buttons to step through the others.
-import { aside, button, html, link } from "report/dom.js";
+import { aside, button, html } from "components/dom.js";
+import { getNumbers, update } from "components/state.js";
+import { opener } from "components/table.js";
+import { treeCards } from "components/tree-card.js";
+import { counted, whole } from "components/wording.js";
 import { named } from "report/markers.js";
 import { currentLight, currentPair, NO_SEARCH } from "report/selection.js";
-import { get, getNumbers, update } from "report/state.js";
-import { treeCards } from "report/tree-card.js";
-import { counted, whole } from "report/wording.js";
+import { versionsOf } from "report/sentences.js";
 
-/** The button that opens or closes a row, and lights up its sentences. */
-export function opener(label, key) {
-  const isOpen = get("lit") === key;
-  const toggle = () => {
-    const opening = { ...NO_SEARCH, hide: null, tree: null, lit: key };
-    update({ ...(isOpen ? { lit: null } : opening), example: null });
-    // The examples come into view and, where they are taller than the window, their row.
-    for (const part of [".opened", ".open"]) {
-      document.querySelector(part)?.scrollIntoView({ block: "nearest" });
-    }
-  };
-  return link(label, toggle, { "aria-expanded": isOpen, "data-key": key });
-}
+/** The button that opens or closes a row of the table `id`, and lights up its sentences. */
+export const lighter = (label, id, key) =>
+  opener(label, id, "lit", key, { ...NO_SEARCH, hide: null, tree: null, example: null });
 
 /** `counts`, if known, are the occurrences in each of the two corpora. */
 export function examples(counts = []) {
@@ -46,7 +38,7 @@ export function examples(counts = []) {
         html("span", {}, named(corpus), ": ", total, position),
         found.length > 1 && html("div", { class: "tools" }, step("Previous", -1), step("Next", 1)),
       ),
-      treeCards(found[place], pair, light.marksIn),
+      treeCards(versionsOf(found[place], pair), light.marksIn),
     );
   });
 }

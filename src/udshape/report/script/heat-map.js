@@ -1,35 +1,49 @@
 // The excess between all corpora, beside their dendrogram. Each cell opens its pair.
-import { corpora, data, pairOf } from "report/data.js";
-import { aside, heading, html, method, scrolling, svg } from "report/dom.js";
-import { box, figure, label, line, tone, widthOf } from "report/figure.js";
+
+import { aside, fill, heading, html, method, ruler, scrolling, svg } from "components/dom.js";
+import { box, figure, label, line, tone, widthOf } from "components/figure.js";
+import { isOnPaper, PAPER, PAPER_WIDTH } from "components/paper.js";
+import { svgButton } from "components/saving.js";
+import { watch } from "components/state.js";
+import { fixed, probability, shortened } from "components/wording.js";
+import { corpora, data } from "report/data.js";
 import { marker } from "report/markers.js";
 import { distance, openPair } from "report/pair.js";
-import { svgButton } from "report/saving.js";
 import { currentPair } from "report/selection.js";
-import { watch } from "report/state.js";
-import { fixed, probability, shortened } from "report/wording.js";
+import { pairOf } from "report/sentences.js";
 
-const TREE_WIDTH = 130;
-const SMALLEST_CELL_FOR_FIGURES = 40;
+const [WIDEST_TREE, NARROWEST_TREE, WIDEST_GRID] = [130, 44, 560];
+const [SMALLEST_CELL, SMALLEST_CELL_FOR_FIGURES, LARGEST_CELL] = [11, 36, 60];
+const LEGEND_WIDTH = 300;
 const STEPS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
+const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
+
 export function heatMap() {
-  const cells = [];
-  const drawn = draw(cells);
-  makeInteractive(drawn, cells);
-  // It shrinks to fit the screen as far as it stays legible, and then scrolls.
-  drawn.style.setProperty("--legible", `${0.72 * drawn.getAttribute("width")}px`);
   const title = "Heat map and dendrogram";
+  const frame = scrolling(title);
+  let room = PAPER_WIDTH;
+  function redraw() {
+    const cells = [];
+    fill(frame, draw(cells, isOnPaper() ? PAPER_WIDTH : room));
+    makeInteractive(frame.firstChild, cells);
+  }
+  const onWidth = (width) => {
+    room = width;
+    redraw();
+  };
+  watch([PAPER], redraw);
   return html(
     "div",
     { id: "matrix", class: "part" },
     heading(
       "h3",
       title,
-      svgButton(title, () => draw([])),
+      svgButton(`Heat map of ${data.subject}`, () => draw([], Infinity)),
     ),
     method(data.methods.pairs),
-    scrolling(title, drawn),
+    ruler(onWidth),
+    frame,
     aside(
       "A stronger colour is a larger excess. Click a cell to open its pair, or use the arrow keys " +
         "and Enter. The tree joins the most alike first, by average linkage.",
@@ -37,44 +51,54 @@ export function heatMap() {
   );
 }
 
-/** Adds each cell, with its pair, row and column, to `cells`. */
-function draw(cells) {
+/** The names come first, and the cells and the tree shrink to the `room` that they leave. */
+function sizesFor(room) {
   const { order } = data.clusters;
-  const size = Math.round(Math.min(Math.max(440 / order.length, 22), 60));
-  const side = size * order.length;
-  const names = order.map((corpus) => shortened(corpora[corpus].name));
-  const nameWidth = Math.max(...names.map((name) => widthOf(name)));
+  const longest = room < 500 ? 16 : 36;
+  const names = order.map((corpus) => shortened(corpora[corpus].name, longest));
+  const left = Math.max(...names.map((name) => widthOf(name))) + 8;
+  const tree = clamp((room - left) / 5, NARROWEST_TREE, WIDEST_TREE);
+  const grid = Math.min(room - left - tree - 1, WIDEST_GRID);
+  const smallest = room === Infinity ? 2 * SMALLEST_CELL : SMALLEST_CELL;
+  const size = Math.floor(clamp(grid / order.length, smallest, LARGEST_CELL));
+  return { names, left, tree, size, side: size * order.length };
+}
+
+/** Adds each cell, with its pair, row and column, to `cells`. */
+function draw(cells, room) {
+  const { order } = data.clusters;
+  const { names, left, tree, size, side } = sizesFor(room);
   const largest = data.pairs.reduce((most, pair) => Math.max(most, pair.excess), 1e-9);
+  const type = { "font-size": Math.min(size - 1, 12), "text-anchor": "end" };
 
   const grid = order.map((a, row) =>
     order.map((b, column) => {
-      const [x, y, pair] = [TREE_WIDTH + column * size, row * size, pairOf(a, b)];
-      if (!pair) return marker(a, x + size / 2, y + size / 2);
+      const [x, y, pair] = [left + column * size, row * size, pairOf(a, b)];
+      if (!pair) return marker(a, x + size / 2, y + size / 2, Math.min(size / 14, 1));
       const strength = Math.max(pair.excess / largest, 0);
-      const cell = box(x + 1, y + 1, size - 2, size - 2, { rx: 2, ...shade(strength) });
+      const cell = box(x + 0.5, y + 0.5, size - 1, size - 1, { rx: 2, ...shade(strength) });
       cells.push({ cell, pair, row, column });
       const text = cellText(pair, size, largest);
       const style = {
         "text-anchor": "middle",
-        "font-size": 11,
+        "font-size": size < 50 ? 10 : 11,
         ...tone(strength > 0.7 && "paper"),
       };
-      return [cell, text && label(text, x + size / 2, y + size / 2 + 4, style)];
+      return [cell, text && label(text, x + size / 2, y + size / 2 + 3.5, style)];
     }),
   );
   const labels = names.map((name, place) => {
-    const middle = (place + 0.5) * size;
-    const [x, y] = [TREE_WIDTH + middle, side + 12];
+    const middle = (place + 0.5) * size + 4;
+    const [x, y] = [left + middle, side + 6];
     return [
-      label(name, TREE_WIDTH + side + 6, middle + 4),
-      label(name, x, y, { transform: `rotate(40 ${x} ${y})` }),
+      label(name, left - 6, middle, { ...type, "data-is": "row" }),
+      label(name, x, y, { ...type, transform: `rotate(-90 ${x} ${y})` }),
     ];
   });
-  const bottom = side + 30 + 0.65 * nameWidth;
-  const width = Math.max(TREE_WIDTH + side + nameWidth + 10, 350);
+  const bottom = side + left + 8;
   const attributes = { class: "heat-map", role: "group", "aria-label": "The excess of each pair" };
-  const parts = [dendrogram(size), grid, labels, legend(bottom, largest)];
-  return figure(width, bottom + 50, attributes, parts);
+  const parts = [dendrogram(size, left + side, tree), grid, labels, legend(bottom, largest)];
+  return figure(Math.max(left + side + tree, LEGEND_WIDTH), bottom + 50, attributes, parts);
 }
 
 const shade = (strength) => ({
@@ -89,20 +113,21 @@ function cellText(pair, size, largest) {
 }
 
 /** A join's support stands between the rows of its two clusters, where nothing else is drawn. */
-function dendrogram(size) {
+function dendrogram(size, left, width) {
   const { order, joins } = data.clusters;
   const tallest = Math.max(joins.at(-1).excess, 1e-9);
   const nodes = corpora.map((_, corpus) => {
     const row = order.indexOf(corpus);
-    return { x: TREE_WIDTH - 2, y: (row + 0.5) * size, bottom: (row + 1) * size };
+    return { x: left + 2, y: (row + 0.5) * size, bottom: (row + 1) * size };
   });
   const [branches, supports] = [[], []];
   for (const join of joins) {
     const [a, b] = join.children.map((child) => nodes[child]); // a is the upper one
-    const x = 2 + (TREE_WIDTH - 22) * (1 - join.excess / tallest);
+    const x = left + 21 + (width - 23) * Math.max(join.excess / tallest, 0);
     nodes.push({ x, y: (a.y + b.y) / 2, bottom: b.bottom });
     branches.push(line(`M${a.x},${a.y}H${x}V${b.y}H${b.x}`));
-    supports.push(label((100 * join.support).toFixed(0), x + 3, a.bottom + 3, { "font-size": 9 }));
+    const type = { "font-size": 9, "text-anchor": "end" };
+    supports.push(label((100 * join.support).toFixed(0), x - 2, a.bottom + 3, type));
   }
   // The last join holds every corpus, so it always recurs.
   return svg("g", { ...tone("muted"), id: "dendrogram" }, branches, supports.slice(0, -1));
@@ -127,12 +152,13 @@ function makeInteractive(drawn, cells) {
     cell.append(svg("title", {}, `${pair.names.join(" and ")}: ${figures}`));
     cell.setAttribute("role", "button");
   }
-  watch(["pair"], () => {
+  const markCurrent = () => {
     for (const { cell, pair, row, column } of cells) {
       cell.setAttribute("aria-current", pair === currentPair());
       cell.setAttribute("tabindex", pair === currentPair() && row < column ? 0 : -1);
     }
-  });
+  };
+  watch(["pair"], markCurrent, drawn);
   drawn.addEventListener("click", ({ target }) => {
     if (entryOf.has(target)) openPair(entryOf.get(target).pair);
   });

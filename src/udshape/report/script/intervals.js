@@ -1,9 +1,10 @@
 // Log ratios with their intervals: small for a table's cell, and whole as a figure.
+
+import { svg } from "components/dom.js";
+import { figure, label, line, tone, widthOf } from "components/figure.js";
+import { fixed } from "components/wording.js";
 import { data } from "report/data.js";
-import { svg } from "report/dom.js";
-import { figure, label, line, tone, widthOf } from "report/figure.js";
 import { marker } from "report/markers.js";
-import { fixed } from "report/wording.js";
 
 const CELL_WIDTH = 150;
 const PLOT_WIDTH = 340;

@@ -1,37 +1,27 @@
-// Puts the parts on the page, and goes to the one that the address is about.
+// Puts the parts on the page.
+import { aside, byId, link } from "components/dom.js";
+import { showAnswers } from "components/page.js";
+import { goTo } from "components/place.js";
 import { data } from "report/data.js";
-import { byId, goTo, link } from "report/dom.js";
 import { showDrawer } from "report/drawer.js";
 import { showOverview } from "report/overview.js";
 import { showPair } from "report/pair.js";
-import { showQuestions } from "report/questions.js";
 import { showSentences } from "report/sentence-panel.js";
-import { get } from "report/state.js";
 
-byId("waiting").remove();
 showOverview(byId("overview"));
 if (data.pairs.length) showPair(byId("pair"));
-const questions = showQuestions(byId("pair"));
 showSentences(byId("sentences"));
 showDrawer(byId("drawer"));
-document.querySelector("footer").append(`Made by ${data.madeBy}.`);
-
-const parts = [
-  ...(data.pairs.length ? [["pair", "Pair and constructions"]] : []),
-  ...questions,
-  ["sentences", "Map and search"],
-];
-document.querySelector("nav").append(...parts.map(([id, name]) => link(name, () => goTo(id))));
-
-const subject = document.querySelector(".open") ?? (get("pair") && byId("pair"));
-if (subject) subject.scrollIntoView();
-
-// Paper cannot be clicked, so it gets the explanations unfolded.
-addEventListener("beforeprint", () => {
-  const folded = [...document.querySelectorAll("details:not([open])")];
-  for (const details of folded) details.open = true;
-  const fold = () => {
-    for (const details of folded) details.open = false;
-  };
-  addEventListener("afterprint", fold, { once: true });
+showAnswers(data.answers, {
+  before: data.pairs.length ? [["pair", "Pair and constructions"]] : [],
+  after: [["sentences", "Map and search"]],
 });
+
+// An address may lead straight to a section, past the warnings that hold for it too.
+if (data.notices.length) {
+  const warnings = data.notices.length > 1 ? "the warnings" : "the warning";
+  for (const section of document.querySelectorAll("#pair, .question")) {
+    const reminder = link(`${warnings} at the top of the page`, () => goTo("overview"));
+    section.firstChild.after(aside("Read this with ", reminder, "."));
+  }
+}

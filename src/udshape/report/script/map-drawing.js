@@ -1,8 +1,9 @@
 // The map's points: on a canvas for the screen, where SVG would be slow, and as SVG for saving.
-import { corpora, sentences } from "report/data.js";
-import { svg } from "report/dom.js";
+
+import { svg } from "components/dom.js";
+import { figure, label, widthOf } from "components/figure.js";
+import { corpora } from "report/data.js";
 import { currentSentence } from "report/drawer.js";
-import { figure, label, widthOf } from "report/figure.js";
 import { currentView, projection } from "report/map-view.js";
 import {
   channelsOf,
@@ -13,6 +14,7 @@ import {
   markerOf,
 } from "report/markers.js";
 import { currentSelection } from "report/selection.js";
+import { sentences } from "report/sentences.js";
 
 const MARK_OPACITY = 0.8;
 const FIGURE_SIZE = { width: 640, height: 480 };

@@ -1,6 +1,7 @@
 // Which part of the map is in view. Places run from 0 to 1 across the map, and down it.
+
+import { get, update } from "components/state.js";
 import { data } from "report/data.js";
-import { get, update } from "report/state.js";
 
 const MARGIN = 14;
 const DEEPEST = 500;

@@ -1,11 +1,11 @@
 // The map on the page: pointing, clicking, dragging, zooming and keys.
-import { button, fill, html } from "report/dom.js";
+import { button, fill, html } from "components/dom.js";
+import { sentenceText } from "components/sentence-text.js";
+import { update, watch } from "components/state.js";
 import { layers, paintMap } from "report/map-drawing.js";
 import { currentView, moveView, projection, resetView } from "report/map-view.js";
 import { darkScreen, named } from "report/markers.js";
 import { SELECTION_KEYS } from "report/selection.js";
-import { sentenceText } from "report/sentence-text.js";
-import { update, watch } from "report/state.js";
 
 // In pixels: how near a click must be, how close two points look like one, and a hand's tremor.
 const [REACH, ONE_POINT, TREMOR] = [14, 1.5, 5];
@@ -95,11 +95,14 @@ function showTip(pixel) {
 function followPointers() {
   const held = new Map(); // each pressed pointer's last pixel
   let travelled = 0;
+  // A click's own place is rounded, and may be nearer to another point than the tip has named.
+  let pressed = null;
   const on = (type, listener) => canvas.addEventListener(type, listener, { passive: false });
   on("pointerdown", (event) => {
     if (event.button) return;
     if (!held.size) travelled = 0;
-    held.set(event.pointerId, pixelOf(event));
+    pressed = pixelOf(event);
+    held.set(event.pointerId, pressed);
     canvas.setPointerCapture(event.pointerId);
   });
   on("pointermove", (event) => {
@@ -117,7 +120,8 @@ function followPointers() {
     tip.hidden = true;
   });
   on("click", (event) => {
-    if (travelled <= TREMOR && event.detail < 2) choose(sentencesNear(pixelOf(event), REACH));
+    if (travelled <= TREMOR && event.detail < 2)
+      choose(sentencesNear(pressed ?? pixelOf(event), REACH));
   });
   on("dblclick", resetView);
   on("wheel", (event) => {

@@ -1,6 +1,7 @@
 // Each corpus's mark. Twelve shapes, filled and then hollow, tell them apart without colour.
+
+import { html, svg } from "components/dom.js";
 import { corpora } from "report/data.js";
-import { html, svg } from "report/dom.js";
 
 const SHAPES = [
   "M-4,0a4,4 0 1 0 8,0a4,4 0 1 0 -8,0Z",

@@ -1,5 +1,7 @@
 // Finding things in one sentence. Each finder gives the marks to draw, or null for no match:
 // the places, from 0, of the `words` and of the dependents whose `arcs` belong to the match.
+import { areAligned, differences } from "components/versions.js";
+
 const marks = (words, arcs = []) => (words.length ? { words, arcs } : null);
 
 /** `obl:tmod` is `obl`. */
@@ -52,9 +54,6 @@ export function findShape({ heads }, { counts, before, after }) {
   return marks(words, arcs);
 }
 
-/** Dropping punctuation by their own tags can leave two versions different words. */
-export const areAligned = (a, b) => a.heads.length === b.heads.length;
-
 export function findConfusion(gold, parsed, confusion) {
   if (!areAligned(gold, parsed)) return null;
   const words = placesWhere(
@@ -64,19 +63,6 @@ export function findConfusion(gold, parsed, confusion) {
       withoutSubtype(parsed.relations[word]) === confusion.parsed,
   );
   return marks(words, words);
-}
-
-/** The `arcs` with another head or relation, and the words with other `tags`. */
-export function differences(a, b) {
-  if (!areAligned(a, b)) return { arcs: [], tags: [] };
-  const isBlank = (label) => label === "" || label === "_";
-  const differ = (ours, theirs) => ours !== theirs && !isBlank(ours) && !isBlank(theirs);
-  const arcDiffers = (head, word) =>
-    head !== b.heads[word] || differ(a.relations[word], b.relations[word]);
-  return {
-    arcs: placesWhere(a.heads, arcDiffers),
-    tags: placesWhere(a.tags, (tag, word) => differ(tag, b.tags[word])),
-  };
 }
 
 export function findDifferences(a, b) {

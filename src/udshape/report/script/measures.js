@@ -1,9 +1,10 @@
 // The usual measures of trees, with one row a corpus.
+
+import { figures, table } from "components/table.js";
+import { fixed } from "components/wording.js";
 import { corpora, data } from "report/data.js";
 import { named } from "report/markers.js";
-import { table } from "report/table.js";
 import { TERMS } from "report/terms.js";
-import { fixed } from "report/wording.js";
 
 const OTHER_TERMS = [
   ["Depth", "The longest path from the root down."],
@@ -13,26 +14,27 @@ const OTHER_TERMS = [
   ["Non-projective", "With a subtree that another word interrupts."],
 ];
 
-/** `rows` gives each corpus's `number` and `statistics`. */
-export function measuresTable(id, keys, rows, method) {
+/** `rows` gives each corpus's `number` and `statistics`, and `subject` names them all. */
+export function measuresTable(id, keys, rows, method, subject) {
   const columns = [
     {
       title: "Corpus",
-      class: "name",
+      class: "text",
       value: (row) => corpora[row.number].name,
       cell: (row) => named(row.number),
     },
     ...Object.entries(data.measures).map(([field, title]) => ({
       title,
       value: (row) => row.statistics[field],
-      cell: (row) => fixed(row.statistics[field]),
+      cell: (row) => figures(fixed(row.statistics[field])),
     })),
   ];
   return table({
     id,
     keys,
     title: "The usual measures",
-    firstRows: 6,
+    name: () => `Measures of ${subject()}`,
+    firstRows: 16,
     method: () => `Means. ${method()}`,
     terms: OTHER_TERMS,
     columns: () => columns,

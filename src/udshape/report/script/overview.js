@@ -1,30 +1,35 @@
 // The answer, what was read and skipped, and all the pairs at a glance.
-import { corpora, data, sentences } from "report/data.js";
-import { fill, goTo, html, link, note } from "report/dom.js";
+
+import { fill, html, link, note, notice } from "components/dom.js";
+import { picture } from "components/picture.js";
+import { goTo } from "components/place.js";
+import { figures, table } from "components/table.js";
+import { probability, whole } from "components/wording.js";
+import { corpora, data } from "report/data.js";
 import { heatMap } from "report/heat-map.js";
 import { named } from "report/markers.js";
 import { measuresTable } from "report/measures.js";
 import { distance, excessInterval, openPair, pairRecord } from "report/pair.js";
 import { NO_SEARCH, onlyCorpora } from "report/selection.js";
-import { update } from "report/state.js";
-import { table } from "report/table.js";
+import { held } from "report/sentences.js";
 import { TERMS } from "report/terms.js";
-import { probability, whole } from "report/wording.js";
 
 export function showOverview(section) {
-  const numbered = corpora.map((corpus, number) => ({ ...corpus, number, held: 0 }));
-  for (const sentence of sentences) numbered[sentence.corpus].held++;
+  const numbered = corpora.map((corpus, number) => ({ ...corpus, number, held: held[number] }));
   const measures = () => numbered.map(({ number, statistics }) => ({ number, statistics }));
+  const [method, subject] = [() => data.methods.measures, () => data.subject];
   fill(
     section,
     html("h2", { class: "unseen" }, "Overview"),
-    html("p", { class: "answer" }, data.answer.join(" ")),
+    data.summary.map((text) => html("p", { class: "answer" }, text)),
+    data.notices.map(notice),
+    data.ranking && ranking(),
     readTable(numbered),
     data.skipped.length && skippedTable(),
     data.remarks.map(note),
     data.clusters && heatMap(),
-    data.pairs.length > 1 && pairsTable(),
-    corpora.length !== 2 && measuresTable("measures", [], measures, () => data.methods.measures),
+    data.clusters && pairsTable(),
+    corpora.length !== 2 && measuresTable("measures", [], measures, method, subject),
   );
 }
 
@@ -33,12 +38,10 @@ function readTable(rows) {
     title,
     meaning,
     value: (row) => row[field],
-    cell: (row) => whole(row[field]),
+    cell: (row) => figures(whole(row[field])),
   });
-  const list = (row) => {
-    update({ ...NO_SEARCH, ...onlyCorpora([row.number]), lit: null });
-    goTo("sentences");
-  };
+  const list = (row) =>
+    goTo("sentences", { ...NO_SEARCH, ...onlyCorpora([row.number]), lit: null });
   const columns = [
     {
       title: "Corpus",
@@ -52,15 +55,13 @@ function readTable(rows) {
       ...count("Documents", "documents", "Where these are marked, the tests take them as units."),
       cell: (row) => (row.documents ? whole(row.documents) : "none"),
     },
-    {
-      ...count("In this page", "held", "The sentences that can be searched and drawn here."),
-      class: "minor",
-    },
+    count("In this page", "held", "The sentences that can be searched here."),
   ];
   return table({
     id: "read",
     title: "What was read",
-    firstRows: 8,
+    name: () => `Sizes of ${data.subject}`,
+    firstRows: 16,
     columns: () => columns,
     rows: () => rows,
     record: ({ name, sentences, words, documents, held }) => ({
@@ -88,6 +89,7 @@ function skippedTable() {
   return table({
     id: "skipped",
     title: "What was skipped",
+    name: () => `Sentences skipped in ${data.subject}`,
     firstRows: 5,
     columns: () => columns,
     rows: () => data.skipped,
@@ -95,13 +97,47 @@ function skippedTable() {
   });
 }
 
-function pairsTable() {
-  const figure = (title, field, meaning, show = distance) => ({
+const figure = (title, field, meaning, show = (pair) => distance(pair[field])) => ({
+  title,
+  meaning,
+  value: (pair) => pair[field],
+  cell: (pair) => figures(show(pair)),
+});
+
+const EXCESS = [
+  figure("Excess", "excess", TERMS.excess),
+  figure("95% interval", "excess_low", TERMS.interval, excessInterval),
+];
+const Q = figure("q", "q_value", TERMS.q, (pair) => probability(pair.q_value));
+
+function ranking() {
+  const title = `Distance from ${corpora[0].name}`;
+  const pairs = data.pairs.filter((pair) => pair.a === 0).sort((a, b) => b.excess - a.excess);
+  const corpus = {
+    title: "Corpus",
+    class: "text",
+    value: (pair) => pair.names[1],
+    cell: (pair) => link(named(pair.b), () => openPair(pair), { title: "Show what differs" }),
+  };
+  return table({
+    id: "ranking",
     title,
-    meaning,
-    value: (pair) => pair[field],
-    cell: (pair) => show(pair[field]),
+    name: () => title,
+    firstRows: 16,
+    method: () => data.methods.pairs,
+    controls: picture(data.ranking, `${title} figure`),
+    columns: () => [corpus, ...EXCESS, Q],
+    rows: () => pairs,
+    record: pairRecord,
+    terms: [
+      ["Distance", TERMS.distance],
+      ["Floor", TERMS.floor],
+      ["Reference", "The first corpus or group, unless --against names another."],
+    ],
   });
+}
+
+function pairsTable() {
   const columns = [
     {
       title: "Pair",
@@ -112,20 +148,16 @@ function pairsTable() {
         return link([a, " and ", b], () => openPair(pair));
       },
     },
-    { ...figure("Distance", "distance", TERMS.distance), class: "minor" },
-    { ...figure("Floor", "floor", TERMS.floor), class: "minor" },
-    figure("Excess", "excess", TERMS.excess),
-    {
-      ...figure("95% interval", "excess_low", TERMS.interval),
-      class: "minor",
-      cell: excessInterval,
-    },
-    { ...figure("p", "p_value", TERMS.p, probability), class: "minor" },
-    figure("q", "q_value", TERMS.q, probability),
+    figure("Distance", "distance", TERMS.distance),
+    figure("Floor", "floor", TERMS.floor),
+    ...EXCESS,
+    figure("p", "p_value", TERMS.p, (pair) => probability(pair.p_value)),
+    Q,
   ];
   return table({
     id: "pairs",
     title: "All pairs",
+    name: () => `All pairs of ${data.subject}`,
     firstRows: 6,
     method: () => data.methods.pairs,
     columns: () => columns,

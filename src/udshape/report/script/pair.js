@@ -1,15 +1,18 @@
 // One pair of corpora: its conclusion and figures, and the tables that explain them.
+
+import { menu } from "components/controls.js";
+import { fill, glossary, heading, html, link, method, note } from "components/dom.js";
+import { goTo } from "components/place.js";
+import { csvButton } from "components/saving.js";
+import { watch } from "components/state.js";
+import { figures } from "components/table.js";
+import { fixed, probability } from "components/wording.js";
 import { constructionsTable } from "report/constructions.js";
-import { menu } from "report/controls.js";
 import { data } from "report/data.js";
-import { fill, goTo, heading, html, link, method, note } from "report/dom.js";
 import { confusionsTable, farthestTable, outliersTable, shapesTable } from "report/evidence.js";
 import { measuresTable } from "report/measures.js";
-import { csvButton } from "report/saving.js";
 import { currentPair, NO_SEARCH } from "report/selection.js";
-import { update, watch } from "report/state.js";
 import { TERMS } from "report/terms.js";
-import { fixed, probability } from "report/wording.js";
 
 const FIELDS = [
   ...["distance", "floor", "excess", "excess_low", "excess_high", "p_value", "q_value", "paired"],
@@ -21,7 +24,7 @@ export const distance = (value) => fixed(value, data.decimals);
 
 export const excessInterval = (pair) =>
   pair.excess_low === null
-    ? "too few units"
+    ? `too few ${pair.unit}s`
     : `${distance(pair.excess_low)} to ${distance(pair.excess_high)}`;
 
 export const pairRecord = (pair) => ({
@@ -32,8 +35,7 @@ export const pairRecord = (pair) => ({
 });
 
 export function openPair(pair) {
-  update({ pair: pair.key, ...OF_LAST_PAIR });
-  goTo("pair");
+  goTo("pair", { pair: pair.key, ...OF_LAST_PAIR });
 }
 
 export function showPair(section) {
@@ -41,14 +43,15 @@ export function showPair(section) {
   watch(["pair"], () => {
     const pair = currentPair();
     const [a, b] = pair.names.map((name) => html("bdi", {}, name));
-    const save = csvButton("the pair's figures", () => [pairRecord(pair)]);
+    const save = csvButton(`Distance of ${pair.title}`, () => [pairRecord(pair)]);
     fill(title, heading("h2", [b, " against ", a], save));
     fill(
       summary,
-      data.pairs.length > 1 && html("p", { class: "answer" }, pair.conclusion),
+      html("p", { class: "answer" }, pair.conclusion),
       method(pair.methods.distance),
-      html("dl", { class: "figures", id: "distances" }, distanceTiles(pair)),
+      html("dl", { class: "tiles", id: "distances" }, distanceTiles(pair)),
       pair.notes.map(note),
+      pair.unit === "block" && glossary([["block", TERMS.block]], "Terms"),
       !pair.explained &&
         note(
           "With so many pairs, only the first corpus's are explained. Report on these two alone.",
@@ -56,7 +59,7 @@ export function showPair(section) {
       pair.paired && agreement(pair),
     );
   });
-  const choices = data.pairs.map((pair) => [pair.key, pair.names.toReversed().join(" against ")]);
+  const choices = data.pairs.map((pair) => [pair.key, pair.title]);
   const measures = () => {
     const { a, b, statistics } = currentPair();
     return [a, b].map((number, side) => ({ number, statistics: statistics[side] }));
@@ -72,7 +75,13 @@ export function showPair(section) {
     confusionsTable(),
     farthestTable(),
     outliersTable(),
-    measuresTable("pair-measures", ["pair"], measures, () => currentPair().methods.counts),
+    measuresTable(
+      "pair-measures",
+      ["pair"],
+      measures,
+      () => currentPair().methods.counts,
+      () => currentPair().title,
+    ),
   );
 }
 
@@ -87,7 +96,7 @@ const tile = (name, value, beside, meaning) =>
   );
 
 function distanceTiles(pair) {
-  const interval = `95%: ${excessInterval(pair)}`;
+  const interval = ["95%: ", figures(excessInterval(pair))];
   const corrected = data.pairs.length > 1 && `Over all pairs, q ${probability(pair.q_value)}`;
   return [
     tile("Excess", distance(pair.excess), interval, TERMS.excess),
@@ -104,16 +113,13 @@ function agreement(pair) {
       const interval = `95%: ${fixed(pair[`${score}_low`])} to ${fixed(pair[`${score}_high`])}`;
       return tile(score.toUpperCase(), fixed(pair[score]), interval, TERMS[score]);
     });
-  const list = () => {
-    update({ ...NO_SEARCH, hide: null, lit: "differences" });
-    goTo("sentences");
-  };
+  const list = () => goTo("sentences", { ...NO_SEARCH, hide: null, lit: "differences" });
   return html(
     "div",
     { id: "agreement", class: "part" },
     heading("h3", "Agreement"),
     method(pair.methods.attachment),
-    html("dl", { class: "figures" }, tiles),
+    html("dl", { class: "tiles" }, tiles),
     html("p", { class: "controls" }, link("List the sentences whose trees differ", list)),
   );
 }

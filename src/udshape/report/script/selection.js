@@ -1,8 +1,10 @@
 // What the state of the view selects. The map, the list and the trees all read it from here.
-import { corpora, data, pairNamed, sentences, sentencesAt } from "report/data.js";
+
+import { get, getNumbers } from "components/state.js";
+import { corpora, data } from "report/data.js";
 import { findConfusion, findConstruction, findDifferences, findShape } from "report/matching.js";
 import { searchFor } from "report/search.js";
-import { get, getNumbers } from "report/state.js";
+import { pairNamed, sentences, sentencesAt } from "report/sentences.js";
 
 export const SELECTION_KEYS = ["pair", "lit", "q", "in", "exact", "hide", "point"];
 export const NO_SEARCH = { q: null, point: null, listed: null };
@@ -81,7 +83,12 @@ const currentMatches = remembered(["pair", "lit", "q", "in", "exact"], () => {
     return { words: found.flatMap((f) => f.words), arcs: found.flatMap((f) => f.arcs) };
   };
   const matches = search ? candidates.filter(search.fits) : candidates;
-  return { matches, isNarrowed: Boolean(light || search), marksIn };
+  return {
+    matches,
+    isNarrowed: Boolean(light || search),
+    marksIn,
+    readings: search?.readings ?? [],
+  };
 });
 
 /**

@@ -1,12 +1,14 @@
 // The search, the map with its legend, and the list of sentences.
-import { menu, searchField, toggle } from "report/controls.js";
-import { corpora, data, held, isSample, sentences } from "report/data.js";
-import { button, fill, heading, html, method } from "report/dom.js";
+import { menu, searchField, toggle } from "components/controls.js";
+import { button, fill, heading, html, method } from "components/dom.js";
+import { svgButton } from "components/saving.js";
+import { getNumbers, update, watch } from "components/state.js";
+import { counted, whole } from "components/wording.js";
+import { corpora, data } from "report/data.js";
 import { mapFrame, zoomButtons } from "report/map.js";
 import { mapFigure } from "report/map-drawing.js";
 import { named } from "report/markers.js";
 import { results } from "report/results.js";
-import { svgButton } from "report/saving.js";
 import { FIELDS } from "report/search.js";
 import {
   currentLight,
@@ -15,27 +17,31 @@ import {
   onlyCorpora,
   SELECTION_KEYS,
 } from "report/selection.js";
-import { getNumbers, update, watch } from "report/state.js";
-import { counted, whole } from "report/wording.js";
+import { held, isSample, sentences } from "report/sentences.js";
 
 const HELP =
-  "A search finds whole words as they are written or split, lemmas, ids, tags and relations, " +
-  "whatever their case and accents; * stands for any letters. An exact one finds just what is " +
-  "typed, as a phrase. " +
+  "A search finds whole words, whatever their case and accents. What is no word is tried as a " +
+  "lemma, an id, a tag and a relation. * stands for any letters, and words in quotes are a " +
+  "phrase. An exact search finds just what is typed. " +
   "Sentences of one shape share a point, and a click lists them all. Drag to move the map, and " +
   "pinch or Ctrl-scroll to zoom. By keyboard: arrows, + and −, 0 to reset, and Enter for the " +
   "point nearest the centre.";
+
+const CHOICES = [
+  ["", "Best guess"],
+  ...Object.entries(FIELDS).map(([field, name]) => [field, name[0].toUpperCase() + name.slice(1)]),
+];
 
 export function showSentences(panel) {
   const afresh = { point: null, listed: null };
   fill(
     panel,
-    heading("h2", "Sentences", zoomButtons(), svgButton("the map", mapFigure)),
+    heading("h2", "Sentences", zoomButtons(), svgButton(`Map of ${data.subject}`, mapFigure)),
     html(
       "div",
       { class: "row controls", role: "search" },
       searchField("q", "Search words, lemmas, tags, ids", afresh),
-      menu("in", "Where to search", FIELDS, afresh),
+      menu("in", "Where to search", CHOICES, afresh),
       toggle("exact", "Exact", afresh),
     ),
     html("p", { id: "sample", class: "aside" }, sampleNote()),
