@@ -34,6 +34,7 @@ NAMES = [
     "atlas",
     "release",
     "report",
+    "app",
     "generation",
 ]
 

@@ -76,3 +76,15 @@ def running(*arguments, browser=False, **options):
 def _heed_ctrl_c():
     """A job in the background inherits that it ignores it."""
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
+def figures_of(text):
+    """From the CSV of `count`, the first four columns of the page's table."""
+    return [
+        [row["corpus"], f"{float(row['count']):.0f}", f"{float(row['total']):.0f}", _rate(row)]
+        for row in rows_of(text)
+    ]
+
+
+def _rate(row):
+    return f"{float(row['rate']):.1f}"

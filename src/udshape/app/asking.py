@@ -70,8 +70,9 @@ class Asking:
         }
 
     def _warm_up(self, start: Question) -> None:
-        """What every question needs is done before the page opens. A wrong option shows now."""
-        udshape.count(self._design(start), "pattern { X [] }")
+        """What every question needs is loaded before the page opens. A wrong option shows now."""
+        request = "pattern { H -> D; H [] } without { D -> * }"
+        figure_of(udshape.count(self._design(start), request, whether="H < D"))
 
     def _design(self, question: Question) -> Design:
         return self.served.design(question.corpora, question.options)[0]

@@ -37,13 +37,13 @@ _EXAMPLES: list[tuple[str, str, Row]] = [
         {"request": _OBJECTS, "key": "O.Case", "per": "matches"},
     ),
     (
-        "nsubj PRON",
-        "What makes a subject come after its head?",
+        "VERB nsubj obj root",
+        "When does a verb have a subject of its own?",
         {
             "kind": "variation",
-            "request": _SUBJECTS,
-            "whether": "V << S",
-            "predictors": "pronoun=S [upos=PRON], proj_size(S)",
+            "request": "pattern { V [upos=VERB] }",
+            "whether": "V -[1=nsubj]-> *",
+            "predictors": "main=* -[root]-> V, transitive=V -[1=obj]-> *",
         },
     ),
     (

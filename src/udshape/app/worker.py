@@ -10,7 +10,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import Future, wait
 from dataclasses import dataclass, field
-from queue import SimpleQueue
+from queue import Empty, SimpleQueue
 from traceback import walk_stack
 from types import FrameType
 from typing import Any, TypeVar
@@ -48,7 +48,10 @@ class Worker:
         """Call this on the main thread. Ctrl-C ends it."""
         signal.signal(signal.SIGUSR1, self._interrupt)
         while True:
-            job = self._jobs.get()
+            try:  # Ctrl-C may reach another thread, and is then seen only when this one wakes
+                job = self._jobs.get(timeout=5 * _SECONDS_BETWEEN_LOOKS)
+            except Empty:
+                continue
             if job.result.set_running_or_notify_cancel():
                 try:
                     job.result.set_result(self._run(job))

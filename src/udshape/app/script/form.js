@@ -174,6 +174,11 @@ export async function lookAhead() {
   }
 }
 
+/** While the user reads the examples, the server can make the groups that one of them needs. */
+export function ready(question) {
+  post("groups", { question }, nextSignal()).catch(() => {});
+}
+
 /** A question must not wait for what was only looked up in passing. */
 export function stopLookingAhead() {
   clearTimeout(pause);

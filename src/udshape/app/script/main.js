@@ -3,7 +3,7 @@ import { FIELDS, fragmentOf, keysOf, questionIn } from "app/address.js";
 import { answer, cancel, clear, ID } from "app/answering.js";
 import { builderOpener } from "app/builder.js";
 import { counted } from "app/fields.js";
-import { beside, focusRequest, helpers, lookAhead, read, showForm, write } from "app/form.js";
+import { beside, focusRequest, helpers, lookAhead, read, ready, showForm, write } from "app/form.js";
 import { examplesOpener, showExamples, syntaxOpener } from "app/help.js";
 import { keptOpener } from "app/kept.js";
 import { served } from "app/server.js";
@@ -33,7 +33,8 @@ function follow() {
   clear();
   showExamples(ask, false);
   focusRequest();
-  lookAhead();
+  const by = served.examples.find((each) => each.question.by)?.question.by;
+  lookAhead().then(() => by && !asked && !read().request && ready({ by }));
 }
 
 function showWhetherChanged() {

@@ -1,0 +1,15 @@
+"""A server for the browsers. The first corpus is the one with genres."""
+
+import pytest
+from apps import running, write_corpus, write_long
+
+
+@pytest.fixture(scope="session")
+def texts(tmp_path_factory):
+    return write_corpus(tmp_path_factory.mktemp("app") / "texts.conllu")
+
+
+@pytest.fixture(scope="session")
+def served(texts):
+    with running(texts, write_long(texts.with_name("long.conllu")), "--time-limit", 600) as server:
+        yield server
