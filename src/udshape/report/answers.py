@@ -31,15 +31,18 @@ def answer(
     """
     result, notices = _for_the_page(result), list(dict.fromkeys(notices))
     notes = [note for note in dict.fromkeys(result.notes) if note not in notices]
-    # A profile of one corpus tests nothing, and leaves its conclusion to its table of rates.
-    conclusion = (result.differences if isinstance(result, Profile) else result).conclusion
+    conclusion, terms = result.conclusion, []
+    if isinstance(result, Profile):
+        # One of a single corpus tests nothing, and leaves its conclusion to its table of rates.
+        conclusion, features = result.differences.conclusion, result.differences.feature.unique()
+        terms = [(name, f"{about}.") for name in features if (about := result.about(name))]
     return {
         "title": title,
         "request": request,
         "conclusion": conclusion,
         "notices": notices,
         "notes": notes,
-        "terms": terms_in([conclusion, *notes]),
+        "terms": [*_terms_in([conclusion, *notes]), *terms],
         "figure": figure_of(result) if figure else None,
         "tables": [table.record() for table in tables_of(result) if len(table.rows)],
         "concordance": concordance,
@@ -57,7 +60,7 @@ def figure_of(result: Result | Table) -> Row | None:
         return None
 
 
-def terms_in(texts: Iterable[str]) -> list[tuple[str, str]]:
+def _terms_in(texts: Iterable[str]) -> list[tuple[str, str]]:
     """The technical words that these sentences use, with their meanings."""
     text = " ".join(texts)
     return [

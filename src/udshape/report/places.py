@@ -46,7 +46,7 @@ class Places(Result):
         sentences = [f"The nearest treebank is {'; '.join(said)}."]
         if own := [name for name, place in self._places.items() if place.is_itself.any()]:
             sentences.append(
-                f"A treebank with the same sentences is passed over for {listed(own)}."
+                f"The atlas has sentences of {listed(own)}, and those treebanks are passed over."
             )
         return " ".join([*sentences, "Where intervals overlap, another may be as near."])
 
@@ -55,9 +55,8 @@ class Places(Result):
 
         rows = self.rows.groupby("corpus", sort=False).head(self._n_each)
         label = "distance in bits, with 95% interval"
-        dots(
-            figure, rows.assign(name=self._names(rows)), "name", ["distance", "low", "high"], label
-        )
+        rows = rows.assign(corpus=self._names(rows))
+        dots(figure, rows, "corpus", ["distance", "low", "high"], label).set_xlim(left=0)
 
     @property
     def _n_each(self) -> int:
@@ -75,7 +74,7 @@ class Places(Result):
             self.rows.groupby("corpus", sort=False).head(max(self._n_each, 3)),
             lambda row: self._corpus(row) | self._first.cells(row),
             remark="The CSV file has every treebank of the atlas.",
-            terms={"distance": f"In bits. {IN_PROSE['bit']}"},
+            terms={"distance": IN_PROSE["bit"]},
             saved=self._of_each(lambda place: place.nearest),
         )
         yield PageTable(

@@ -36,15 +36,13 @@ def _of_all_pairs(matrix: Matrix) -> str:
             f"The most alike are {nearest.reference} and {nearest.corpus}, and the least alike are "
             f"{farthest.reference} and {farthest.corpus}."
         )
-    n_small = sum(pair.smallest_p >= SMALL_P for pair in pairs)
+    n_small, unit = sum(pair.smallest_p >= SMALL_P for pair in pairs), pairs[0].unit
     if not n_small:
         return ""
     sizes = [size for pair in pairs for size in (pair.reference_units, pair.units)]
     span = f"{min(sizes):,} to {max(sizes):,}" if min(sizes) < max(sizes) else f"{sizes[0]:,}"
-    return (
-        f"There are too few {pairs[0].unit}s: each corpus has {span}. "
-        f"In {counted(n_small, 'pair')}, no difference could have given a p under {SMALL_P}."
-    )
+    which = "every pair" if n_small == len(pairs) else counted(n_small, "pair")
+    return f"The corpora have {span} {unit}s each, and in {which} that is too few for a small p."
 
 
 def _finding(row: ComparedPair, found: dict[str, Any]) -> str:

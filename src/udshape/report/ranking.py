@@ -23,19 +23,20 @@ class Ranking(Result):
     def _said(self) -> str:
         farthest, nearest = self.rows.iloc[0], self.rows.iloc[-1]
         said = (
-            f"The reference is {self._reference}. Farthest from it is {self._named(farthest)}, and "
-            f"nearest is {self._named(nearest)}."
+            f"The reference is {self._reference}. Farthest from it is {self._named(farthest)}. "
+            f"Nearest is {self._named(nearest)}."
         )
         if not (self.rows.q_value < SIGNIFICANCE).any():
-            return f"{said} None is shown to differ from it, so that order may be chance."
-        if not farthest.excess_low > nearest.excess_high:
-            return f"{said} The gap between these two may be chance."
-        return said
+            said += " None is shown to differ from it, so that order may be chance."
+        elif not farthest.excess_low > nearest.excess_high:
+            said += " The gap between these two may be chance."
+        return f"{said} The excess is the distance less what chance alone would give."
 
     def _named(self, row: Any) -> str:
         written = partial(figure, decimals=self._decimals)
         ends = interval(row.excess_low, row.excess_high, written)
-        return f"{row.b} (excess {', '.join(filter(None, [written(row.excess), ends]))})"
+        said = f"{row.b}, with an excess of {written(row.excess)}"
+        return f"{said} ({ends})" if ends else said
 
     def draw(self, figure: "Figure") -> None:
         from udshape.render.figures.rates import dots

@@ -54,7 +54,7 @@ IN_PROSE = {
         "blocks, and the tests take those as their units of evidence."
     ),
     "bit": (
-        "The unit of the Jensen-Shannon divergence. It is 0 if two corpora use their constructions "
-        "in the same shares, and 1 if they have none in common."
+        "The distance is a Jensen-Shannon divergence, whose unit is the bit. It is 0 if two "
+        "corpora use their constructions in the same shares, and 1 if they have none in common."
     ),
 }

@@ -74,11 +74,14 @@ def _profile(result: Profile) -> Iterator[PageTable]:
 
 
 def _scale(row: Row) -> str:
-    return "on average" if row["scale"] == "mean" else row["scale"]
+    return {"mean": "on average", "per 100 matches": "in percent"}.get(row["scale"], row["scale"])
 
 
 def _clearest_first(rates: pd.DataFrame) -> pd.DataFrame:
-    """Many features share one q, so among those the interval farthest from 0 decides."""
+    """Many features share one q, so among those the interval farthest from 0 decides.
+
+    Within a feature, the reference comes first.
+    """
     if "log_ratio" not in rates:
         return rates
     nearer_end = pd.concat([rates.log_ratio_low, -rates.log_ratio_high], axis=1).max(axis=1)
@@ -86,6 +89,8 @@ def _clearest_first(rates: pd.DataFrame) -> pd.DataFrame:
         "q": rates.q_value.groupby(rates.feature).transform("min"),
         "nearness": -nearer_end.groupby(rates.feature).transform("max"),
         "feature": rates.feature,
+        "is_other": rates.corpus != rates.reference,
+        "own q": rates.q_value,
     }
     return rates.loc[pd.DataFrame(order).sort_values(list(order), kind="stable").index]
 

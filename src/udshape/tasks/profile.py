@@ -17,10 +17,10 @@ from udshape.formats.files import PathLike
 from udshape.progress import track
 from udshape.render.result import Result, Table
 from udshape.render.text import Block
-from udshape.tasks.counting.examples import examples_of
 from udshape.tasks.counting.features import Feature, columns_of, profile_text, read_features
 from udshape.tasks.counting.rate_results import Rates
 from udshape.tasks.counting.rate_tables import RateTable, Thing
+from udshape.tasks.listing.examples import examples_of
 from udshape.tasks.task import made_from, table_task
 from udshape.trees.documents import documents_or_files
 from udshape.trees.forest import Forest

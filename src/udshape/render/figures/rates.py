@@ -12,19 +12,33 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from udshape.render.figures.palette import nth_style
+from udshape.render.figures.ratio_grids import ratio_grid, short_label
 from udshape.wording import SIGNIFICANCE, rate
 
 _TYPE = 8
 _ROW_INCHES = 0.2
 _SMALL_TYPE, _SMALL_ROW_INCHES = 7, 0.17
 _MOST_ROWS, _MOST_FEATURES = 25, 30
+_MOST_SERIES = 3  # corpora; the dots of more cannot be told apart
 _FEW_YEARS = 4  # a shorter span has months on its axis
 
 
-def dots(figure: Figure, table: pd.DataFrame, rows: str, columns: list[str], label: str) -> Axes:
-    """`columns` are the value and its interval. Unless they are the rows, corpora have colours."""
+def dots(
+    figure: Figure,
+    table: pd.DataFrame,
+    rows: str,
+    columns: list[str],
+    label: str,
+    corpora: Sequence[str] = (),
+) -> Axes:
+    """`columns` are the value and its interval. Unless they are the rows, corpora have colours.
+
+    They take them in the order of `corpora`, or else of the table.
+    """
     names = list(dict.fromkeys(table[rows]))
-    series = [("", table)] if rows == "corpus" else list(table.groupby("corpus", sort=False))
+    series = [("", table)]
+    if rows != "corpus":
+        series = [(name, table[table.corpus == name]) for name in corpora or table.corpus.unique()]
     height = min(_ROW_INCHES * len(names) * max(len(series) / 2, 1), 40)
     figure.set_size_inches(5.5, 0.9 + height + 0.25 * (len(series) > 1))
     axes = figure.subplots()
@@ -44,10 +58,7 @@ def dots(figure: Figure, table: pd.DataFrame, rows: str, columns: list[str], lab
         )
     axes.set_yticks(
         range(len(names)),
-        [
-            textwrap.shorten(name, 40, placeholder="...") if " " in name else name[-40:]
-            for name in names
-        ],
+        list(map(short_label, names)),
     )
     axes.set_ylim(max(len(names), 1) - 0.5, -0.5)
     axes.set_xlabel(label, size=_TYPE)
@@ -146,6 +157,8 @@ def features(figure: Figure, table: pd.DataFrame) -> None:
             "mean, or rate per 100, with 95% interval",
         )
         axes.set_xscale("symlog", linthresh=0.1)
+        axes.xaxis.set_major_formatter("{x:g}")  # and no powers of ten, which are mathematics
+        axes.set_xlim(left=0)
         return
     tested, reference = table.dropna(subset="log_ratio"), table.reference.iloc[0]
     # Permutations give many rows one q, so they are ranked by their intervals, as in the text.
@@ -153,14 +166,22 @@ def features(figure: Figure, table: pd.DataFrame) -> None:
     ranked = ranked.sort_values("beyond", ascending=False)
     found = ranked[ranked.q_value < SIGNIFICANCE].feature.unique()
     shown = tested[tested.feature.isin(found[:_MOST_FEATURES])] if len(found) else tested
+    cut = f"\nthe clearest {_MOST_FEATURES} of {len(found)} that differ"
+    cut = cut if len(found) > _MOST_FEATURES else ""
+    if tested.corpus.nunique() > _MOST_SERIES:
+        label = f"log\u2082 ratio, against {reference}\n\u00d7: may be chance{cut}"
+        corpora = table.corpus[table.corpus != reference].unique()
+        ratio_grid(figure, shown, list(corpora), label)
+        return
     against = f"{shown.corpus.iloc[0]} against" if shown.corpus.nunique() == 1 else "against"
     label = textwrap.fill(f"log\u2082 ratio, {against} {reference}, with 95% interval", 60)
     if (shown.q_value >= SIGNIFICANCE).any():
         label += "\n\u25cb: may be chance"
-    if len(found) > _MOST_FEATURES:
-        label += f"\nthe clearest {_MOST_FEATURES} of {len(found)} that differ"
+    # The features go by their largest ratios. The corpora keep their order, and so their colours.
+    order = shown.groupby("feature").log_ratio.max().sort_values(ascending=False, kind="stable")
+    shown = shown.set_index("feature").loc[order.index].reset_index()
     columns = ["log_ratio", "log_ratio_low", "log_ratio_high"]
-    axes = dots(figure, shown.sort_values("log_ratio", ascending=False), "feature", columns, label)
+    axes = dots(figure, shown, "feature", columns, label + cut, list(tested.corpus.unique()))
     axes.axvline(0, color="#888888", linewidth=0.6)
 
 

@@ -3,14 +3,17 @@ import { concordanceView } from "components/concordance.js";
 import { searchField } from "components/controls.js";
 import {
   aside,
+  button,
   fill,
   folded,
   glossary,
   heading,
   html,
+  isolated,
   note,
   notice,
   prose,
+  withMatches,
 } from "components/dom.js";
 import { picture } from "components/picture.js";
 import { get } from "components/state.js";
@@ -43,8 +46,10 @@ export function answerView(answer, options) {
     answer.request && html("p", {}, html("code", {}, answer.request)),
     html("p", { class: "answer" }, prose(answer.conclusion)),
     answer.notices.map(notice),
+    glossary(answer.terms, "Terms"),
     figureView(answer.figure, options.figure, `${name} figure`),
     tables,
+    answer.notes.map(note),
     answer.concordance &&
       html(
         "div",
@@ -52,8 +57,6 @@ export function answerView(answer, options) {
         heading("h3", "Concordance"),
         concordanceView(answer.concordance, matches),
       ),
-    answer.notes.map(note),
-    glossary(answer.terms, "Terms"),
     answer.methods && folded("For a methods section", html("p", {}, prose(answer.methods))),
     repetition(answer),
     options.details,
@@ -72,7 +75,10 @@ function figureView(figure, promised, name) {
 
 function repetition({ command, python }) {
   const lines = [command, python].filter(Boolean);
-  const shown = lines.map((line) => html("pre", {}, html("code", {}, line)));
+  const shown = lines.map((line) => {
+    const copy = button("Copy", () => navigator.clipboard.writeText(line), { class: "controls" });
+    return html("div", { class: "command" }, html("pre", {}, html("code", {}, line)), copy);
+  });
   return lines.length > 0 && folded("To repeat this", shown);
 }
 
@@ -133,10 +139,9 @@ function tableView(data, { id, name, held, sentencesOf, onWord }) {
 
 const CELLS = {
   figure: figures,
-  text: (text) => text && html("bdi", {}, text),
+  text: (text) => text && isolated(text),
   marked: (text) => {
-    const parts = text.split(/\[([^\s[]+?)\]/);
-    const marked = parts.map((part, place) => (place % 2 ? html("mark", {}, part) : part));
+    const marked = withMatches(text, /\[([^\s[]+?)\]/, (word) => html("mark", {}, word));
     return html("bdi", { class: "sentence" }, marked);
   },
 };

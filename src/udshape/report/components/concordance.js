@@ -10,7 +10,7 @@ import { marksOn, treeCards } from "components/tree-card.js";
 import { asConllu } from "components/tree-formats.js";
 import { whole } from "components/wording.js";
 
-const [FIRST_LINES, MORE_LINES] = [6, 30];
+const MORE_LINES = 30;
 
 /** Each line with its `sentence` and, where it has one, the `gold` version of that. */
 function linesOf({ sentences, lines }) {
@@ -30,7 +30,7 @@ function linesOf({ sentences, lines }) {
  * `name` is for the files that it saves. While the concordance `hasMore`, `more(start)` gives the
  * next part of it. `onWord` is that of its trees.
  */
-export function concordanceView(concordance, { id, name, more, onWord }) {
+export function concordanceView(concordance, { id, name, more, onWord, firstLines = 6 }) {
   const [lineKey, rowsKey] = [`line-${id}`, `rows-${id}`];
   const [lines, list] = [linesOf(concordance), html("div")];
   let hasMore = concordance.hasMore && more;
@@ -62,7 +62,7 @@ export function concordanceView(concordance, { id, name, more, onWord }) {
 
   function draw() {
     const asked = [rowsKey, lineKey].map((key) => Number(get(key)) || 0);
-    const shown = isOnPaper() ? lines : lines.slice(0, Math.max(FIRST_LINES, ...asked));
+    const shown = isOnPaper() ? lines : lines.slice(0, Math.max(firstLines, ...asked));
     const next = () => showMore(shown.length);
     fill(
       list,

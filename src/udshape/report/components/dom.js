@@ -28,6 +28,12 @@ export const button = (label, onclick, attributes = {}) =>
 export const link = (label, onclick, attributes = {}) =>
   button(label, onclick, { class: "link", ...attributes });
 
+const LONGEST_UNBROKEN = 20; // letters
+
+/** A user's name or label, which may be written from the right. A short one stays on one line. */
+export const isolated = (text) =>
+  html("bdi", { class: text.length <= LONGEST_UNBROKEN ? "short" : "long" }, text);
+
 export const aside = (...text) => html("p", { class: "aside" }, text);
 export const note = (text) => html("p", { class: "note" }, prose(text));
 export const method = (text) => html("p", { class: "method" }, text);
@@ -40,9 +46,23 @@ export const heading = (tag, title, ...buttons) =>
 export const scrolling = (label, content) =>
   html("div", { class: "scrolls", tabindex: 0, role: "group", "aria-label": label }, content);
 
-/** Text in which `this` is code, as the library's sentences write it. */
-export const prose = (text) =>
-  text.split(/`([^`]+)`/).map((part, place) => (place % 2 ? html("code", {}, part) : part));
+const CODE_OR_TEST = /(`[^`]+`|\b[pq] [=<] [\d.]*\d)/;
+const FROM_RIGHT = /([\u0590-\u08ff\ufb1d-\ufefc]+(?:[ _-][\u0590-\u08ff\ufb1d-\ufefc]+)*)/;
+
+/** The text with each match of a pattern's one group replaced by what `make` makes of it. */
+export const withMatches = (text, pattern, make, rest = (part) => part) =>
+  text.split(pattern).map((part, place) => (place % 2 ? make(part) : rest(part)));
+
+/**
+ * One of the library's sentences. What stands in `backticks` is code, and p = 0.01 stays whole. A
+ * name in Arabic or Hebrew is isolated, or it would change places with the figure after it.
+ */
+export function prose(text) {
+  const codeOrTest = (part) =>
+    part[0] === "`" ? html("code", {}, part.slice(1, -1)) : html("span", { class: "number" }, part);
+  const plain = (part) => withMatches(part, FROM_RIGHT, (name) => html("bdi", {}, name));
+  return withMatches(text, CODE_OR_TEST, codeOrTest, plain);
+}
 
 /** A warning about how the figures are to be read. */
 export const notice = (text) => html("p", { class: "note notice" }, prose(text));

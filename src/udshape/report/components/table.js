@@ -93,7 +93,7 @@ function saving(spec, rows, shown) {
   ];
 }
 
-/** Where the columns cannot stand side by side, each row becomes a card of named figures. */
+/** Where the columns cannot stand side by side, each row lists its figures by name. */
 function stackIfTooWide(body) {
   const grid = body.querySelector(":scope > table");
   if (!grid || !body.clientWidth) return;

@@ -99,8 +99,8 @@ function columns() {
       meaning: TERMS.ratio,
       value: (row) => row.log_ratio,
       cell: (row, shown) => [
-        intervalCell(pair, row, reachOf(shown)),
         figures(signed(row.log_ratio) + signedEnds(row.low, row.high)),
+        intervalCell(pair, row, reachOf(shown)),
       ],
     },
     {

@@ -1,6 +1,6 @@
 // Each corpus's mark. Twelve shapes, filled and then hollow, tell them apart without colour.
 
-import { html, svg } from "components/dom.js";
+import { html, isolated, svg } from "components/dom.js";
 import { corpora } from "report/data.js";
 
 const SHAPES = [
@@ -40,10 +40,9 @@ export function marker(corpus, x, y, scale = 1) {
 export function named(corpus) {
   const size = { width: MARKER_SIZE, height: MARKER_SIZE };
   const mark = marker(corpus, MARKER_SIZE / 2, MARKER_SIZE / 2);
-  return [
-    svg("svg", { ...size, class: "marker", "aria-hidden": "true" }, mark),
-    html("bdi", {}, corpora[corpus].name),
-  ];
+  const name = isolated(corpora[corpus].name);
+  name.prepend(svg("svg", { ...size, class: "marker", "aria-hidden": "true" }, mark));
+  return name;
 }
 
 export const darkScreen = matchMedia("screen and (prefers-color-scheme: dark)");

@@ -34,7 +34,7 @@ export function measuresTable(id, keys, rows, method, subject) {
     keys,
     title: "The usual measures",
     name: () => `Measures of ${subject()}`,
-    firstRows: 16,
+    firstRows: 6,
     method: () => `Means. ${method()}`,
     terms: OTHER_TERMS,
     columns: () => columns,

@@ -1,6 +1,6 @@
 // The answer, what was read and skipped, and all the pairs at a glance.
 
-import { fill, html, link, note, notice } from "components/dom.js";
+import { fill, html, link, note, notice, prose } from "components/dom.js";
 import { picture } from "components/picture.js";
 import { goTo } from "components/place.js";
 import { figures, table } from "components/table.js";
@@ -12,7 +12,7 @@ import { measuresTable } from "report/measures.js";
 import { distance, excessInterval, openPair, pairRecord } from "report/pair.js";
 import { NO_SEARCH, onlyCorpora } from "report/selection.js";
 import { held } from "report/sentences.js";
-import { TERMS } from "report/terms.js";
+import { OF_DISTANCES, TERMS } from "report/terms.js";
 
 export function showOverview(section) {
   const numbered = corpora.map((corpus, number) => ({ ...corpus, number, held: held[number] }));
@@ -21,7 +21,7 @@ export function showOverview(section) {
   fill(
     section,
     html("h2", { class: "unseen" }, "Overview"),
-    data.summary.map((text) => html("p", { class: "answer" }, text)),
+    data.summary.map((text) => html("p", { class: "answer" }, prose(text))),
     data.notices.map(notice),
     data.ranking && ranking(),
     readTable(numbered),
@@ -106,7 +106,7 @@ const figure = (title, field, meaning, show = (pair) => distance(pair[field])) =
 
 const EXCESS = [
   figure("Excess", "excess", TERMS.excess),
-  figure("95% interval", "excess_low", TERMS.interval, excessInterval),
+  { ...figure("95% interval", "excess_low", TERMS.interval), cell: excessInterval },
 ];
 const Q = figure("q", "q_value", TERMS.q, (pair) => probability(pair.q_value));
 
@@ -132,6 +132,7 @@ function ranking() {
     terms: [
       ["Distance", TERMS.distance],
       ["Floor", TERMS.floor],
+      ...OF_DISTANCES,
       ["Reference", "The first corpus or group, unless --against names another."],
     ],
   });
@@ -162,6 +163,7 @@ function pairsTable() {
     method: () => data.methods.pairs,
     columns: () => columns,
     rows: () => data.pairs,
+    terms: OF_DISTANCES,
     record: pairRecord,
   });
 }

@@ -1,7 +1,7 @@
 // One pair of corpora: its conclusion and figures, and the tables that explain them.
 
 import { menu } from "components/controls.js";
-import { fill, glossary, heading, html, link, method, note } from "components/dom.js";
+import { fill, glossary, heading, html, link, method, note, prose } from "components/dom.js";
 import { goTo } from "components/place.js";
 import { csvButton } from "components/saving.js";
 import { watch } from "components/state.js";
@@ -12,7 +12,7 @@ import { data } from "report/data.js";
 import { confusionsTable, farthestTable, outliersTable, shapesTable } from "report/evidence.js";
 import { measuresTable } from "report/measures.js";
 import { currentPair, NO_SEARCH } from "report/selection.js";
-import { TERMS } from "report/terms.js";
+import { OF_DISTANCES, TERMS } from "report/terms.js";
 
 const FIELDS = [
   ...["distance", "floor", "excess", "excess_low", "excess_high", "p_value", "q_value", "paired"],
@@ -25,7 +25,7 @@ export const distance = (value) => fixed(value, data.decimals);
 export const excessInterval = (pair) =>
   pair.excess_low === null
     ? `too few ${pair.unit}s`
-    : `${distance(pair.excess_low)} to ${distance(pair.excess_high)}`;
+    : figures(`${distance(pair.excess_low)} to ${distance(pair.excess_high)}`);
 
 export const pairRecord = (pair) => ({
   a: pair.names[0],
@@ -47,11 +47,11 @@ export function showPair(section) {
     fill(title, heading("h2", [b, " against ", a], save));
     fill(
       summary,
-      html("p", { class: "answer" }, pair.conclusion),
+      html("p", { class: "answer" }, prose(pair.conclusion)),
       method(pair.methods.distance),
       html("dl", { class: "tiles", id: "distances" }, distanceTiles(pair)),
       pair.notes.map(note),
-      pair.unit === "block" && glossary([["block", TERMS.block]], "Terms"),
+      glossary(OF_DISTANCES, "Terms"),
       !pair.explained &&
         note(
           "With so many pairs, only the first corpus's are explained. Report on these two alone.",
@@ -96,7 +96,7 @@ const tile = (name, value, beside, meaning) =>
   );
 
 function distanceTiles(pair) {
-  const interval = ["95%: ", figures(excessInterval(pair))];
+  const interval = ["95%: ", excessInterval(pair)];
   const corrected = data.pairs.length > 1 && `Over all pairs, q ${probability(pair.q_value)}`;
   return [
     tile("Excess", distance(pair.excess), interval, TERMS.excess),

@@ -1,11 +1,9 @@
 // What the figures of a pair mean. terms.py has those that other tables have too.
 import { data } from "report/data.js";
 
-const inBits = data.isInBits ? ` It is in bits. ${data.terms.bit}` : "";
-
 export const TERMS = {
   ...data.terms,
-  distance: `How far apart the two corpora are, as measured.${inBits}`,
+  distance: "How far apart the two corpora are, as measured.",
   floor: "The distance that chance gives, between two even mixtures of both.",
   excess: "The distance less the floor. This is the figure to quote.",
   interval: "The range in which the excess lies, with 95% confidence.",
@@ -21,3 +19,9 @@ export const TERMS = {
   effect: "Cohen's h between the two rates: above 0 where the second corpus has more.",
   phrase: "A dependent that has dependents of its own.",
 };
+
+/** The words that the distances of this page need explained. */
+export const OF_DISTANCES = [
+  data.isInBits && ["bit", TERMS.bit],
+  data.pairs[0]?.unit === "block" && ["block", TERMS.block],
+].filter(Boolean);

@@ -203,7 +203,9 @@ def _groups_said(table: RateTable, rows: pd.DataFrame) -> list[str]:
 
 def _findings_said(table: RateTable, rows: pd.DataFrame, noun: str) -> list[str]:
     if said := _rows_said(table, rows, noun):
-        return said
+        n_found, n_all = rows[rows.q_value < SIGNIFICANCE].value.nunique(), rows.value.nunique()
+        verb = "differs" if n_found == 1 else "differ"
+        return [f"Of {counted(n_all, noun)}, {n_found:,} {verb} by more than chance.", *said]
     if table.p_value < SIGNIFICANCE:
         p = _in_brackets("p", table.p_value)
         return [f"They differ on the whole{p}, but no one {noun} is shown to."]

@@ -1,1 +1,1 @@
-"""Matches as the rows of a table, for `matches` and `variation`."""
+"""Matches as the rows of a table, for `matches`, `variation` and `profile`."""
