@@ -35,10 +35,8 @@ function corpora() {
     changed(boxes[0]);
   };
   const labels = boxes.map((box) => html("label", {}, box, html("bdi", {}, box.value)));
-  const shortcuts = boxes.length > 3 && [
-    link("All", only([])),
-    link("Only the first", only([boxes[0].value])),
-  ];
+  const links = [link("All", only([])), link("Only the first", only([boxes[0].value]))];
+  const shortcuts = boxes.length > 4 && html("div", { class: "row" }, links);
   const element = html("div", { class: "boxes", role: "group", "aria-label": "Corpora" });
   fill(element, labels, shortcuts);
   // With none, there would be nothing to ask about.

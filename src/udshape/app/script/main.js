@@ -12,7 +12,8 @@ import "components/paper.js";
 import { forget, get, update, watch } from "components/state.js";
 
 const MOST_NAMES = 4;
-const HINT = `or ${/Mac/.test(navigator.platform) ? "⌘" : "Ctrl"}+Enter`;
+const KEYS = /Mac/.test(navigator.platform) ? "⌘+Enter" : "Ctrl+Enter";
+const HINT = matchMedia("(hover: none)").matches ? "" : `or ${KEYS}`;
 let asked = null;
 
 function ask(question) {
@@ -46,9 +47,9 @@ function about({ corpora }) {
   const sum = (name) => corpora.reduce((total, corpus) => total + corpus[name], 0);
   const names = corpora.map(({ name }, place) => [place > 0 && ", ", html("bdi", {}, name)]);
   const sizes = [counted(sum("tokens"), "token"), counted(sum("sentences"), "sentence")];
-  const marked = sum("documents") ? counted(sum("documents"), "document") : "no documents marked";
+  if (corpora.every((corpus) => corpus.documents)) sizes.push(counted(sum("documents"), "document"));
   const title = corpora.length > MOST_NAMES ? `${corpora.length} corpora` : names;
-  return [html("b", {}, title), ` · ${sizes.join(" in ")}, ${marked}`];
+  return [html("b", {}, title), ` · ${sizes.join(", ")}`];
 }
 
 fill(byId("about"), about(served));
