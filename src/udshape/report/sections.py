@@ -122,7 +122,10 @@ def _atlas(design: Design, parses: list[str], comments: Sequence[str]) -> Row:
 def _scores(design: Design, parses: list[str], comments: Sequence[str]) -> Row:
     forests = {name: corpus.whole for name, corpus in design.corpora.items()}
     systems = {name: forests[name] for name in parses}
-    found = evaluate(forests[design.reference], systems, differences=True)
+    try:
+        found = evaluate(forests[design.reference], systems)
+    except UdshapeError:  # a text that was changed gets no score, but its differences are listed
+        found = evaluate(forests[design.reference], systems, differences=True)
     title = "Scores" if found.has_one_text else "Changes"
     return answer(found, title, examples=_differences(design, found, comments))
 

@@ -163,7 +163,6 @@ def _construction_cells(row: Row) -> dict[str, str]:
 
 @tables_of.register
 def _evaluation(result: Evaluation) -> Iterator[PageTable]:
-    """A text that was changed gets no score, but its differences are listed."""
     is_one = len(result.counts) == 1
 
     def cells(row: Row, *names: str) -> dict[str, str]:

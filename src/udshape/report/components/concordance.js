@@ -75,6 +75,10 @@ export function concordanceView(concordance, { id, name, more, onWord, firstLine
     );
   }
 
+  // A list of one would only cost a click.
+  if (lines.length === 1 && !hasMore)
+    return html("div", { id }, aside(concordance.summary), trees(lines[0], onWord));
+
   const top = html(
     "div",
     { class: "row heading" },

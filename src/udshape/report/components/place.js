@@ -9,7 +9,7 @@ const SETTLED = 200; // milliseconds after the last scroll
 const scrolls = (part) => Boolean(part?.offsetParent);
 
 /** Trees and tables find their shapes once they are on the page, so it is done again after that. */
-function onceLaidOut(action) {
+export function onceLaidOut(action) {
   action();
   requestAnimationFrame(() => requestAnimationFrame(action));
 }

@@ -74,11 +74,10 @@ export function treeCards(versions, marksIn, onWord) {
       return html(
         "figure",
         { class: "tree" },
-        caption(version, frames[place], tikz),
+        caption(version, frames[place], tikz, place === 0 && switches(versions)),
         frames[place],
       );
     }),
-    switches(versions),
     hint,
     versions.length > 1 && aside(verdict(different, isAligned)),
     context(versions[0], marksOf(versions[0]).words),
@@ -92,12 +91,13 @@ export function treeCards(versions, marksIn, onWord) {
 /** Ids may come again in another file, so the line is part of the name. */
 const nameOf = ({ corpusName, id, line }) => `${corpusName} ${id}${line ? ` line ${line}` : ""}`;
 
-function caption(sentence, frame, tikz) {
+function caption(sentence, frame, tikz, controls) {
   const name = nameOf(sentence);
   return html(
     "figcaption",
     { class: "row" },
     html("span", {}, sentence.corpusLabel(), " ", html("bdi", { class: "aside" }, sentence.id)),
+    controls,
     tools(
       svgButton(name, () => frame.firstChild),
       saveButton("CoNLL-U", name, "conllu", () => asConllu([sentence])),
@@ -109,7 +109,7 @@ function caption(sentence, frame, tikz) {
 function switches(versions) {
   const hasFeatures = (version) => version.rows.some((row) => Object.keys(row.feats).length);
   return html(
-    "div",
+    "span",
     { class: "row controls" },
     versions.some(hasFeatures) && toggle(FEATURES, "Features"),
     toggle(ONE_LINE, "On one line"),
@@ -123,7 +123,6 @@ function verdict({ arcs, tags }, isAligned) {
 }
 
 function context(sentence, marked) {
-  if (!sentence.before && !sentence.after) return null;
   const neighbour = (text) => text && html("bdi", { class: "neighbour" }, text);
   const text = [neighbour(sentence.before), " ", sentenceText(sentence, marked), " "];
   const attributes = { class: "context", dir: directionOf(sentence) };

@@ -1,11 +1,14 @@
 // The chosen sentence's tree, at the foot of the window.
+import { toggle } from "components/controls.js";
 import { button, byId, fill, heading } from "components/dom.js";
-import { goTo } from "components/place.js";
-import { getNumbers, refocus, update, watch } from "components/state.js";
+import { goTo, onceLaidOut } from "components/place.js";
+import { get, getNumbers, refocus, update, watch } from "components/state.js";
 import { treeCards } from "components/tree-card.js";
 import { data } from "report/data.js";
 import { currentPair, currentSelection, SELECTION_KEYS } from "report/selection.js";
 import { sentences, sentencesAt, versionsOf } from "report/sentences.js";
+
+const WHOLE_WINDOW = "tree-window";
 
 let opener = null; // the control that gets the focus back
 
@@ -19,7 +22,7 @@ export function openTree(sentence) {
 
 function close() {
   const hadFocus = byId("drawer").contains(document.activeElement);
-  update({ tree: null });
+  update({ tree: null, [WHOLE_WINDOW]: null });
   if (hadFocus) refocus(opener ?? "map");
   opener = null;
 }
@@ -37,6 +40,7 @@ function keepFocus(event) {
 export function showDrawer(drawer) {
   addEventListener("keydown", (event) => event.key === "Escape" && !drawer.hidden && close());
   drawer.addEventListener("keydown", keepFocus);
+  watch([WHOLE_WINDOW], () => drawer.classList.toggle("whole", Boolean(get(WHOLE_WINDOW))));
   watch(["tree", ...SELECTION_KEYS], () => {
     const sentence = currentSentence();
     drawer.hidden = !sentence;
@@ -50,10 +54,19 @@ export function showDrawer(drawer) {
         "h2",
         "Tree",
         nAlike > 1 && button(`List all ${nAlike} of this shape`, listAlike),
+        toggle(WHOLE_WINDOW, "Whole window"),
         button("Close", close, { "data-key": "close" }),
       ),
       treeCards(versionsOf(sentence, pair), currentSelection().marksIn),
     );
-    drawer.scrollTop = 0;
+    onceLaidOut(() => showMarkedWord(drawer));
   });
+}
+
+/** In a long tree it may stand on a late line. */
+function showMarkedWord(drawer) {
+  drawer.scrollTop = 0;
+  const word = drawer.querySelector("[data-is=word][font-weight=bold]");
+  const below = (word?.getBoundingClientRect().bottom ?? 0) - innerHeight;
+  if (below > 0) drawer.scrollTop = below + drawer.clientHeight / 3;
 }

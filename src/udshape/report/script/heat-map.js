@@ -78,13 +78,14 @@ function draw(cells, room) {
       const strength = Math.max(pair.excess / largest, 0);
       const cell = box(x + 0.5, y + 0.5, size - 1, size - 1, { rx: 2, ...shade(strength) });
       cells.push({ cell, pair, row, column });
-      const text = cellText(pair, size, largest);
+      const texts = cellTexts(pair, size, largest);
       const style = {
         "text-anchor": "middle",
         "font-size": size < 50 ? 10 : 11,
         ...tone(strength > 0.7 && "paper"),
       };
-      return [cell, text && label(text, x + size / 2, y + size / 2 + 3.5, style)];
+      const top = y + size / 2 + 3.5 - 6 * (texts.length - 1);
+      return [cell, texts.map((text, n) => label(text, x + size / 2, top + 12 * n, style))];
     }),
   );
   const labels = names.map((name, place) => {
@@ -106,10 +107,11 @@ const shade = (strength) => ({
   "fill-opacity": (0.05 + 0.95 * strength).toFixed(3),
 });
 
-function cellText(pair, size, largest) {
-  const decimals = Math.min(Math.max(2 - Math.floor(Math.log10(largest)), 0), 3);
-  const excess = size >= SMALLEST_CELL_FOR_FIGURES ? fixed(pair.excess, decimals) : "";
-  return pair.q_value < data.significance ? excess : `${excess}×`;
+/** One below the other. */
+function cellTexts(pair, size, largest) {
+  const decimals = clamp(2 - Math.floor(Math.log10(largest)), 0, 3);
+  const excess = size >= SMALLEST_CELL_FOR_FIGURES && fixed(pair.excess, decimals);
+  return [excess, pair.q_value >= data.significance && "×"].filter(Boolean);
 }
 
 /** A join's support stands between the rows of its two clusters, where nothing else is drawn. */

@@ -40,9 +40,9 @@ export function marker(corpus, x, y, scale = 1) {
 export function named(corpus) {
   const size = { width: MARKER_SIZE, height: MARKER_SIZE };
   const mark = marker(corpus, MARKER_SIZE / 2, MARKER_SIZE / 2);
+  const icon = svg("svg", { ...size, class: "marker", "aria-hidden": "true" }, mark);
   const name = isolated(corpora[corpus].name);
-  name.prepend(svg("svg", { ...size, class: "marker", "aria-hidden": "true" }, mark));
-  return name;
+  return html("span", { class: name.className }, icon, name);
 }
 
 export const darkScreen = matchMedia("screen and (prefers-color-scheme: dark)");

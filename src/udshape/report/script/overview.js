@@ -53,7 +53,7 @@ function readTable(rows) {
     count("Words", "words", "As read, with punctuation."),
     {
       ...count("Documents", "documents", "Where these are marked, the tests take them as units."),
-      cell: (row) => (row.documents ? whole(row.documents) : "none"),
+      cell: (row) => (row.documents ? figures(whole(row.documents)) : "none"),
     },
     count("In this page", "held", "The sentences that can be searched here."),
   ];

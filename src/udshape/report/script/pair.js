@@ -97,7 +97,10 @@ const tile = (name, value, beside, meaning) =>
 
 function distanceTiles(pair) {
   const interval = ["95%: ", excessInterval(pair)];
-  const corrected = data.pairs.length > 1 && `Over all pairs, q ${probability(pair.q_value)}`;
+  const corrected = data.pairs.length > 1 && [
+    "Over all pairs, q is ",
+    figures(probability(pair.q_value)),
+  ];
   return [
     tile("Excess", distance(pair.excess), interval, TERMS.excess),
     tile("p", probability(pair.p_value), corrected, TERMS.p),

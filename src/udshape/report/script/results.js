@@ -74,9 +74,9 @@ const howToAsk = () =>
 
 /** It must not pass for a count in the whole corpora. */
 const countOf = (n) =>
-  isSample
+  isSample && n < sentences.length
     ? `${whole(n)} of ${counted(sentences.length, "sampled sentence")}`
-    : counted(n, "sentence");
+    : counted(n, isSample ? "sampled sentence" : "sentence");
 
 function described({ points, readings }) {
   if (points.length) return " at this point";

@@ -40,7 +40,7 @@ export function showSentences(panel) {
     html(
       "div",
       { class: "row controls", role: "search" },
-      searchField("q", "Search words, lemmas, tags, ids", afresh),
+      searchField("q", "Search sentences", afresh),
       menu("in", "Where to search", CHOICES, afresh),
       toggle("exact", "Exact", afresh),
     ),
