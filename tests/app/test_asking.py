@@ -67,8 +67,8 @@ def test_the_pages_of_a_concordance_hold_every_match_once(app, corpus):
 
 def test_too_many_matches_are_sampled_and_said_to_be(app, monkeypatch):
     monkeypatch.setattr(lines, "MOST_LISTED", 50)
-    page = app.post("/lines", {"request": "pattern { W [form] }"}, order="text", start=36)
-    assert (len(page["lines"]), page["hasMore"]) == (14, False)
+    page = app.post("/lines", {"request": "pattern { W [form] }"}, order="text", start=40)
+    assert (len(page["lines"]), page["hasMore"]) == (10, False)
     assert "random sample" in page["summary"]
 
 

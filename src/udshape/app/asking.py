@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
@@ -42,8 +43,8 @@ class Asking:
         self.inventory = Inventory.of(served.forests.values())
         self._comments = {key for forest in served.forests.values() for key in forest.comments}
         # An answer's figure and its pages of matches are asked for after it.
-        self._answered = lru_cache(4)(self._answer_anew)
-        self._listing = lru_cache(3)(self._list_anew)
+        self._answered = lru_cache(2)(self._answer_anew)
+        self._listing = lru_cache(2)(self._list_anew)
         self.description = self._described(start)
         self._warm_up(Question.checked(dict(start)))
 
@@ -71,8 +72,9 @@ class Asking:
 
     def _warm_up(self, start: Question) -> None:
         """What every question needs is loaded before the page opens. A wrong option shows now."""
-        request = "pattern { H -> D; H [] } without { D -> * }"
-        figure_of(udshape.count(self._design(start), request, whether="H < D"))
+        design, request = self._design(start), "pattern { H -> D; H [] } without { D -> * }"
+        with suppress(UdshapeError):  # corpora that cannot be compared can still be asked apart
+            figure_of(udshape.count(design, request, whether="H < D"))
 
     def _design(self, question: Question) -> Design:
         return self.served.design(question.corpora, question.options)[0]

@@ -1,5 +1,6 @@
 """Questions to start from. Only those are offered that the corpora have the labels for."""
 
+import re
 import tomllib
 from collections.abc import Iterator
 from functools import cache
@@ -13,6 +14,8 @@ from udshape.trees.annotation import Annotation
 _OBJECTS = "pattern { V [upos=VERB]; V -[1=obj]-> O }"
 _SUBJECTS = "pattern { V -[1=nsubj]-> S }"
 _PRONOUNS = {"request": _SUBJECTS, "whether": "S [upos=PRON]"}
+_OF_A_KIND = re.compile(r"(?i)genre|register|type|gender|sex|party|author$| of (sent_id|newdoc)$")
+_OF_TIME = re.compile(r"(?i)year|date|time|century")
 # The labels that it needs, its title, and the question.
 _EXAMPLES: list[tuple[str, str, Row]] = [
     ("VERB obj", "How often do verbs have an object?", {"request": _OBJECTS}),
@@ -80,23 +83,27 @@ def examples(inventory: Inventory, keys: list[Row], n_corpora: int) -> list[Row]
     ]
     if not found:
         found = list(_in_own_scheme(inventory))
-    first = found[1 if len(found) > 1 else 0]["question"]
-    about = "that" if first is not _PRONOUNS else "the share of pronoun subjects"
-    groupings = [key for key in keys if 2 <= len(key["values"]) <= 20 and not key["isNumber"]]
-    groupings.sort(key=lambda key: (key["key"] in ("file", "folder"), "genre" not in key["title"]))
-    place = 2
-    for key in groupings[:1] if n_corpora == 1 else ():
-        title = f"Does {about} differ between {_some(key)}?"
-        found.insert(place, {"title": title, "question": first | {"by": key["selector"]}})
-    for key in [key for key in keys if key["isNumber"] and key["values"] and n_corpora == 1][:1]:
-        title = f"Does {about} rise or fall with the {key['title']}?"
-        found.insert(place, {"title": title, "question": first | {"trend": key["selector"]}})
+    if n_corpora == 1:
+        found[2:2] = _comparisons(found[:2][-1]["question"], keys)
     for verb, _ in inventory.verbs.most_common(3)[-1:]:  # the very commonest are often auxiliaries
         title = f"How is the verb \u201c{verb}\u201d used?"
         found.append({"title": title, "question": {"kind": "sketch", "lemma": verb}})
     if n_corpora > 1 and inventory.has("nsubj"):
         found.append({"title": "In what do the corpora differ?", "question": {"kind": "profile"}})
     return found
+
+
+def _comparisons(question: Row, keys: list[Row]) -> Iterator[Row]:
+    """The same question between groups, and over time, if some key seems made for that."""
+    about = "the share of pronoun subjects" if question is _PRONOUNS else "that"
+    usable = [key for key in keys if key["isWhole"] and key["values"][1:]]
+    kinds = [key for key in usable if _OF_A_KIND.search(key["title"]) and key["distinct"] <= 20]
+    for key in kinds[:1]:
+        title = f"Does {about} differ between {_some(key)}?"
+        yield {"title": title, "question": question | {"by": key["selector"]}}
+    for key in [key for key in usable if key["isNumber"] and _OF_TIME.search(key["title"])][:1]:
+        title = f"Does {about} rise or fall with the {key['title']}?"
+        yield {"title": title, "question": question | {"trend": key["selector"]}}
 
 
 def _some(key: Row) -> str:

@@ -87,7 +87,7 @@ def _described(
     title: str, selector: str, values: np.ndarray, part: _Part | None = None, listed: bool = True
 ) -> Row:
     counts = Counter(filter(None, values))
-    repeats = 2 * len(counts) <= counts.total()
+    repeats = 2 * len(counts) <= counts.total() and title != "text"
     is_listed = listed and repeats and len(counts) <= _MOST_VALUES
     return {
         "title": title,
@@ -97,6 +97,7 @@ def _described(
         "distinct": len(counts),
         "examples": [value[:60] for value, _ in counts.most_common(3)],
         "repeats": repeats,
+        "isWhole": counts.total() >= 0.9 * len(values),
         "isNumber": len(counts) > 1 and title != "sent_id" and _are_numbers(counts, title),
         "values": [
             {

@@ -17,7 +17,7 @@ from udshape.report.concordances import concordance
 from udshape.tasks.matches import matches
 
 Order = Literal["random", "text", "left", "match", "right"]
-PAGE, MOST_LISTED = 36, 200_000
+PAGE, MOST_LISTED = 42, 200_000
 _PLACE = ["corpus", "path", "line", "sentence_id", "words"]
 
 

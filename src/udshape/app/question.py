@@ -180,7 +180,7 @@ class Call:
             flag = _FLAGS.get(name, f"--{name.replace('_', '-')}")
             for value in given if isinstance(given, list) else [given]:
                 words += [flag] if value is True else [flag, value]
-        return shlex.join(words)
+        return " ".join(map(_for_a_shell, words))
 
     def python(self) -> str:
         corpora = named(self.files) if len(self.files) > 1 else self.files[0]
@@ -189,6 +189,12 @@ class Call:
         written += [repr(arguments.pop("request"))] if "request" in arguments else []
         written += [f"{name}={value!r}" for name, value in arguments.items()]
         return f"udshape.{self.task}({', '.join(written)})"
+
+
+def _for_a_shell(word: str) -> str:
+    """zsh, the shell of a Mac, also expands a word that starts with an equals sign."""
+    quoted = shlex.quote(word)
+    return f"'{word}'" if quoted.startswith("=") else quoted
 
 
 def _short(paths: list[str]) -> list[str]:

@@ -22,10 +22,6 @@ T = TypeVar("T")
 _SECONDS_BETWEEN_LOOKS = 0.05
 
 
-class Overtime(UdshapeError):
-    """A question was stopped."""
-
-
 class _Stopped(BaseException):
     """As with KeyboardInterrupt, no `except Exception` of a library swallows it."""
 
@@ -86,8 +82,9 @@ class Worker:
                     break
                 signal.pthread_kill(threading.main_thread().ident or 0, signal.SIGUSR1)
         if job.result.cancelled() or isinstance(job.result.exception(), _Stopped):
-            raise Overtime(
-                f"The question was stopped after {duration(max(limit, 1))}. Narrow the request or "
-                "the sentences, or start udshape serve with a longer --time-limit."
+            advice = ", or start udshape serve with a longer --time-limit"
+            raise UdshapeError(
+                f"The work was stopped after {duration(limit)}. Narrow the request or the sentences"
+                f"{advice if limit == self.time_limit else ''}."
             )
         return job.result.result()

@@ -88,7 +88,12 @@ function viewOf(found, question, signal, ask) {
   // The server does one thing at a time, and drawing is the slowest.
   const figure = Promise.resolve(matches?.ready).then(() => post("figure", { question }, signal));
   figure.then(lookAhead, () => {});
-  const address = html("pre", {}, html("code", { id: "address" }, addressOf(question)));
+  const address = html(
+    "div",
+    { class: "command" },
+    html("pre", {}, html("code", { id: "address" }, addressOf(question))),
+    button("Copy", () => navigator.clipboard.writeText(addressOf(question))),
+  );
   const lasts = aside(
     "It opens this answer while udshape serve runs. In a later run, paste it as the request.",
   );
@@ -148,7 +153,7 @@ function concordance(found, question, lines, onWord) {
     const where = get(ANSWER) && question.whether ? { whether: get(ANSWER) === "yes" } : {};
     const order = get(ORDER) || "random";
     const more = (start) => lines(where, start, order);
-    const options = { id: `${ID}-matches`, name: `${found.title} matches`, more, onWord };
+    const options = { id: `${ID}-matches`, name: `${found.title} matches`, more, onWord, firstLines: 12 };
     const own = more(0).then(
       (first) => own === ready && fill(list, concordanceView(first, options)),
       (error) => own === ready && !wasCancelled(error) && fill(list, notice(error.message)),
