@@ -141,7 +141,9 @@ class Question(Settings):
             title = f"The share of {what} in which {self.whether}"
         elif self.per == "matches":
             title = f"The shares of {what}"
-        return f"{title}, by {self.key}" if self.key else title
+        # A key with a pattern would be no words.
+        keys = {"by": self.key, "across": self.by, "along": self.trend}
+        return ", ".join([title, *(f"{how} {k}" for how, k in keys.items() if k and "=" not in k)])
 
 
 def _is_no_file(text: str, known: list[str]) -> bool:

@@ -1,5 +1,6 @@
 """The app's addresses. Each parses its input, hands it to `Asking`, and returns what that gives."""
 
+import re
 import select
 import socket
 from collections.abc import Callable
@@ -178,6 +179,8 @@ def _explained(asking: Asking, error: UdshapeError) -> tuple[Row, int]:
     elif isinstance(error, Mistake):
         for field in (name for name in _WRITTEN if getattr(question, name) == error.place.text):
             return {"message": error.reason, "field": field, "start": error.place.start}, 400
+    elif flag := re.match(r"--([a-z-]+)", str(error)):
+        found["field"] = flag[1].replace("-", "_")
     return found, 400
 
 

@@ -144,7 +144,7 @@ function showKind() {
 /** Tells whether the mistake has a field. With `goesThere`, it is selected for retyping. */
 export function showAtField(error, goesThere = true) {
   const at = fields[error.field];
-  if (!at) return false;
+  if (!at || at.element.hidden) return false;
   const selection = showMistake(at, error, (request) => {
     at.set(request);
     at.input.focus();
