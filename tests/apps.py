@@ -30,7 +30,9 @@ def write_corpus(path):
             text += f"# newdoc id = d{document}\n# genre = {GENRES[document % 3]}\n"
             text += f"# year = {1990 + document}\n# email = private{document}@example.org\n"
         shelf = "stories" if "stories-" in block else "recipes"
-        lines = [line for line in block.split("\n") if not re.match("# (note|sent_id|newdoc)", line)]
+        lines = [
+            line for line in block.split("\n") if not re.match("# (note|sent_id|newdoc)", line)
+        ]
         text += "\n".join([f"# sent_id = {shelf}-d{document}-{number}", *lines]) + "\n\n"
     path.write_text(text)
     return path

@@ -137,7 +137,10 @@ def test_trees_without_labels_have_an_example_and_sentences_to_click(app_of, tmp
 def test_some_of_the_corpora_can_be_asked_alone(app_of, corpus):
     three = app_of(corpus, STORIES, RECIPES, encoding=["texts=utf-8"])
     found = three.post("/answer", {"request": OBJECTS, "corpora": ["recipes", "stories"]})
-    assert found["conclusion"] == udshape.count({"stories": STORIES, "recipes": RECIPES}, OBJECTS).conclusion
+    assert (
+        found["conclusion"]
+        == udshape.count({"stories": STORIES, "recipes": RECIPES}, OBJECTS).conclusion
+    )
     assert "texts" not in found["command"] + found["python"]
 
 

@@ -10,7 +10,9 @@ from udshape.queries.graph import Graph
 from udshape.queries.matching import Matcher
 from udshape.queries.parsing import parse_request
 
-FORMS = st.sampled_from(['"', "\\", "e.g.", "a b", "%", "}", "|", "/x/", "كتب", "“", "pattern", "1"])
+FORMS = st.sampled_from(
+    ['"', "\\", "e.g.", "a b", "%", "}", "|", "/x/", "كتب", "“", "pattern", "1"]
+)
 TAGS = st.sampled_from(["NOUN", "VERB", "PRP$", ",", "Ñ"])
 RELATIONS = st.sampled_from(["nsubj", "obl:tmod", "comp:obj@x", "A-B", "_"])
 

@@ -49,7 +49,10 @@ class Asking:
         self._warm_up(Question.checked(dict(start)))
 
     def _described(self, start: Mapping[str, Any]) -> Row:
-        keys, annotations = keys_of(self.served.forests), [*map(Annotation, self.served.forests.values())]
+        keys, annotations = (
+            keys_of(self.served.forests),
+            [*map(Annotation, self.served.forests.values())],
+        )
         return {
             "corpora": [
                 {
@@ -65,7 +68,9 @@ class Asking:
             "labels": self.inventory.listed(),
             "examples": examples(self.inventory, keys, len(self.served.forests)),
             "ready": ready_for(annotations),
-            "fields": {kind: ["corpora", *own, *shared] for kind, (_, own, shared) in KINDS.items()},
+            "fields": {
+                kind: ["corpora", *own, *shared] for kind, (_, own, shared) in KINDS.items()
+            },
             "start": dict(start),
             "documents": self.served.options.get("documents", ""),
         }
@@ -112,8 +117,8 @@ class Asking:
 
     def _written(self, question: Question, title: str, call: Call, **parts: Any) -> Row:
         result, notices = self._answered(question.model_dump_json())
-        said = {"command": call.command(), "python": call.python(), "notices": notices}
-        return answer(result, title, request=call.arguments.get("request", ""), **said, **parts)
+        parts |= {"command": call.command(), "python": call.python(), "notices": notices}
+        return answer(result, title, request=call.arguments.get("request", ""), **parts)
 
     def figure(self, question: Question) -> Row | None:
         return figure_of(self._answered(question.model_dump_json()).result)
@@ -155,7 +160,9 @@ class Asking:
             kept["concordance"].pop("hasMore")
         kept["examples"] = self._examples(question, kept["tables"][:1])
         fields = question.model_dump(exclude_defaults=True)
-        self.kept.append({"id": next(self._ids), "title": title, "question": fields, "answer": kept})
+        self.kept.append(
+            {"id": next(self._ids), "title": title, "question": fields, "answer": kept}
+        )
 
     def rename(self, number: int, title: str) -> None:
         for each in (each for each in self.kept if each["id"] == number):
@@ -183,4 +190,6 @@ class Asking:
         if not self.kept:
             raise UdshapeError("No answer has been kept yet.")
         title = f"Questions on {listed(list(self.served.forests), 4)}"
-        return answers_page(title, [each["answer"] | {"title": each["title"]} for each in self.kept])
+        return answers_page(
+            title, [each["answer"] | {"title": each["title"]} for each in self.kept]
+        )

@@ -76,7 +76,7 @@ def _described(forest: Forest, tree: int, number: int) -> Iterator[tuple[str, st
     own["form"] = (forest.words[tree].split("\t")[number - 1 :] or [""])[0]
     own |= entries(cell("feats", number - 1))
     yield from ((name, value) for name, value in own.items() if value not in BLANKS)
-    below = np.flatnonzero(forest.heads[start:end] == number)
+    below = np.flatnonzero(forest.heads[start:end] == number).tolist()
     for relation in {main_relation(cell("deprel", place)) for place in below} - {*BLANKS}:
         yield _DEPENDENT, relation
 

@@ -140,7 +140,8 @@ def _features(token: str, inventory: Inventory) -> str:
         return f"[{token}]"
     if token in inventory.columns["lemma"]:
         return f"[lemma={quoted(token)}]"
-    return f"[{'textform' if token in inventory.columns['multiword_form'] else 'form'}={quoted(token)}]"
+    feature = "textform" if token in inventory.columns["multiword_form"] else "form"
+    return f"[{feature}={quoted(token)}]"
 
 
 def _words_in(text: str, forms: Counter[str]) -> list[str]:
@@ -160,7 +161,7 @@ def _words_in(text: str, forms: Counter[str]) -> list[str]:
 
 
 def sentence_requests(word: str, inventory: Inventory) -> list[str]:
-    """For sentences to click in, with the `word` if one is given: short ones, or failing that any."""
+    """For sentences to click in, which have the `word` if one is given. Short ones come first."""
     root = "pattern { A -> R } without { * -> A }"
     if word := unicodedata.normalize("NFC", word):
         spellings = [f"[form={quoted(each)}]" for each in dict.fromkeys([word, word.capitalize()])]

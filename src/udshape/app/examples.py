@@ -76,7 +76,7 @@ def ready_for(corpora: list[Annotation]) -> list[tuple[str, str]]:
 
 
 def examples(inventory: Inventory, keys: list[Row], n_corpora: int) -> list[Row]:
-    found = [
+    found: list[Row] = [
         {"title": title, "question": question}
         for needs, title, question in _EXAMPLES
         if all(map(inventory.has, needs.split()))

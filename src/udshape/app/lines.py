@@ -70,7 +70,9 @@ class Listing:
             is_many = self._n_matches > MOST_LISTED
             sample = MOST_LISTED // len(self._design.corpora) if is_many else None
             sort = () if order == "text" else order
-            self._sorted = {order: matches(self._design, **self._arguments, sample=sample, sort=sort)}
+            self._sorted = {
+                order: matches(self._design, **self._arguments, sample=sample, sort=sort)
+            }
         return self._sorted[order]
 
     @cached_property
@@ -103,8 +105,9 @@ class Listing:
         summary = "1 match" if total == 1 else f"{total:,} matches"
         if self._n_matches > MOST_LISTED and rows is not self._first:
             summary += f", in a random sample of the {self._n_matches:,} that there are"
-        shown = {"labels": self._labels, "comments": comments}
-        found = concordance(self._design, rows[start:end], f"{summary}.", **shown)
+        found = concordance(
+            self._design, rows[start:end], f"{summary}.", labels=self._labels, comments=comments
+        )
         return found | {"hasMore": end < total}
 
 

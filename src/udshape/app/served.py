@@ -1,13 +1,9 @@
 """The corpora behind the page. They are read once, and grouped as each question asks."""
 
 import json
-import logging
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from logging.handlers import BufferingHandler
 from pathlib import Path
-from sys import maxsize
 from typing import Any
 
 from udshape.corpora.design import Design

@@ -51,7 +51,9 @@ class Worker:
             if job.result.set_running_or_notify_cancel():
                 try:
                     job.result.set_result(self._run(job))
-                except (Exception, _Stopped) as error:
+                except (_Stopped, MemoryError) as error:  # its traceback would hold large arrays
+                    job.result.set_exception(error.with_traceback(None))
+                except Exception as error:
                     job.result.set_exception(error)
 
     def _run(self, job: _Job) -> Any:
@@ -63,7 +65,8 @@ class Worker:
 
     def _interrupt(self, _: int, frame: FrameType | None) -> None:
         """It waits for a later signal while a module is half loaded, or a task is cleaning up."""
-        if self._running and self._running.is_unwanted and sys.exception() is None:
+        job = self._running
+        if job and job.is_unwanted and not job.result.done() and sys.exception() is None:
             files = (each.f_code.co_filename for each, _ in walk_stack(frame))
             if "<frozen importlib._bootstrap>" not in files:
                 raise _Stopped
@@ -71,7 +74,7 @@ class Worker:
     def result_of(
         self, work: Callable[[], T], has_left: Callable[[], bool], seconds: float | None = None
     ) -> T:
-        """Call this on any other thread. The work stops at the limit, or if the asker `has_left`."""
+        """Call this on another thread. The work stops at the limit, or if the asker `has_left`."""
         job, limit = _Job(work), min(seconds or self.time_limit, self.time_limit)
         self._jobs.put(job)
         while not wait([job.result], _SECONDS_BETWEEN_LOOKS).done:

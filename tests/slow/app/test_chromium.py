@@ -136,7 +136,9 @@ def test_the_keyboard_alone_mends_a_mistake_asks_and_opens_a_tree(browse, served
     keys.press("Control+Enter")
     expect(page.locator("#mistake-request mark")).to_have_text("NUON")
     expect(page.locator("#mistake-request")).to_contain_text("did you mean NOUN?")
-    assert request.evaluate("box => box.value.slice(box.selectionStart, box.selectionEnd)") == "NUON"
+    assert (
+        request.evaluate("box => box.value.slice(box.selectionStart, box.selectionEnd)") == "NUON"
+    )
     keys.type("NOUN")
     tab_to(button(page, "Choose a clause"))
     keys.press("Enter")

@@ -19,7 +19,7 @@ from reports import data_of
 FILE = "-a b'c $(touch x) `touch y`;\"é.conllu"
 QUESTIONS = {
     "quoted": {
-        "request": 'pattern { V -[obj]-> O } % it\'s $HOME\nwithout { O [form="\\"`touch z`\\\\"] }',
+        "request": 'pattern { V -[obj]-> O } % $HOME\'s\nwithout { O [form="\\"`touch z`\\\\"] }',
         "whether": 'O [lemma="it\'s"|water]|[upos=PRON]',
         "by": "genre",
         "against": GENRES[1],

@@ -8,14 +8,19 @@ export const FIELDS = ["kind", ...new Set(Object.values(served.fields).flat())];
 export function questionIn(get) {
   const given = FIELDS.filter(get);
   if (!given.length) return null;
-  const values = given.map((name) => [name, LISTS.includes(name) ? get(name).split("\n") : get(name)]);
+  const values = given.map((name) => [
+    name,
+    LISTS.includes(name) ? get(name).split("\n") : get(name),
+  ]);
   const question = Object.fromEntries(values);
   return { ...question, kind: Object.hasOwn(served.fields, get("kind")) ? get("kind") : "count" };
 }
 
 /** With null for each field that the question leaves blank. */
 export const keysOf = (question) =>
-  Object.fromEntries(FIELDS.map((name) => [name, [question[name] ?? []].flat().join("\n") || null]));
+  Object.fromEntries(
+    FIELDS.map((name) => [name, [question[name] ?? []].flat().join("\n") || null]),
+  );
 
 export const fragmentOf = (question) =>
   `${new URLSearchParams(Object.entries(keysOf(question)).filter(([, value]) => value))}`;

@@ -153,7 +153,13 @@ function concordance(found, question, lines, onWord) {
     const where = get(ANSWER) && question.whether ? { whether: get(ANSWER) === "yes" } : {};
     const order = get(ORDER) || "random";
     const more = (start) => lines(where, start, order);
-    const options = { id: `${ID}-matches`, name: `${found.title} matches`, more, onWord, firstLines: 12 };
+    const options = {
+      id: `${ID}-matches`,
+      name: `${found.title} matches`,
+      more,
+      onWord,
+      firstLines: 12,
+    };
     const own = more(0).then(
       (first) => own === ready && fill(list, concordanceView(first, options)),
       (error) => own === ready && !wasCancelled(error) && fill(list, notice(error.message)),

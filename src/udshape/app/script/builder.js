@@ -36,13 +36,22 @@ function workbench(sentence, ask, firstWord) {
     } else {
       chosen.set(word.id, choose(word));
       const inOrder = [...chosen].sort(([a], [b]) => a - b);
-      fill(boxes, inOrder.map(([, each]) => each.line));
+      fill(
+        boxes,
+        inOrder.map(([, each]) => each.line),
+      );
     }
     write();
   }
 
   function choose(word) {
-    const own = { tests: new Set(featuresOf(word).slice(0, 1).map(([name]) => name)) };
+    const own = {
+      tests: new Set(
+        featuresOf(word)
+          .slice(0, 1)
+          .map(([name]) => name),
+      ),
+    };
     const test = ([name, value]) =>
       checkbox(`${name}=${value}`, own.tests.has(name), (isOn) => {
         own.tests[isOn ? "add" : "delete"](name);
@@ -123,7 +132,10 @@ export function showBuilder(ask, sentence = null, word = null) {
         found = { word: body.word, sentences, next: 0 };
       }
       const record = found.sentences[found.next++ % found.sentences.length];
-      fill(bench, record ? workbench(new Sentence(record), ask) : note("No sentence has this word."));
+      fill(
+        bench,
+        record ? workbench(new Sentence(record), ask) : note("No sentence has this word."),
+      );
     } catch (error) {
       if (!wasCancelled(error)) fill(bench, note(error.message));
     }

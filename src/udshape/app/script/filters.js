@@ -68,7 +68,8 @@ function rowsOf(condition) {
   const parts = pattern.split("|");
   const hasAll = (key) => parts.every((part) => key.values.some((v) => v.pattern === part));
   let place = KEYS.findIndex((key) => key.key === name && hasAll(key));
-  if (place >= 0) return parts.map((part) => ({ place, test: not ? "is not" : "is", pattern: part }));
+  if (place >= 0)
+    return parts.map((part) => ({ place, test: not ? "is not" : "is", pattern: part }));
   place = KEYS.findIndex((key) => key.selector === name);
   // The server will say that there is no such key, which is better than dropping the filter.
   if (place < 0) place = KEYS.push({ title: name, key: name, values: [], examples: [] }) - 1;
@@ -102,7 +103,8 @@ export function filters() {
     for (const each of rows) {
       const { start, pattern, choiceOf } = each.get();
       const earlier = conditions.get(choiceOf);
-      if (pattern) conditions.set(choiceOf ?? each, earlier ? `${earlier}|${pattern}` : start + pattern);
+      if (pattern)
+        conditions.set(choiceOf ?? each, earlier ? `${earlier}|${pattern}` : start + pattern);
     }
     return [...conditions.values()];
   }

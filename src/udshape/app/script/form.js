@@ -1,6 +1,16 @@
 // The form in which a question is written.
 import { questionInText } from "app/address.js";
-import { changed, chooser, clearMistake, counted, field, lines, selectOrType, showMistake, text } from "app/fields.js";
+import {
+  changed,
+  chooser,
+  clearMistake,
+  counted,
+  field,
+  lines,
+  selectOrType,
+  showMistake,
+  text,
+} from "app/fields.js";
 import { groupingFields, showGroups } from "app/grouping.js";
 import { latest, post, served, wasCancelled } from "app/server.js";
 import { byId, fill, html } from "components/dom.js";
@@ -32,7 +42,11 @@ const LABELS = {
 };
 const OWN_LABELS = {
   variation: { whether: "One of the two forms", by: "Make groups of" },
-  collocations: { key: "Words to list, one or two", whether: "One of two forms, if any", by: "Take apart by" },
+  collocations: {
+    key: "Words to list, one or two",
+    whether: "One of two forms, if any",
+    by: "Take apart by",
+  },
   sketch: { by: "Take apart by" },
 };
 const TOTALS = [
@@ -58,15 +72,17 @@ function choices() {
   return known.choices;
 }
 
-const listsOf = (name, further = () => []) => async () => {
-  if (!fields.request.get()) return "Write a request first. The choices come from its matches.";
-  try {
-    const lists = [...(await choices())[name], ...further()];
-    return lists.length ? lists : "The request has no matches that differ in anything.";
-  } catch (error) {
-    return wasCancelled(error) ? "" : `The request has no choices yet. ${error.message}`;
-  }
-};
+const listsOf =
+  (name, further = () => []) =>
+  async () => {
+    if (!fields.request.get()) return "Write a request first. The choices come from its matches.";
+    try {
+      const lists = [...(await choices())[name], ...further()];
+      return lists.length ? lists : "The request has no matches that differ in anything.";
+    } catch (error) {
+      return wasCancelled(error) ? "" : `The request has no choices yet. ${error.message}`;
+    }
+  };
 
 function ofSentences(isPredictor) {
   const keys = served.keys.filter((key) => key.values.length > 1 && key.selector === key.key);
@@ -89,15 +105,25 @@ const fields = {
   lemma: field("lemma", "--lemma", text()),
   whether: field("whether", "--whether", chooser("a clause", "such as O << V", listsOf("clauses"))),
   key: field("key", "--key", chooser("a key", "such as O.upos", keys, true)),
-  predictors: field("predictors", "--predictor", chooser("a cause", "such as O.upos", predictors, true)),
+  predictors: field(
+    "predictors",
+    "--predictor",
+    chooser("a cause", "such as O.upos", predictors, true),
+  ),
   group: field("group", "--group", chooser("a group", "such as V.lemma", keys)),
-  per: field("per", "--per", selectOrType(TOTALS, "Matches of another request", "such as pattern { V [upos=VERB] }")),
+  per: field(
+    "per",
+    "--per",
+    selectOrType(TOTALS, "Matches of another request", "such as pattern { V [upos=VERB] }"),
+  ),
   ...groupingFields,
 };
 fields.request.label.after(nMatches);
 fields.lemma.input.dir = "auto";
 
-const radios = Object.keys(KINDS).map((value) => html("input", { type: "radio", name: "kind", value }));
+const radios = Object.keys(KINDS).map((value) =>
+  html("input", { type: "radio", name: "kind", value }),
+);
 const purpose = html("p", { class: "aside" });
 const more = html("details", { class: "more" }, html("summary", {}, "More options"));
 export const beside = html("span", { class: "aside" });
@@ -167,7 +193,8 @@ export async function lookAhead() {
   if (!/\}$|^\w+$/.test(question.request ?? "")) return;
   try {
     const found = await choices();
-    if (read().request === question.request) fill(nMatches, counted(found.matches, "match", "matches"));
+    if (read().request === question.request)
+      fill(nMatches, counted(found.matches, "match", "matches"));
   } catch (error) {
     const isCurrent = read().request === question.request && question.request.endsWith("}");
     if (error.field === "request" && isCurrent) showAtField(error, false);
@@ -193,7 +220,8 @@ export function stopLookingAhead() {
 export function insert(clause, whole) {
   const { input } = fields.request;
   if (fields.request.element.hidden) write({ ...sentencesChosen(), request: input.value });
-  if (fields.request.get()) input.setRangeText(clause, input.selectionStart, input.selectionEnd, "end");
+  if (fields.request.get())
+    input.setRangeText(clause, input.selectionStart, input.selectionEnd, "end");
   else fields.request.set(whole);
   changed(input);
   input.focus();
@@ -202,7 +230,9 @@ export function insert(clause, whole) {
 export const focusRequest = () => fields.request.input.focus({ preventScroll: true });
 
 export function showForm(onAsk, onChange) {
-  const tabs = radios.map((radio) => html("label", {}, radio, html("span", {}, KINDS[radio.value][0])));
+  const tabs = radios.map((radio) =>
+    html("label", {}, radio, html("span", {}, KINDS[radio.value][0])),
+  );
   const elements = (names) => names.map((name) => fields[name].element);
   more.append(...elements(FURTHER));
   fill(

@@ -1,5 +1,15 @@
 // The fields that say which sentences are compared with which.
-import { changed, counted, field, keySelect, lines, number, optionsOf, select, several } from "app/fields.js";
+import {
+  changed,
+  counted,
+  field,
+  keySelect,
+  lines,
+  number,
+  optionsOf,
+  select,
+  several,
+} from "app/fields.js";
 import { filters } from "app/filters.js";
 import { latest, post, served, wasCancelled } from "app/server.js";
 import { fill, html, link } from "components/dom.js";
@@ -9,7 +19,9 @@ const hasSeveral = served.corpora.length > 1;
 
 function described(key) {
   const some = key.values.length ? key.values.map((each) => each.value) : key.examples;
-  const shown = some.slice(0, 3).map((value) => (value.length > 24 ? `${value.slice(0, 10)}…${value.slice(-12)}` : value));
+  const shown = some
+    .slice(0, 3)
+    .map((value) => (value.length > 24 ? `${value.slice(0, 10)}…${value.slice(-12)}` : value));
   const values = `${shown.join(", ")}${key.distinct > 3 ? ` and ${number(key.distinct - 3)} more` : ""}`;
   // The title of a part of an id is long, and says less than its values do.
   return key.selector === key.key ? `${key.title}: ${values}` : `${values} (${key.title})`;
@@ -48,7 +60,12 @@ function corpora() {
 
 function merges() {
   const typed = lines(2);
-  const get = () => typed.get().split("\n").map((line) => line.trim()).filter(Boolean);
+  const get = () =>
+    typed
+      .get()
+      .split("\n")
+      .map((line) => line.trim())
+      .filter(Boolean);
   return { ...typed, get, set: (values = []) => typed.set(values.join("\n")) };
 }
 
@@ -101,13 +118,18 @@ export async function showGroups(question) {
 
 function offer(groups, areMade) {
   const names = groups.map((group) => group.name);
-  const some = groups.slice(0, MOST_GROUPS_SAID).map(({ name, sentences }, place) => [
-    place > 0 && ", ",
-    html("bdi", {}, name),
-    ` ${number(sentences)}`,
-  ]);
+  const some = groups
+    .slice(0, MOST_GROUPS_SAID)
+    .map(({ name, sentences }, place) => [
+      place > 0 && ", ",
+      html("bdi", {}, name),
+      ` ${number(sentences)}`,
+    ]);
   const rest = groups.length - some.length;
-  fill(groupsFound, areMade && ["Sentences: ", some, rest > 0 && `, and ${counted(rest, "more group")}`, "."]);
+  fill(
+    groupsFound,
+    areMade && ["Sentences: ", some, rest > 0 && `, and ${counted(rest, "more group")}`, "."],
+  );
 
   const chosen = against.get();
   const usual = by.get() && names.length > 2 ? "Each against the rest" : `The first, ${names[0]}`;

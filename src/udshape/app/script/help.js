@@ -25,7 +25,11 @@ const CLAUSES = [
 
 function example({ title, question }, ask) {
   const { request, whether, key, predictors } = question;
-  const written = [request, whether && `whether ${whether}`, (key ?? predictors) && `by ${key ?? predictors}`];
+  const written = [
+    request,
+    whether && `whether ${whether}`,
+    (key ?? predictors) && `by ${key ?? predictors}`,
+  ];
   const chosen = () => {
     const { by, merge, against, ...kept } = sentencesChosen();
     ask({ ...(question.by || question.trend ? kept : sentencesChosen()), ...question });
@@ -37,11 +41,19 @@ function example({ title, question }, ask) {
 export function showExamples(ask, takesFocus = true) {
   const ready = served.ready.map(([request, about]) => {
     const title = [html("b", {}, request.replaceAll("_", " ")), about && html("span", {}, about)];
-    return html("li", {}, button(title, () => ask({ ...sentencesChosen(), request })));
+    return html(
+      "li",
+      {},
+      button(title, () => ask({ ...sentencesChosen(), request })),
+    );
   });
   const content = [
     aside("Each fills in the form and asks. Then change what you like."),
-    html("ul", { class: "examples" }, served.examples.map((each) => example(each, ask))),
+    html(
+      "ul",
+      { class: "examples" },
+      served.examples.map((each) => example(each, ask)),
+    ),
     ready.length > 0 &&
       html(
         "details",
@@ -49,7 +61,10 @@ export function showExamples(ask, takesFocus = true) {
         html("summary", {}, `${ready.length} ready-made requests, such as passives`),
         html("ul", { class: "examples ready" }, ready),
       ),
-    served.notices.length > 0 && [html("h3", {}, "When the files were read"), served.notices.map(note)],
+    served.notices.length > 0 && [
+      html("h3", {}, "When the files were read"),
+      served.notices.map(note),
+    ],
   ];
   openPanel(EXAMPLES, content, takesFocus);
 }

@@ -25,7 +25,11 @@ function showKept(ask) {
   let renamed = Promise.resolve();
 
   function item({ id, title, question }) {
-    const input = html("input", { type: "text", value: title, "aria-label": "Title in the report" });
+    const input = html("input", {
+      type: "text",
+      value: title,
+      "aria-label": "Title in the report",
+    });
     const rename = async () => remember(await call("PUT", `kept/${id}`, { title: input.value }));
     input.addEventListener("change", () => {
       renamed = trying(rename)();

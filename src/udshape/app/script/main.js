@@ -3,7 +3,16 @@ import { FIELDS, fragmentOf, keysOf, questionIn } from "app/address.js";
 import { answer, cancel, clear, ID } from "app/answering.js";
 import { builderOpener } from "app/builder.js";
 import { counted } from "app/fields.js";
-import { beside, focusRequest, helpers, lookAhead, read, ready, showForm, write } from "app/form.js";
+import {
+  beside,
+  focusRequest,
+  helpers,
+  lookAhead,
+  read,
+  ready,
+  showForm,
+  write,
+} from "app/form.js";
 import { examplesOpener, showExamples, syntaxOpener } from "app/help.js";
 import { keptOpener } from "app/kept.js";
 import { served } from "app/server.js";
@@ -47,7 +56,8 @@ function about({ corpora }) {
   const sum = (name) => corpora.reduce((total, corpus) => total + corpus[name], 0);
   const names = corpora.map(({ name }, place) => [place > 0 && ", ", html("bdi", {}, name)]);
   const sizes = [counted(sum("tokens"), "token"), counted(sum("sentences"), "sentence")];
-  if (corpora.every((corpus) => corpus.documents)) sizes.push(counted(sum("documents"), "document"));
+  if (corpora.every((corpus) => corpus.documents))
+    sizes.push(counted(sum("documents"), "document"));
   const title = corpora.length > MOST_NAMES ? `${corpora.length} corpora` : names;
   return [html("b", {}, title), ` · ${sizes.join(", ")}`];
 }
