@@ -6,9 +6,16 @@ import re
 import signal
 import subprocess
 from contextlib import contextmanager
+from types import SimpleNamespace
 from typing import NamedTuple
 
 from helpers import RECIPES, STORIES, conllu, udshape_command
+from werkzeug.test import Client
+
+from udshape.app.asking import Asking
+from udshape.app.guard import Guard
+from udshape.app.routes import routes
+from udshape.app.served import Served
 
 SUBJECTS = "pattern { V -[nsubj]-> S }"
 OBJECTS = "pattern { V -[obj]-> O }"
@@ -46,6 +53,28 @@ def write_long(path):
 
 def rows_of(text):
     return list(csv.DictReader(io.StringIO(text)))
+
+
+AT_ONCE = SimpleNamespace(result_of=lambda work, *_: work())
+
+
+class App:
+    """The routes behind their guard, with no server and no worker."""
+
+    def __init__(self, *files, **options):
+        self.asking = Asking(Served(list(map(str, files)), options), {})
+        self.routes = routes(self.asking, AT_ONCE)
+        self.guard = Guard(self.routes)
+
+    def open(self, path, method="GET", token=None, **options):
+        address = f"/{self.guard.token if token is None else token}{path}".replace("//", "/")
+        client = Client(self.guard)
+        return client.open(address, "http://127.0.0.1:8000", method=method, **options)
+
+    def post(self, path, question, status=200, **more):
+        response = self.open(path, "POST", json={"question": question, **more})
+        assert response.status_code == status, response.text
+        return response.json if response.is_json else response.text
 
 
 class Running(NamedTuple):

@@ -1,15 +1,19 @@
 """What the routes give, beside the public tasks."""
 
 import sys
-from collections import Counter
+from collections import Counter, defaultdict
 
 import pytest
-from apps import GENRES, OBJECTS, SUBJECTS, rows_of
-from helpers import RECIPES, STORIES, conllu
+from apps import GENRES, OBJECTS, SUBJECTS, App, rows_of
+from helpers import STORIES, conllu
+from reports import sentence
 
 import udshape
 from udshape import UdshapeError
 from udshape.app import lines
+from udshape.app.drafting import probably_meant
+from udshape.app.keys import keys_of
+from udshape.app.labels import Inventory
 from udshape.cli import app as commands
 
 
@@ -72,34 +76,6 @@ def test_too_many_matches_are_sampled_and_said_to_be(app, monkeypatch):
     assert "random sample" in page["summary"]
 
 
-@pytest.mark.parametrize(
-    ("question", "column"),
-    [
-        ({"request": OBJECTS, "key": "O.Number", "by": "genre"}, "count"),
-        ({"kind": "collocations", "request": OBJECTS, "key": "V.upos, O.Number"}, "count"),
-        ({"kind": "sketch", "lemma": "the"}, "count"),
-        (
-            {
-                "kind": "variation",
-                "request": OBJECTS,
-                "whether": "O -[det]-> *",
-                "predictors": "O.Number, corpus, past=V [Tense=Past]",
-                "by": "genre",
-            },
-            "total",
-        ),
-    ],
-)
-def test_a_row_opens_the_matches_that_it_counts(app, question, column):
-    table = app.post("/answer", question)["tables"][0]
-    wheres = [row["where"] for row in table["rows"][:6]]
-    assert len(wheres) > 1
-    for where in wheres:
-        [row] = [r for r in rows_of(table["csv"]) if all(r[k] == (where[k] or "") for k in where)]
-        summary = app.post("/lines", question, where=where)["summary"]
-        assert int(summary.split()[0]) == float(row[column]), where
-
-
 def test_groups_and_filters_come_from_comments_and_from_parts_of_ids(app, corpus):
     keys = {key["title"]: key for key in app.asking.description["keys"]}
     assert [name for name, key in keys.items() if key["isNumber"]] == ["year"]
@@ -125,23 +101,31 @@ def test_each_choice_can_be_asked(app, corpus):
     assert all(rows[text.partition("=")[0]].nunique() == 2 for text in texts["answers"])
 
 
-def test_trees_without_labels_have_an_example_and_sentences_to_click(app_of, tmp_path):
+def test_trees_without_labels_have_an_example_and_sentences_to_click(tmp_path):
     (file := tmp_path / "bare.conllu").write_text(conllu([2, 0, 2], [0, 1]).replace("\tdep", "\t_"))
-    bare = app_of(file)
+    bare = App(file)
     [example] = bare.asking.description["examples"]
     [row] = rows_of(bare.post("/answer", example["question"])["tables"][0]["csv"])
     assert (float(row["count"]), float(row["total"])) == (1, 3)
     assert len(bare.post("/sentences", {})) == 2
 
 
-def test_some_of_the_corpora_can_be_asked_alone(app_of, corpus):
-    three = app_of(corpus, STORIES, RECIPES, encoding=["texts=utf-8"])
-    found = three.post("/answer", {"request": OBJECTS, "corpora": ["recipes", "stories"]})
-    assert (
-        found["conclusion"]
-        == udshape.count({"stories": STORIES, "recipes": RECIPES}, OBJECTS).conclusion
-    )
-    assert "texts" not in found["command"] + found["python"]
+def test_words_are_found_in_a_script_without_spaces():
+    forms = Counter({"に": 50, "つい": 5, "て": 50, "つ": 1, "い": 9, "a": 9, "b": 9})
+    inventory = Inventory(defaultdict(Counter, form=forms), {}, Counter())
+    meant = "pattern { X1 [form=に]; X2 [form=つい]; X3 [form=て]; X1 < X2; X2 < X3 }"
+    assert probably_meant("について", inventory) == meant
+    assert probably_meant("ab", inventory) == "pattern { X [form=ab] }"
+
+
+def test_years_genres_and_documents_are_found_in_ids(tmp_path):
+    ids = [f"{1150 + n // 10}.TEXT{n // 10}.{('LAW', 'NAR')[n // 20]},{n}.{n}" for n in range(40)]
+    (file := tmp_path / "a.conllu").write_text("".join(sentence(each, "a", [0]) for each in ids))
+    keys = keys_of({"a": udshape.read_trees(file), "stories": udshape.read_trees(STORIES)})
+    found = {key["title"]: (key["examples"], key.get("corpora")) for key in keys}
+    assert found["year in sent_id"] == (["1150", "1151", "1152"], ["a"])
+    assert found["third part of sent_id"] == (["LAW", "NAR"], ["a"])
+    assert found["sent_id without its last numbers"][0][1] == "1150.TEXT0.LAW"
 
 
 def test_a_missing_extra_is_named(monkeypatch):

@@ -1,4 +1,4 @@
-"""A server for the browsers. The first corpus is the one with genres."""
+"""A corpus with genres, and a server for the browsers."""
 
 import pytest
 from apps import running, write_corpus, write_long
