@@ -156,9 +156,11 @@ class Asking:
         call, title = Call.of(question, self.served).without_folders(), question.title
         kept = self._written(question, title, call)
         if question.kind != "profile":
-            kept["concordance"] = self.listing(question, {}).page({}, "random", 0, (), _LINES_KEPT)
-            kept["concordance"].pop("hasMore")
-        kept["examples"] = self._examples(question, kept["tables"][:1])
+            page = self.listing(question, {}).page({}, "random", 0, (), _LINES_KEPT)
+            if page.pop("hasMore"):
+                page["summary"] += f" This page holds {_LINES_KEPT}, drawn at random."
+            kept["concordance"] = page
+        kept["examples"] = self._examples(question, kept["tables"])
         fields = question.model_dump(exclude_defaults=True)
         self.kept.append(
             {"id": next(self._ids), "title": title, "question": fields, "answer": kept}
@@ -174,8 +176,8 @@ class Asking:
     def _examples(self, question: Question, tables: list[Row]) -> Row:
         """Some sentences for each of the first rows, since the report cannot ask for them."""
         found: Row = {"summary": "", "sentences": [], "lines": []}
-        wheres = [row["where"] for table in tables for row in table["rows"] if row["where"]]
-        for where in wheres[:_ROWS_WITH_EXAMPLES]:
+        rows = [row for table in tables for row in table["rows"][:_ROWS_WITH_EXAMPLES]]
+        for where in filter(None, (row["where"] for row in rows)):
             if question.kind == "profile" and where["feature"] not in ready_requests():
                 continue
             chosen = self._spelt_out(question, where)
