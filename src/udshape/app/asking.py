@@ -142,7 +142,7 @@ class Asking:
         A level of no predictor is one of the group's.
         """
         if question.kind == "variation" and where.keys() == {"level"}:
-            return where | {"predictor": question.group}
+            return where | {"predictor": question.group.partition("=")[0].strip()}
         if question.kind != "variation" or where.get("level") != _POOLED:
             return where
         rows = self._answered(question.model_dump_json()).result

@@ -60,6 +60,9 @@ def test_a_pool_of_rare_levels_and_a_groups_level_open_their_matches(app, texts)
     of_nouns = udshape.matches(texts, "pattern { H [upos=NOUN]; H -> X }")
     page = app.post("/lines", question, where={"level": "NOUN"})
     assert page["summary"] == f"{len(of_nouns)} matches."
+    where = app.post("/answer", question)["tables"][-1]["rows"][0]["where"]  # a surprising match
+    [line] = app.post("/lines", question, where=where)["lines"]
+    assert line["words"] == list(map(int, where["words"].split()))
 
 
 def test_the_shares_of_a_key_add_up(app):

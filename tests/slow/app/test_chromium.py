@@ -9,22 +9,13 @@ import pytest
 from apps import COSTLY, GENRES, OBJECTS, SUBJECTS, figures_of, rows_of, running
 from helpers import RECIPES, run
 from pages import ARABIC, AXE, FORMULA, MARKUP
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from reports import sentence
 
 import udshape
 
 expect.set_options(timeout=30_000)  # for a busy machine
 PRONOUN = "S [upos=PRON]"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium"):
-        pytest.skip("needs chromium on PATH")
-    flags = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
 
 
 @pytest.fixture
@@ -157,9 +148,9 @@ def test_words_that_are_clicked_become_a_request(browse, served, texts):
     ferry = "pattern { X [form=ferry]; V -> X; V [form=left] }"
     page = browse(served.address, request=ferry, corpora="texts")
     page.locator("#found-matches li button").first.click()
-    page.locator("#found-matches").get_by_role("button", name="left", exact=True).click()
+    page.locator("#found-matches").get_by_role("button", name=re.compile("^left")).click()
     panel = page.locator("#panel")
-    panel.get_by_role("button", name="harbour", exact=True).click()
+    panel.get_by_role("button", name=re.compile("^harbour")).click()
     panel.get_by_label("Tense=Past").check()
     meant = "pattern { V [upos=VERB, Tense=Past]; O [upos=NOUN]; V -[obj]-> O }"
     expect(panel.locator(".draft pre")).to_have_text(meant)
