@@ -8,8 +8,9 @@ from xml.etree import ElementTree
 from helpers import ROOT
 
 AXE = ROOT / "node_modules/axe-core/axe.min.js"
-DESKTOP = {"viewport": {"width": 1300, "height": 900}}
+DESKTOP = {"viewport": {"width": 1280, "height": 900}}
 PHONE = {"viewport": {"width": 360, "height": 740}, "is_mobile": True, "has_touch": True}
+OBJECTS = "pattern { V -[obj]-> O }"
 MARKUP = '</script><img src=x onerror=alert(1)>"&amp;<!--'
 TEX = r"\input{x}%$#_^^5c~&\&[|"
 FORMULA = "=1+1"
@@ -61,13 +62,17 @@ SEARCHES |= {
 }
 
 
-def saved(page, part, label):
+def download(page, part, label):
     # Chromium silently drops an eleventh download within a second, and a fast machine gets there.
     page.wait_for_timeout(150)
-    with page.expect_download() as download:
+    with page.expect_download() as started:
         page.locator(part).get_by_text(label, exact=True).first.click()
-    assert re.fullmatch(r"[\w-]+\.\w+", download.value.suggested_filename)
-    return download.value.path().read_text()
+    assert re.fullmatch(r"[\w-]+\.\w+", started.value.suggested_filename)
+    return started.value
+
+
+def saved(page, part, label):
+    return download(page, part, label).path().read_text()
 
 
 def saved_rows(page, part):
@@ -77,14 +82,14 @@ def saved_rows(page, part):
 def saved_texts(page, part):
     figure = ElementTree.fromstring(saved(page, part, "SVG"))
     kinds = {element.tag.partition("}")[2] for element in figure.iter()}
-    assert kinds <= {"svg", "g", "path", "rect", "text"}
+    assert kinds <= {"svg", "g", "path", "rect", "text", "title"}
     return [text.text for text in figure.iterfind(".//{*}text")]
 
 
 def pixel_of(page, sentence_id):
     return page.evaluate(
         """async (id) => {
-          const { sentences } = await import("report/data.js");
+          const { sentences } = await import("report/sentences.js");
           const { projection } = await import("report/map-view.js");
           const { clientWidth: width, clientHeight: height } = document.getElementById("map");
           const [x, y] = projection({ width, height })(sentences.find((s) => s.id === id).point);
@@ -94,17 +99,25 @@ def pixel_of(page, sentence_id):
     )
 
 
+def settle(page):
+    """Wait until trees, tables and the map have been fitted and drawn."""
+    page.evaluate("async () => { for (const _ of 'abc') await new Promise(requestAnimationFrame) }")
+
+
 def painted(page):
-    """The map's pixels, once it has been drawn."""
-    return page.evaluate(
-        """async () => {
-          for (const _ of [1, 2]) await new Promise(requestAnimationFrame);
-          return document.getElementById("map").toDataURL();
-        }"""
-    )
+    settle(page)
+    return page.evaluate("document.getElementById('map').toDataURL()")
 
 
-def search(page, query, field="Anywhere"):
+def on_paper(page):
+    """As a browser lays the page out for A4, within its margins."""
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 673, "height": 1000})
+    settle(page)
+
+
+def search(page, query, field="Best guess"):
     page.get_by_label("Where to search").select_option(label=field)
     page.locator("[name=q]").fill(query)
     return int(page.locator("#status b").inner_text().split()[0].replace(",", ""))
@@ -124,7 +137,8 @@ FAULTY_NUMBERS = r"""() => {
   while (texts.nextNode()) {
     const { data: text, parentElement: parent } = texts.currentNode;
     // Users' words and ids, and code, may break anywhere.
-    if (parent.closest("script, title, select, bdi, code, .sentence, .controls, [hidden]")) continue;
+    if (parent.closest("script, title, select, .long, code, .sentence, [hidden]")) continue;
+    if (!parent.closest("td, th") && parent.closest("bdi, .controls")) continue;
     for (const { 0: number, index } of text.matchAll(/(?<![\w.-])[-−+]?\d(\d|[.,]\d)*(?!\w)/g)) {
       const range = new Range();
       range.setStart(texts.currentNode, index);
@@ -145,3 +159,20 @@ FAULTY_NUMBERS = r"""() => {
   }
   return faults;
 }"""
+
+# Each of the library's figures that did not load, is shown too small, or loses a label at its edge.
+FAULTY_PICTURES = """() => [...document.querySelectorAll(".picture img")].flatMap((image) => {
+  if (!image.naturalWidth) return [`${image.alt} did not load`];
+  if (image.width < 0.6 * image.naturalWidth) return [`${image.alt} is too small`];
+  const text = decodeURIComponent(image.currentSrc.replace(/^[^,]*,/, ""));
+  const drawn = new DOMParser().parseFromString(text, "image/svg+xml").documentElement;
+  drawn.querySelector("style").remove();
+  document.body.append(drawn);
+  const frame = drawn.getBoundingClientRect();
+  const cut = [...drawn.querySelectorAll("text")].filter((label) => {
+    const { left, right } = label.getBoundingClientRect();
+    return left < frame.left - 1 || right > frame.right + 1;
+  });
+  drawn.remove();
+  return cut.map((label) => label.textContent);
+})"""

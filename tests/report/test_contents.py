@@ -71,7 +71,7 @@ def test_a_sample_of_paired_corpora_has_both_versions_of_each_sentence():
     assert 2 * len(pair["versions"]) == len(sentences)
     for a, b in pair["versions"]:
         assert (sentences[a]["corpus"], sentences[b]["corpus"]) == (0, 1)
-        assert sentences[a]["words"] == sentences[b]["words"]
+        assert sentences[a]["tree"]["words"] == sentences[b]["tree"]["words"]
 
 
 def test_every_sentence_is_either_compared_or_skipped_for_a_reason(tmp_path):

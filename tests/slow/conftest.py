@@ -1,15 +1,29 @@
-"""The toy study: every target, with real UDPipe and with servers on loopback."""
+"""The two browsers, and the toy study: every target, with real UDPipe and servers on loopback."""
 
 import json
 import os
+import shutil
 
 import pytest
 from chat_server import chat_server
 from helpers import RECIPES, STORIES, serving
+from playwright.sync_api import sync_playwright
+from selenium import webdriver
 from studies import planned, snakemake, write_study
 
 from udshape import UdshapeError, read_trees
 from udshape.sources.downloads import download_language_model
+
+NO_NETWORK = {
+    "network.dns.disabled": True,
+    "network.captive-portal-service.enabled": False,
+    "network.connectivity-service.enabled": False,
+    "browser.region.update.enabled": False,
+    "browser.safebrowsing.downloads.enabled": False,
+    "extensions.update.enabled": False,
+    "media.gmp-manager.updateEnabled": False,
+    "toolkit.telemetry.enabled": False,
+}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -90,3 +104,33 @@ def gpt2(tmp_path_factory):
             raise
         pytest.skip(str(error))
     return str(folder)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not shutil.which("chromium"):
+        pytest.skip("needs chromium on PATH")
+    flags = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+
+
+@pytest.fixture
+def firefox(tmp_path, request):
+    program = shutil.which("firefox-esr") or shutil.which("firefox")
+    if not (program and shutil.which("geckodriver")):
+        pytest.skip("needs Firefox and geckodriver")
+    options = webdriver.FirefoxOptions()
+    options.binary_location = program
+    options.add_argument("--headless")
+    downloads = {"browser.download.folderList": 2, "browser.download.dir": str(tmp_path)}
+    is_light = getattr(request, "param", "light") == "light"
+    theme = {"layout.css.prefers-color-scheme.content-override": int(is_light)}
+    for name, value in (NO_NETWORK | downloads | theme).items():
+        options.set_preference(name, value)
+    with webdriver.Firefox(
+        options, webdriver.FirefoxService(shutil.which("geckodriver"))
+    ) as driver:
+        driver.implicitly_wait(20)
+        driver.set_window_size(1300, 1000)
+        yield driver

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,8 @@ from udshape.trees.groups import ALONE, blanks
 from udshape.trees.surface import Surface
 
 Place = tuple[str, int, str]  # a sentence's path, line and id
-Cited = tuple[str, Place]  # with its corpus
+Cited = tuple[str, int]  # a corpus, and the number of a tree in it
+T = TypeVar("T")
 
 # The columns by which a table's row finds its lines.
 _KEYS = (
@@ -38,20 +40,36 @@ def concordance(
     `labels` are further columns to show. The sentences carry only the `comments` named, since
     others may be private.
     """
+    records = records_of(rows)
     numbers: dict[Cited, int] = {}
-    lines = []
-    for row in records_of(rows):
-        cited = row["corpus"], (row["path"], row["line"], row["sentence_id"])
-        lines.append(
-            {
-                "sentence": numbers.setdefault(cited, len(numbers)),
-                "words": [int(word) for word in row["words"].split()],
-                "labels": [(name, _label(row[name])) for name in labels if row[name] is not None],
-                "where": {key: row[key] for key in (*_KEYS, *labels) if key in row},
-            }
-        )
+    lines = [
+        {
+            "sentence": numbers.setdefault(cited, len(numbers)),
+            "words": [int(word) for word in row["words"].split()],
+            "labels": [(name, _label(row[name])) for name in labels if row[name] is not None],
+            "where": {key: row[key] for key in (*_KEYS, *labels) if key in row},
+        }
+        for row, cited in zip(records, _cited(design, records), strict=True)
+    ]
     sentences = sentence_records(design, list(numbers), comments)
     return {"summary": summary, "sentences": sentences, "lines": lines}
+
+
+def _cited(design: Design, rows: list[Row]) -> list[Cited]:
+    places = _by_corpus((row["corpus"], _place(row, "sentence_id")) for row in rows)
+    trees = {name: _trees_at(design.corpora[name].whole, own) for name, own in places.items()}
+    return [(row["corpus"], trees[row["corpus"]][_place(row, "sentence_id")]) for row in rows]
+
+
+def _place(row: Row, id_column: str = "id") -> Place:
+    return row["path"], row["line"], row[id_column]
+
+
+def _by_corpus(pairs: Iterable[tuple[str, T]]) -> dict[str, list[T]]:
+    found = defaultdict(list)
+    for corpus, item in pairs:
+        found[corpus].append(item)
+    return found
 
 
 def _label(value: object) -> str:
@@ -60,16 +78,16 @@ def _label(value: object) -> str:
     return str(value)
 
 
-def places_of(forest: Forest, trees: Iterable[int]) -> list[Place]:
+def _places_of(forest: Forest, trees: Iterable[int]) -> list[Place]:
     chosen = np.fromiter(trees, np.int64)
     lines = forest.lines[chosen].tolist()
     return list(zip(forest.paths[chosen], lines, forest.ids[chosen], strict=True))
 
 
-def trees_at(forest: Forest, places: Collection[Place]) -> dict[Place, int]:
+def _trees_at(forest: Forest, places: Collection[Place]) -> dict[Place, int]:
     """For those of the places that the forest has, the number of the tree."""
     near = np.flatnonzero(np.isin(forest.lines, [line for _, line, _ in places])).tolist()
-    found = dict(zip(places_of(forest, near), near, strict=True))
+    found = dict(zip(_places_of(forest, near), near, strict=True))
     return {place: found[place] for place in places if place in found}
 
 
@@ -77,18 +95,13 @@ def sentence_records(
     design: Design, cited: Sequence[Cited], comments: Collection[str], *, in_context: bool = True
 ) -> list[Row]:
     """`in_context` needs corpora that were read whole, since a sample has no neighbours."""
-    places = defaultdict(list)
-    for corpus, place in cited:
-        places[corpus].append(place)
     records: dict[Cited, Row] = {}
-    for corpus, own in places.items():
-        forest = design.corpora[corpus].whole
-        trees = trees_at(forest, own)
-        written = _records(forest[list(trees.values())], comments)
-        for place, record in zip(trees, written, strict=True):
-            records[corpus, place] = record | {"corpusName": corpus, "before": "", "after": ""}
+    for corpus, trees in _by_corpus(cited).items():
+        written = _records(design.corpora[corpus].whole[trees], comments)
+        for tree, record in zip(trees, written, strict=True):
+            records[corpus, tree] = record | {"corpusName": corpus, "before": "", "after": ""}
     if in_context:
-        _add_neighbours(design, records)
+        _add_neighbours(design, list(records.values()))
     return [records[each] for each in cited]
 
 
@@ -120,25 +133,22 @@ def _as_conllu(forest: Forest) -> Iterable[str]:
     return conllu_sentences(replace(forest, sentence_columns=columns))
 
 
-def _add_neighbours(design: Design, records: dict[Cited, Row]) -> None:
+def _add_neighbours(design: Design, records: list[Row]) -> None:
     """They come from the text as it was read, but never one that the user has filtered out."""
     for name, text in design.inputs.forests.items():
         is_own_corpus = name in design.corpora and not design.are_groups
         corpora = [name] if is_own_corpus else list(design.corpora)
-        cited = [(corpus, place) for corpus, place in records if corpus in corpora]
-        trees = trees_at(text, [place for _, place in cited])
+        own = [record for record in records if record["corpusName"] in corpora]
+        trees = _trees_at(text, list(map(_place, own)))
+        found = [(record, trees[_place(record)]) for record in own if _place(record) in trees]
         for side, step in (("before", -1), ("after", 1)):
-            neighbours = {
-                (corpus, place): trees[place] + step
-                for corpus, place in cited
-                if place in trees and _are_adjacent(text, trees[place], trees[place] + step)
-            }
-            places = places_of(text, neighbours.values())
+            pairs = [(each, n + step) for each, n in found if _are_adjacent(text, n, n + step)]
+            neighbours = text[[tree for _, tree in pairs]]
+            places = _places_of(neighbours, range(len(neighbours)))
             documents = _documents_at(design, corpora, places)
-            texts = _texts(text[list(neighbours.values())])
-            for each, place, words in zip(neighbours, places, texts, strict=True):
-                if place in documents and _is_one(documents[place], records[each]["document"]):
-                    records[each][side] = words
+            for (record, _), place, words in zip(pairs, places, _texts(neighbours), strict=True):
+                if place in documents and _is_one(documents[place], record["document"]):
+                    record[side] = words
 
 
 def _are_adjacent(text: Forest, tree: int, other: int) -> bool:
@@ -153,7 +163,7 @@ def _documents_at(design: Design, corpora: list[str], places: list[Place]) -> di
     return {
         place: own_documents(forest)[tree]
         for forest in forests
-        for place, tree in trees_at(forest, places).items()
+        for place, tree in _trees_at(forest, places).items()
     }
 
 

@@ -1,7 +1,7 @@
 """What `evaluate`, `count`, `profile` and `atlas` say of the corpora, each where it applies."""
 
 from collections.abc import Sequence
-from typing import NamedTuple, Self
+from typing import NamedTuple, Self, cast
 
 import pandas as pd
 
@@ -14,7 +14,7 @@ from udshape.report.answers import answer
 from udshape.report.concordances import concordance
 from udshape.report.places import Places
 from udshape.report.views import MOST_DIFFERENCES, tables_of
-from udshape.tasks.atlas import atlas
+from udshape.tasks.atlas import Placement, atlas
 from udshape.tasks.count import checked_request, count
 from udshape.tasks.evaluate import Evaluation, evaluate
 from udshape.tasks.matches import matches
@@ -85,8 +85,8 @@ def _request(design: Design, title: str, request: str, comments: Sequence[str]) 
 
 
 def _profile(design: Design, features: PathLike, comments: Sequence[str]) -> Row:
-    found = profile(design, features).result
-    rows = next(tables_of(found)).shown
+    found = profile(design, features)
+    rows = next(tables_of(found.result)).shown
     most, names = (
         _share(_EXAMPLES, len(rows), _FEWEST_EXAMPLES, _MOST_EXAMPLES),
         rows.feature.unique(),
@@ -105,7 +105,7 @@ def _atlas(design: Design, parses: list[str], comments: Sequence[str]) -> Row:
     with gathered_notices() as notices:
         for name in track(names, "Atlas", len(names)):
             try:
-                places[name] = atlas(design.only([name])).result
+                places[name] = cast(Placement, atlas(design.only([name])).result)
             except UdshapeError as error:
                 faults.append(f"{error}".rstrip(".") + ".")
     if not places:

@@ -8,7 +8,7 @@ import numpy as np
 from udshape.distances.projection import layout
 from udshape.errors import UdshapeError
 from udshape.progress import log
-from udshape.report.concordances import places_of, sentence_records
+from udshape.report.concordances import sentence_records
 from udshape.seeds import generator
 from udshape.tasks.compare import ComparedPair
 from udshape.tasks.matrix import Matrix
@@ -93,26 +93,18 @@ class Sentences:
 
     def records(self, comments: Sequence[str], *, in_context: bool) -> list[dict[str, Any]]:
         """Each has its `tree` as that was measured, with words and labels joined by tabs."""
-        records = {}
+        records = sentence_records(
+            self._comparer.design, list(self._numbers), comments, in_context=in_context
+        )
         for corpus, name in enumerate(self._names):
             held = {tree: n for (source, tree), n in self._numbers.items() if source == name}
             forest = self._corpora[name].forest[list(held)]
-            places = places_of(forest, range(len(forest)))
-            for tree, (number, heads) in enumerate(
-                zip(held.values(), forest.to_lists(), strict=True)
-            ):
-                labels = {"tags": forest.tags[tree], "relations": forest.relations[tree]}
-                records[number] = (
-                    (name, places[tree]),
-                    {
-                        "corpus": corpus,
-                        "point": self._point_of.get(number),
-                        "tree": {"words": forest.words[tree], "heads": heads, **labels},
-                    },
-                )
-        cited, measured = zip(*(records[number] for number in range(len(records))), strict=True)
-        whole = sentence_records(self._comparer.design, cited, comments, in_context=in_context)
-        return [written | own for written, own in zip(whole, measured, strict=True)]
+            columns = forest.words, forest.tags, forest.relations, forest.to_lists()
+            for number, *cells in zip(held.values(), *columns, strict=True):
+                tree = dict(zip(("words", "tags", "relations", "heads"), cells, strict=True))
+                point = self._point_of.get(number)
+                records[number] |= {"corpus": corpus, "point": point, "tree": tree}
+        return records
 
 
 def _lookup(size: int, places: np.ndarray, values: np.ndarray) -> np.ndarray:

@@ -74,7 +74,8 @@ def _profile(result: Profile) -> Iterator[PageTable]:
 
 
 def _scale(row: Row) -> str:
-    return {"mean": "on average", "per 100 matches": "in percent"}.get(row["scale"], row["scale"])
+    scale: str = row["scale"]
+    return {"mean": "on average", "per 100 matches": "in percent"}.get(scale, scale)
 
 
 def _clearest_first(rates: pd.DataFrame) -> pd.DataFrame:
@@ -114,7 +115,9 @@ def _collocations(result: Collocations) -> Iterator[PageTable]:
 @tables_of.register
 def _variation(result: Variation) -> Iterator[PageTable]:
     yield PageTable("Effects", result.rows, result.cells, keys=("predictor", "level"))
-    yield PageTable("Groups", result.groups, remark="Each value is set beside the average one.")
+    yield PageTable(
+        "Groups", result.groups, keys=("level",), remark="Each value is set beside the average one."
+    )
     yield PageTable(
         "Surprising matches",
         result.surprising,
@@ -124,6 +127,7 @@ def _variation(result: Variation) -> Iterator[PageTable]:
             "probability": figure(row["probability"]),
         },
         about=lambda row: row["sentence_id"],
+        keys=("path", "sentence_id", "words"),
         terms={
             "probability": "What the model gives this answer, without having seen its document."
         },

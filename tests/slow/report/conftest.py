@@ -1,7 +1,8 @@
 """Reports to open, and a Chromium that watches what they ask for."""
 
-import shutil
+import json
 from contextlib import ExitStack, contextmanager
+from itertools import cycle
 
 import pytest
 from helpers import RECIPES, STORIES, labelled
@@ -12,9 +13,11 @@ from pages import (
     HEBREW_FIRST,
     JAPANESE,
     MARKUP,
+    OBJECTS,
     TEX,
+    settle,
 )
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 from reports import build, misparsed, sentence
 
 import udshape
@@ -60,6 +63,8 @@ def marked_up(tmp_path_factory):
         "group",
         "--comment",
         "<b>note",
+        "--request",
+        f"pattern {{ V [form={json.dumps(MARKUP)}] }}",
         "--metric",
         "constructions",
     )
@@ -74,7 +79,9 @@ def paired(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def alone(tmp_path_factory):
-    return build(tmp_path_factory.mktemp("alone") / "r.html", STORIES, "--points", 25)
+    return build(
+        tmp_path_factory.mktemp("alone") / "r.html", STORIES, "--points", 25, "--request", OBJECTS
+    )
 
 
 @pytest.fixture(scope="session")
@@ -85,13 +92,36 @@ def many(tmp_path_factory):
     return path
 
 
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium"):
-        pytest.skip("needs chromium on PATH")
-    flags = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), args=flags)
+def in_genres(file, names, sizes):
+    """The examples' sentences, dealt into documents of ten. The last genre's words are Arabic."""
+    examples = (STORIES.read_text() + RECIPES.read_text()).strip().split("\n\n")
+    sentences, text = cycle(examples), ""
+    for genre, n_documents in zip(names, sizes, strict=False):
+        for number in range(10 * n_documents):
+            if number % 10 == 0:
+                text += f"# newdoc id = {genre}-{number}\n# genre = {genre}\n"
+            rows = [row.split("\t") for row in next(sentences).split("\n") if row[0] != "#"]
+            for place, row in enumerate(rows):
+                word = ARABIC[1 + place % 4] if genre == names[-1] else row[1]
+                # No sentence may be a copy, or a version, of another.
+                row[1] = word if word == "the" else f"{word}{len(text) % 997}"
+            text += f"# sent_id = {genre}-{number}\n" + "\n".join(map("\t".join, rows)) + "\n\n"
+    file.write_text(text)
+    options = ["--by", "genre", "--request", OBJECTS, "--points", 300]
+    return build(file.with_name("r.html"), file, *options)
+
+
+@pytest.fixture(scope="session")
+def four(tmp_path_factory):
+    names = ["stories", "recipes", "a genre with a rather long name, 1990 to 1999", "أخبار"]
+    return in_genres(tmp_path_factory.mktemp("four") / "a.conllu", names, [6, 6, 5, 5])
+
+
+@pytest.fixture(scope="session")
+def fifteen(tmp_path_factory):
+    """With two to four documents each, which are too few to show a difference."""
+    names = [*(f"genre-{letter}" for letter in "abcdefghijklmn"), "أخبار"]
+    return in_genres(tmp_path_factory.mktemp("fifteen") / "a.conllu", names, cycle([4, 2, 3]))
 
 
 @contextmanager
@@ -117,7 +147,8 @@ def browse(browser):
                 watched_page(browser, screenshot, color_scheme=theme, **screen)
             )
             page.goto(f"{path.as_uri()}#{address}")
-            page.wait_for_selector("#status")
+            page.wait_for_selector("nav button")
+            settle(page)
             return page
 
         yield opened

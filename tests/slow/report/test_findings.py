@@ -20,7 +20,7 @@ from udshape.tasks.explaining.examples import find_examples
 def test_the_overview_says_what_was_read_and_each_cell_opens_its_pair(browse, many):
     page, data = browse(many), data_of(many)
     names = [corpus["name"] for corpus in data["corpora"]]
-    expect(page.locator(".answer").first).to_contain_text("of 253 pairs are shown to differ")
+    expect(page.locator(".answer").nth(1)).to_contain_text("of 253 pairs are shown to differ")
     assert [row["sentences"] for row in saved_rows(page, "#read")] == ["10"] * 23
     expect(page.locator("#dendrogram path")).to_have_count(22)
     cells, order = page.locator("#matrix [role=button]"), data["clusters"]["order"]

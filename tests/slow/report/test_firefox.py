@@ -1,51 +1,19 @@
 """One walk through the report in Firefox, whose own build Playwright cannot drive."""
 
-import shutil
 from urllib.parse import urlencode
 from xml.etree import ElementTree
 
 import pytest
 from helpers import RECIPES, STORIES
-from pages import AXE, SEARCHES, WRITTEN
+from pages import AXE, FAULTY_NUMBERS, SEARCHES, WRITTEN
 from reports import build, misparsed, sentence
-from selenium import webdriver
 from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.support.wait import WebDriverWait
 
 import udshape
 from udshape.formats.conllu.writer import write_conllu
 
-FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
-DRIVER = shutil.which("geckodriver")
-pytestmark = pytest.mark.skipif(not (FIREFOX and DRIVER), reason="needs Firefox and geckodriver")
-
-NO_NETWORK = {
-    "network.dns.disabled": True,
-    "network.captive-portal-service.enabled": False,
-    "network.connectivity-service.enabled": False,
-    "browser.region.update.enabled": False,
-    "browser.safebrowsing.downloads.enabled": False,
-    "extensions.update.enabled": False,
-    "media.gmp-manager.updateEnabled": False,
-    "toolkit.telemetry.enabled": False,
-}
 MARKUP = "</script><img src=x onerror=alert(1)>"
-
-
-@pytest.fixture
-def firefox(tmp_path, request):
-    options = webdriver.FirefoxOptions()
-    options.binary_location = FIREFOX
-    options.add_argument("--headless")
-    downloads = {"browser.download.folderList": 2, "browser.download.dir": str(tmp_path)}
-    is_light = getattr(request, "param", "light") == "light"
-    theme = {"layout.css.prefers-color-scheme.content-override": int(is_light)}
-    for name, value in (NO_NETWORK | downloads | theme).items():
-        options.set_preference(name, value)
-    with webdriver.Firefox(options, webdriver.FirefoxService(DRIVER)) as driver:
-        driver.implicitly_wait(20)
-        driver.set_window_size(1300, 1000)
-        yield driver
 
 
 def test_from_a_cell_to_a_saved_tree_and_back(firefox, tmp_path):
@@ -79,7 +47,7 @@ def test_from_a_cell_to_a_saved_tree_and_back(firefox, tmp_path):
     one("[name=filter]").send_keys("obj")
     one("#constructions td button").send_keys(Keys.ENTER)
     assert ">obj" in one("#status code").text
-    assert len(every(".opened .versions .tree")) == 2
+    assert every(".opened .tree + .tree")
     assert every(".opened .differs")
     assert saved("#constructions", "CSV", "*.csv").startswith('"pattern","description"')
     firefox.save_screenshot(tmp_path / "pair.png")
@@ -87,6 +55,7 @@ def test_from_a_cell_to_a_saved_tree_and_back(firefox, tmp_path):
     one("#results .tools button").click()
     one("[name=q]").send_keys("الولد")
     one("#results li button").click()
+    one("#drawer [name=tree-line]").click()
     drawn = every("#drawer [data-is=word]")
     assert drawn[4].get_property("textContent") == MARKUP
     frame = one("#drawer .scrolls").rect
@@ -115,6 +84,18 @@ def test_from_a_cell_to_a_saved_tree_and_back(firefox, tmp_path):
     assert not one("#legend input").is_selected()
     firefox.back()
     until(lambda: one("#legend input").is_selected() and one("#status").text == listed)
+
+
+def test_no_number_is_cut_and_an_address_leads_to_its_match(firefox, four):
+    firefox.get(f"{four.as_uri()}#line-request-1-matches=5&at=request-1-matches-open")
+    tree = firefox.find_element("css selector", "#request-1 .opened .tree")
+    in_view = "const { top } = arguments[0].getBoundingClientRect(); return top > 0 && top < 300"
+    WebDriverWait(firefox, 20).until(lambda _: firefox.execute_script(in_view, tree))
+    for width in (1280, 500):  # its window gets no narrower
+        firefox.set_window_size(width, 900)
+        WebDriverWait(firefox, 20).until_not(
+            lambda _: firefox.execute_script(f"return ({FAULTY_NUMBERS})()")
+        )
 
 
 def test_searches_and_a_shared_view(firefox, tmp_path):

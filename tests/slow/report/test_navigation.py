@@ -58,6 +58,20 @@ def test_a_click_lists_every_sentence_of_a_shape(browse, two):
         expect(page.locator("#drawer [data-is=word]")).to_have_text([letter] * 8)
 
 
+def test_a_click_opens_the_sentence_that_the_tip_names(browse, four):
+    page = browse(four)
+    frame, rng = page.locator("#map").bounding_box(), np.random.default_rng(0)
+    for number in range(30):
+        near = pixel_of(page, f"stories-{number}")
+        x, y = (frame[axis] + near[axis] + rng.uniform(-4, 4) for axis in "xy")
+        page.mouse.move(x, y)
+        named = page.locator("#tip .sentence").text_content()
+        page.mouse.down()
+        page.mouse.move(x + 2, y + 2)  # as a hand does
+        page.mouse.up()
+        assert page.locator("#drawer .context .sentence").text_content() == named
+
+
 def test_the_zoom_resets_by_double_click_key_and_button(browse, two):
     page = browse(two)
     whole = pixel_of(page, "japanese")
@@ -119,9 +133,28 @@ def test_back_and_a_link_restore_the_view(browse, marked_up, alone):
         assert view_of(page) == view
 
 
+def test_an_address_leads_to_its_section_or_match_also_in_an_open_page(browse, four):
+    page, other = browse(four), browse(four)
+
+    def check(part):
+        address = page.url.partition("#")[2]
+        expect(browse(four, address).locator(part)).to_be_in_viewport()
+        other.evaluate("(address) => { location.hash = address; }", address)
+        expect(other.locator(part)).to_be_in_viewport()
+
+    page.locator("nav").get_by_text("Profile").click()
+    check("#profile h2")
+    page.locator("#constructions td button").first.click()
+    page.locator("#request-1-matches .lines button").nth(4).click()
+    check("#request-1-matches .opened .tree")
+    page.evaluate("document.getElementById('atlas').scrollIntoView()")
+    expect(page).to_have_url(re.compile("at=atlas"))
+    check("#atlas h2")
+
+
 def test_a_damaged_address_still_gives_a_page(browse, two):
     keys = ["pair", "lit", "in", "hide", "point", "tree", "zoom", "example", "kind", "listed"]
-    keys += ["sort-read", "rows-read"]
+    keys += ["sort-read", "rows-read", "at", "row-profile-table-1", "line-profile-table-1-lines"]
     page = browse(two)
     for value in ("9999", "-1", "construction-length", "NaN_1_1"):
         page.goto(f"{two.as_uri()}#{'&'.join(f'{key}={value}' for key in keys)}")
@@ -133,7 +166,7 @@ def test_the_keyboard_leads_from_a_cell_to_a_tree_and_back(browse, marked_up):
     page = browse(marked_up)
 
     def tab_to(selector):
-        for _ in range(80):
+        for _ in range(200):
             page.keyboard.press("Tab")
             if page.evaluate("s => document.activeElement.matches(s)", selector):
                 return

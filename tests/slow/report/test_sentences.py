@@ -8,11 +8,9 @@ import sys
 import conllu
 import pytest
 from helpers import RECIPES, STORIES
-from pages import PHONE, SEARCHES, TEX, WRITTEN, open_tree, saved, saved_rows, search
+from pages import OBJECTS, SEARCHES, TEX, WRITTEN, download, open_tree, saved, search
 from playwright.sync_api import expect
 from reports import build, sentence
-
-import udshape
 
 LETTERS = ["İzmir", "Maß", "«þú»", "猫", "ذَهَبَ", "да", "😀", TEX, "a\u0301", "\u00a0x"]
 
@@ -41,6 +39,67 @@ def test_a_search_finds_what_people_type_and_marks_it_as_written(browse, written
     expect(again.get_by_label("Exact")).to_be_checked()
 
 
+def test_a_search_says_how_it_read_the_query(browse, tmp_path):
+    text = sentence("word", ["aux", "halles"], [2, 0], "ADP")
+    text += sentence("tag", ["a", "vu"], [2, 0], "AUX") + sentence("tag 2", ["est"], [0], "AUX")
+    text += sentence("no", ["猫", "の", "本"], [3, 1, 0]) + sentence("sono", ["その", "本"], [2, 0])
+    text += sentence("apart", ["halles", "et", "aux"], [0, 1, 1])
+    (file := tmp_path / "a.conllu").write_text(text)
+    page = browse(build(tmp_path / "r.html", file))
+    for query, status in {
+        "AUX": "2 sentences with the tag “AUX”",
+        "の": "1 sentence with the word “の”",
+        "の本": "1 sentence with the word “の本”",
+        "そ": "1 sentence with “そ” as part of a word",
+        "aux halles": "2 sentences with the word “aux” and the word “halles”",
+        '"aux halles"': "1 sentence with the phrase “aux halles”",
+        "“Aux Halles” ADP": "1 sentence with the phrase “Aux Halles” and the tag “ADP”",
+        "vu": "1 sentence with the word “vu”",
+        "aux": "2 sentences with the word “aux”",
+    }.items():
+        search(page, query)
+        expect(page.locator("#status")).to_have_text(status)
+    page.locator("#readings").get_by_text("tag (2)").click()
+    expect(page.locator("#status")).to_have_text("2 sentences with the tag “aux”")
+
+    for request in (OBJECTS, "pattern{N[]}", "V -[obj]-> O", "N [upos=NOUN]", "O << V"):
+        page.locator("[name=q]").fill(request)
+        expect(page.locator("#status")).to_have_text("This page cannot answer a new request.")
+        expect(page.locator("#list")).to_contain_text("udshape serve")
+    assert search(page, "pattern") == search(page, "[") == search(page, '"') == 0
+
+
+def test_a_tree_shows_lemmas_features_and_the_sentences_around_it(browse, written):
+    page = browse(written)
+    drawer = open_tree(page, "homme")
+    expect(drawer.locator("[data-is=lemma]")).to_have_text(["le", "homme", "de", "le", "café", "."])
+    expect(drawer.locator(".neighbour").first).to_have_text("I don't.")
+    expect(drawer.locator(".neighbour").last).to_contain_text("İstanbul, Straße")
+    open_tree(page, "don't").get_by_label("Features").check()
+    expect(drawer.locator("[data-is=feature]")).to_have_text(["Case=Nom"])
+
+
+def test_saved_sentences_keep_their_documents_and_trees_their_own_names(browse, tmp_path):
+    ids = [f"{'é' * 150}{number}" for number in range(4)]
+    text = "".join(
+        (f"# newdoc id = d{n // 2}\n" if n % 2 == 0 else "")
+        + sentence(name, ["a", f"b{n}"], [0, 1])
+        for n, name in enumerate(ids)
+    )
+    (file := tmp_path / "a.conllu").write_text(text)
+    page, names = browse(build(tmp_path / "r.html", file)), set()
+    for number, name in enumerate(ids):
+        open_tree(page, f"b{number}")
+        tree = download(page, "#drawer", "CoNLL-U")
+        assert (
+            tree.path().read_text().startswith(f"# newdoc id = d{number // 2}\n# sent_id = {name}")
+        )
+        names.add(tree.suggested_filename)
+    assert len(names) == 4
+    search(page, "a")
+    assert saved(page, "#results", "CoNLL-U") == text
+
+
 def test_an_exact_search_counts_as_the_files_do(browse, two):
     page = browse(two, "exact=1")
     trees = conllu.parse(STORIES.read_text() + RECIPES.read_text())
@@ -52,7 +111,9 @@ def test_an_exact_search_counts_as_the_files_do(browse, two):
 def test_saved_sentences_are_the_users_own_and_valid(browse, tmp_path, options):
     (file := tmp_path / "a.conllu").write_text(WRITTEN)
     text = saved(browse(build(tmp_path / "r.html", file, *options)), "#results", "CoNLL-U")
-    assert text == re.sub(r"# (email|newdoc).*\n", "", WRITTEN)
+    note, _, sentences = text.partition("\n")
+    assert note == "# These sentences have further comments, which the page does not hold."
+    assert sentences == re.sub(r"# email.*\n", "", WRITTEN)
     (tmp_path / "saved.conllu").write_text(text)
     validator = [sys.executable, "-m", "udtools.cli", "--lang", "ud", "--level", "2"]
     done = subprocess.run([*validator, tmp_path / "saved.conllu"], capture_output=True, text=True)
@@ -75,9 +136,9 @@ _FAULTS_OF_LABELS = """(root) => [...root.querySelectorAll("svg[role]")].flatMap
 })"""
 
 
-def test_labels_keep_apart_and_within_their_frames(browse, marked_up, many, paired, written):
-    for report in (marked_up, many, paired):
-        page = browse(report, "lit=construction-0&tree=1")
+def test_labels_keep_apart_and_within_their_frames(browse, marked_up, fifteen, paired, written):
+    for report in (marked_up, fifteen, paired):
+        page = browse(report, "lit=construction-0&tree=1&tree-features=1")
         assert page.locator("body").evaluate(_FAULTS_OF_LABELS) == []
     assert open_tree(browse(written), "letters").evaluate(_FAULTS_OF_LABELS) == []
 
@@ -108,23 +169,3 @@ def test_latex_compiles_a_tree_whatever_it_holds(browse, marked_up, written, tmp
     command = [engine, "-no-shell-escape", "-interaction=nonstopmode", "tree.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, errors="replace")
     assert done.returncode == 0, done.stdout[-2000:]
-
-
-def test_a_request_has_its_commands_figures_and_a_match_opens_in_view(browse, tmp_path):
-    request = "pattern { N -[amod]-> A }"
-    path = build(tmp_path / "r.html", STORIES, RECIPES, "--request", request, "--drop-punctuation")
-    page, expected = (
-        browse(path, screen=PHONE),
-        udshape.count({"a": STORIES, "b": RECIPES}, request),
-    )
-    rows = saved_rows(page, "#section-0-0")
-    assert [float(row["high"]) for row in rows] == pytest.approx(list(expected.high))
-    page.get_by_role("button", name="A tall woman").first.click()
-    expect(page.locator(".opened [data-is=word][font-weight=bold]")).to_have_text(["tall", "woman"])
-    expect(page.locator(".opened .tree")).to_be_in_viewport()
-
-
-def test_scores_show_only_for_a_parse(browse, paired, two):
-    scores = udshape.evaluate(RECIPES, paired.with_name("parsed.conllu"))
-    expect(browse(paired).get_by_role("region", name="Scores")).to_contain_text(scores.conclusion)
-    expect(browse(two).get_by_role("region", name="Scores")).to_have_count(0)

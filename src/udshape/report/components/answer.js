@@ -46,8 +46,8 @@ export function answerView(answer, options) {
     answer.request && html("p", {}, html("code", {}, answer.request)),
     html("p", { class: "answer" }, prose(answer.conclusion)),
     answer.notices.map(notice),
-    glossary(answer.terms, "Terms"),
     figureView(answer.figure, options.figure, `${name} figure`),
+    glossary(answer.terms, "Terms"),
     tables,
     answer.notes.map(note),
     answer.concordance &&

@@ -150,7 +150,6 @@ function offerWords(tree, sentence, onWord, focused) {
   words.forEach((word, place) => {
     const choose = () => onWord(sentence, sentence.rowAt(place));
     word.setAttribute("role", "button");
-    word.setAttribute("aria-label", sentence.words[place]);
     word.addEventListener("click", choose);
     word.addEventListener("focus", () => makeStop(word));
     word.addEventListener("keydown", (event) => {

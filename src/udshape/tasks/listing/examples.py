@@ -19,20 +19,25 @@ _COLUMNS = ["corpus", "sentence_id", "path", "line", "words"]
 
 def examples_of(feature: Feature, design: Design, most: int) -> pd.DataFrame:
     """Matches are drawn at random, from those that count. `words` are numbered from 1."""
-    definition, rows = feature.definition, []
+    rows = []
     for name, (_, side) in design.sides.items():
-        graph, cases = design.graphs[name], []
-        if isinstance(definition, Measure):
-            if not definition.lacks(graph):
-                cases = [(tree, []) for tree in _typical(definition, graph, side)[:most]]
-        elif requests := definition.requests_for(graph):
-            found = Found.of(design, side, list(map(_only_yes, requests)), most)
-            cases = list(zip(found.trees, found.words.to_numpy().tolist(), strict=True))
-        forest = graph.forest
-        for tree, words in cases:
+        forest = design.graphs[name].forest
+        for tree, words in _cases(feature, design, side, most):
             numbers = " ".join(map(str, sorted({*words} - {0})))
             rows.append((name, forest.ids[tree], forest.paths[tree], forest.lines[tree], numbers))
     return pd.DataFrame(rows, columns=_COLUMNS)
+
+
+def _cases(feature: Feature, design: Design, side: Side, most: int) -> list[tuple[int, list[int]]]:
+    """Trees, each with its words. A corpus that does not annotate the feature has none."""
+    definition, graph = feature.definition, design.graphs[side.corpus.name]
+    if isinstance(definition, Measure):
+        trees = [] if definition.lacks(graph) else _typical(definition, graph, side)[:most].tolist()
+        return [(tree, []) for tree in trees]
+    if not (requests := definition.requests_for(graph)):
+        return []
+    found = Found.of(design, side, list(map(_only_yes, requests)), most)
+    return list(zip(found.trees.tolist(), found.words.to_numpy().tolist(), strict=True))
 
 
 def _only_yes(request: Request) -> Request:

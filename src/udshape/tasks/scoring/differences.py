@@ -103,8 +103,8 @@ def by_kind(found: pd.DataFrame) -> pd.DataFrame:
         a, b = ({*cell.split("|")} for cell in (ours, theirs))
         return "|".join(sorted(a - b)) or "_", "|".join(sorted(b - a)) or "_"
 
-    kinds = list(map(kind, found.column, found.gold, found.parsed))
-    return found.assign(gold=[ours for ours, _ in kinds], parsed=[theirs for _, theirs in kinds])
+    kinds = np.array(list(map(kind, found.column, found.gold, found.parsed)), object).reshape(-1, 2)
+    return found.assign(gold=kinds[:, 0], parsed=kinds[:, 1])
 
 
 def changes(found: pd.DataFrame) -> pd.DataFrame:
