@@ -147,7 +147,6 @@ def test_the_keyboard_alone_mends_a_mistake_asks_and_opens_a_tree(browse, served
 def test_words_that_are_clicked_become_a_request(browse, served, texts):
     ferry = "pattern { X [form=ferry]; V -> X; V [form=left] }"
     page = browse(served.address, request=ferry, corpora="texts")
-    page.locator("#found-matches li button").first.click()
     page.locator("#found-matches").get_by_role("button", name=re.compile("^left")).click()
     panel = page.locator("#panel")
     panel.get_by_role("button", name=re.compile("^harbour")).click()

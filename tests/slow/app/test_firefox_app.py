@@ -31,7 +31,8 @@ def test_asking_reopening_and_cancelling(firefox, served, texts):
     assert table() == figures_of(done.stdout)
     assert find("#answer .picture img").size["height"] > 50
     find("#found-matches li button").click()
-    find("#found-matches [data-word]").click()
+    firefox.execute_script("arguments[0].scrollIntoView({block: 'center'})", find(".tree"))
+    ActionChains(firefox).click(find("#found-matches [data-word]")).perform()
     assert find("#panel .draft pre").text.startswith("pattern {")
 
     address = firefox.current_url
