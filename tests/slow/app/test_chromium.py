@@ -147,9 +147,9 @@ def test_the_keyboard_alone_mends_a_mistake_asks_and_opens_a_tree(browse, served
 def test_words_that_are_clicked_become_a_request(browse, served, texts):
     ferry = "pattern { X [form=ferry]; V -> X; V [form=left] }"
     page = browse(served.address, request=ferry, corpora="texts")
-    page.locator("#found-matches").get_by_role("button", name=re.compile("^left")).click()
+    page.locator("#found-matches [data-word]", has_text="left").click()
     panel = page.locator("#panel")
-    panel.get_by_role("button", name=re.compile("^harbour")).click()
+    panel.locator("[data-word]", has_text="harbour").click()
     panel.get_by_label("Tense=Past").check()
     meant = "pattern { V [upos=VERB, Tense=Past]; O [upos=NOUN]; V -[obj]-> O }"
     expect(panel.locator(".draft pre")).to_have_text(meant)
