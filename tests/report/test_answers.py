@@ -54,6 +54,14 @@ def test_the_file_has_the_rows_that_the_page_leaves_out(tmp_path):
     assert (len(found["rows"]), found["total"], found["csv"].count("\n") - 1) == (300, 350, 350)
 
 
+def test_a_changed_text_has_an_answer_and_a_figure_too(tmp_path):
+    changed = RECIPES.read_text().replace("\tpotatoes\t", "\tcarrots\t", 1)
+    (file := tmp_path / "new.conllu").write_text(changed.replace("\tobj\t", "\tobl\t", 2))
+    found = answer(udshape.evaluate(RECIPES, file, differences=True), "Changes")
+    assert found["conclusion"].startswith("new has 3 differences, in 1 of 60 sentences.")
+    assert "DEPREL obj → obl" in found["figure"]["wide"]["svg"]
+
+
 def test_a_features_examples_are_those_that_it_counts(design, tmp_path):
     (file := tmp_path / "own.toml").write_text(
         f'[pronouns]\nrequest = "{OBJECTS}"\nwhether = "O [upos=PRON]"\n'

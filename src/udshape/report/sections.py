@@ -15,7 +15,7 @@ from udshape.report.concordances import concordance
 from udshape.report.places import Places
 from udshape.report.views import MOST_DIFFERENCES, tables_of
 from udshape.tasks.atlas import Placement, atlas
-from udshape.tasks.count import checked_request, count
+from udshape.tasks.count import about_request, checked_request, count
 from udshape.tasks.evaluate import Evaluation, evaluate
 from udshape.tasks.matches import matches
 from udshape.tasks.matrix import Matrix
@@ -81,7 +81,10 @@ def _request(design: Design, title: str, request: str, comments: Sequence[str]) 
         summary = f"{len(lines):,} of the {n_matches:,} matches, drawn at random from each corpus."
     labels = ["whether"] if "whether" in found else []
     listing = concordance(design, lines, summary, labels=labels, comments=comments)
-    return answer(count(design, request), title, request=request, concordance=listing)
+    rates = answer(count(design, request), title, request=request, concordance=listing)
+    if about := about_request(request):
+        rates["terms"].append((request, f"{about}."))
+    return rates
 
 
 def _profile(design: Design, features: PathLike, comments: Sequence[str]) -> Row:
@@ -101,17 +104,17 @@ def _profile(design: Design, features: PathLike, comments: Sequence[str]) -> Row
 
 def _atlas(design: Design, parses: list[str], comments: Sequence[str]) -> Row:
     names = [name for name in design.corpora if name not in parses]
-    places, faults = {}, []
+    places, faults = {}, {}
     with gathered_notices() as notices:
         for name in track(names, "Atlas", len(names)):
             try:
                 places[name] = cast(Placement, atlas(design.only([name])).result)
             except UdshapeError as error:
-                faults.append(f"{error}".rstrip(".") + ".")
+                faults[name] = str(error)
     if not places:
-        raise UdshapeError(" ".join(faults))
+        raise UdshapeError(faults[names[0]])
     found = Places(places)
-    found.notes += [f"Left out: {fault}" for fault in faults]
+    found.notes += [f"Left out: {fault}" for fault in faults.values()]
     if parses:
         found.notes.append(f"Left out, as parses of {design.reference}: {listed(parses, 20)}.")
     summary = "They are the shortest sentences that have it."

@@ -66,3 +66,8 @@ def checked_request(request: PathLike) -> str:
     text = request_text(request)
     question = Question.of([text])
     return question.requests[0].text if "{" in text else text
+
+
+def about_request(request: str) -> str:
+    """What a feature counts, if the request is the name of one."""
+    return Question.of([request]).entry.about

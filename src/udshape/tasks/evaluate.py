@@ -27,6 +27,7 @@ from udshape.tasks.scoring.text import (
     CORRECTION_SAID,
     SCORES_SAID,
     TEST_SAID,
+    changes_said,
     contrast_cells,
     contrasts_text,
     differences_text,
@@ -232,10 +233,12 @@ class Evaluation(Result):
         yield from relations_text(self.relations, self.confusions)
 
     def draw(self, figure: "Figure") -> None:
-        from udshape.render.figures.rates import dots
+        from udshape.render.figures import scores
 
-        scores = self.scores.rename(columns={"system": "corpus"})
-        dots(figure, scores, "metric", ["f1", "low", "high"], "F1 in percent, with 95% interval")
+        if self.has_one_text:
+            scores.scores(figure, self.scores)
+        else:
+            scores.changes(figure, self.changes)
 
     def _main_metric(self, *systems: str) -> str:
         """LAS, or else UAS, if all these systems have it."""
@@ -249,7 +252,8 @@ class Evaluation(Result):
     @cached_property
     def conclusion(self) -> str:  # type: ignore[override]
         if not self.has_one_text:
-            return "The texts differ, so there are no scores."
+            changed = changes_said(self.sentences, self.changes)
+            return f"{changed} The texts differ, so there are no scores."
         said = [
             f"{row.system} has {row.metric} {row.f1:.2f} ({row.low:.2f} to {row.high:.2f})."
             for row in self.scores.itertuples()

@@ -10,7 +10,7 @@ import {
   heading,
   html,
   isolated,
-  note,
+  notes,
   notice,
   prose,
   withMatches,
@@ -45,11 +45,11 @@ export function answerView(answer, options) {
     heading("h2", answer.title, options.tools),
     answer.request && html("p", {}, html("code", {}, answer.request)),
     html("p", { class: "answer" }, prose(answer.conclusion)),
-    answer.notices.map(notice),
+    notes(answer.notices, notice),
     figureView(answer.figure, options.figure, `${name} figure`),
     glossary(answer.terms, "Terms"),
     tables,
-    answer.notes.map(note),
+    notes(answer.notes),
     answer.concordance &&
       html(
         "div",

@@ -75,6 +75,15 @@ export function glossary(entries, title = "How to read this") {
   return items.length > 0 && folded(title, html("dl", {}, items));
 }
 
+const FEWEST_TO_FOLD = 6;
+
+/** Many corpora may each have their note. The first ones show, and the rest are a click away. */
+export function notes(texts, make = note) {
+  const nShown = texts.length < FEWEST_TO_FOLD ? texts.length : 3;
+  const [shown, rest] = [texts.slice(0, nShown), texts.slice(nShown)];
+  return [shown.map(make), rest.length > 0 && folded(`${rest.length} more`, rest.map(make))];
+}
+
 export const folded = (title, ...content) =>
   html("details", { class: "terms" }, html("summary", {}, title), content);
 

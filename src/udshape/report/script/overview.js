@@ -1,6 +1,6 @@
 // The answer, what was read and skipped, and all the pairs at a glance.
 
-import { fill, html, link, note, notice, prose } from "components/dom.js";
+import { fill, html, link, note, notes, notice, prose } from "components/dom.js";
 import { picture } from "components/picture.js";
 import { goTo } from "components/place.js";
 import { figures, table } from "components/table.js";
@@ -22,7 +22,7 @@ export function showOverview(section) {
     section,
     html("h2", { class: "unseen" }, "Overview"),
     data.summary.map((text) => html("p", { class: "answer" }, prose(text))),
-    data.notices.map(notice),
+    notes(data.notices, notice),
     data.ranking && ranking(),
     readTable(numbered),
     data.skipped.length && skippedTable(),

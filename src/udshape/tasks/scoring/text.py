@@ -57,6 +57,16 @@ def verdict(row: Row, *, is_corrected: bool) -> str:
     return f"{better} is ahead of {worse} by {figures}, which may be chance."
 
 
+def changes_said(sentences: pd.DataFrame, changes: pd.DataFrame) -> str:
+    """A system's first row of `sentences` is for all of them."""
+    totals = changes.groupby("system")["count"].sum()
+    return " ".join(
+        f"{row.system} has {counted(totals.get(row.system, 0), 'difference')}, "
+        f"in {row.changed:,} of {counted(row.in_gold, 'sentence')}."
+        for row in sentences.drop_duplicates("system").itertuples()
+    )
+
+
 def scores_text(scores: pd.DataFrame, drops_punctuation: bool) -> Iterator[Block]:
     how = "without punctuation" if drops_punctuation else "as the CoNLL 2018 shared task counts"
     yield from [f"F1 in percent, with 95% intervals, {how}", ""]
