@@ -70,7 +70,7 @@ def test_one_tree_draws_itself_in_the_direction_of_its_script(tmp_path):
 def test_a_report_needs_no_command_line_and_replaces_no_treebank(groups, tmp_path):
     data = data_of(udshape.write_report(groups, tmp_path / "r.html", requests=NOUNS, points=20))
     assert [corpus["name"] for corpus in data["corpora"]] == list(groups)
-    assert [section["title"] for section in data["sections"]] == ["Request 1", "Profile", "Atlas"]
+    assert [section["title"] for section in data["answers"]] == ["Request 1", "Profile", "Atlas"]
     assert str(tmp_path.parent) not in str(data) and "# g =" not in str(data)
     (kept := tmp_path / "a.conllu").write_text(STORIES.read_text())
     with pytest.raises(UdshapeError, match="not replaced"):

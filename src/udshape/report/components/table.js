@@ -17,7 +17,7 @@ import { get, update, watch } from "components/state.js";
 import { counted, whole } from "components/wording.js";
 
 const collator = new Intl.Collator("en", { numeric: true });
-const SIZE_ON_PAPER = 0.78; // of a table's type, as the style sheet has it
+const SIZE_ON_PAPER = 0.82; // of a table's type, as the style sheet has it
 
 /**
  * A part of the page, with its heading. It is hidden while `rows` gives null.
