@@ -35,6 +35,7 @@ NAMES = [
     "atlas",
     "release",
     "report",
+    "app",
     "generation",
 ]
 

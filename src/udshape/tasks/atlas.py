@@ -214,21 +214,22 @@ class Placement(Result):
         def shortest(uses: np.ndarray) -> np.ndarray:
             """A column has a use's edge, its sentence's length, its tree, its word and its head."""
             uses = uses[:, np.lexsort(uses[::-1])]
-            return uses[
-                :, np.arange(uses.shape[1]) - np.searchsorted(uses[0], uses[0]) < N_EXAMPLES
-            ]
+            ranks = np.arange(uses.shape[1]) - np.searchsorted(uses[0], uses[0])
+            return uses[:, ranks < N_EXAMPLES]
 
         def of_part(found: Occurrences) -> np.ndarray:
             own, lengths = numbers[unpacked(found.keys)[1]], self._sentences.lengths[found.trees]
-            return shortest(
-                np.array([own, lengths, found.trees, found.first, found.head])[:, own >= 0]
-            )
+            uses = np.array([own, lengths, found.trees, found.first, found.head])
+            return shortest(uses[:, own >= 0])
 
-        number, _, trees, *words = shortest(np.hstack(list(inventory.summaries(of_part))))
-        forest = self._sentences.part(trees)
-        texts = [forest.text(n, own - 1) for n, own in enumerate(np.transpose(words))]
-        rows = list(zip(number, forest.ids, forest.paths, forest.lines, texts, strict=True))
-        columns = ["number", "sentence_id", "path", "line", "sentence"]
+        uses = shortest(np.hstack(list(inventory.summaries(of_part))))
+        forest, words = self._sentences.part(uses[2]), np.sort(uses[3:].T)
+        marked = [" ".join(map(str, own)) for own in words]
+        texts = [forest.text(tree, own - 1) for tree, own in enumerate(words)]
+        rows = list(
+            zip(uses[0], forest.ids, forest.paths, forest.lines, marked, texts, strict=True)
+        )
+        columns = ["number", "sentence_id", "path", "line", "words", "sentence"]
         return pd.DataFrame(rows, columns=columns).set_index("number")
 
     def cells(self, row: Row) -> dict[str, str]:

@@ -21,6 +21,7 @@ from udshape.tasks.counting.counters import tallied
 from udshape.tasks.counting.features import Feature, columns_of, profile_text, read_features
 from udshape.tasks.counting.rate_results import Rates
 from udshape.tasks.counting.rate_tables import RateTable, Thing, divided, table_rows
+from udshape.tasks.listing.examples import examples_of
 from udshape.tasks.task import made_from, table_task
 from udshape.trees.catalogue import Catalogue
 from udshape.trees.columns import slices
@@ -74,6 +75,14 @@ class Profile(Result):
 
     def draw(self, figure: "Figure") -> None:
         self.differences.draw(figure)
+
+    def about(self, feature: str) -> str:
+        """What the feature counts, as its file says."""
+        return self._features[feature].entry.about
+
+    def examples(self, feature: str, most: int) -> pd.DataFrame:
+        """A few of each corpus's sentences that lie behind the feature's figure."""
+        return examples_of(self._features[feature], self._corpora, most)
 
     @property
     def gaps(self) -> list[str]:

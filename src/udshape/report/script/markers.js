@@ -1,6 +1,7 @@
 // Each corpus's mark. Twelve shapes, filled and then hollow, tell them apart without colour.
+
+import { html, isolated, svg } from "components/dom.js";
 import { corpora } from "report/data.js";
-import { html, svg } from "report/dom.js";
 
 const SHAPES = [
   "M-4,0a4,4 0 1 0 8,0a4,4 0 1 0 -8,0Z",
@@ -39,10 +40,9 @@ export function marker(corpus, x, y, scale = 1) {
 export function named(corpus) {
   const size = { width: MARKER_SIZE, height: MARKER_SIZE };
   const mark = marker(corpus, MARKER_SIZE / 2, MARKER_SIZE / 2);
-  return [
-    svg("svg", { ...size, class: "marker", "aria-hidden": "true" }, mark),
-    html("bdi", {}, corpora[corpus].name),
-  ];
+  const icon = svg("svg", { ...size, class: "marker", "aria-hidden": "true" }, mark);
+  const name = isolated(corpora[corpus].name);
+  return html("span", { class: name.className }, icon, name);
 }
 
 export const darkScreen = matchMedia("screen and (prefers-color-scheme: dark)");
