@@ -11,7 +11,6 @@ from udshape.formats.files import PathLike
 from udshape.formats.tables import write_csv
 from udshape.models.devices import own_device
 from udshape.models.model import load_model
-from udshape.models.training import train
 from udshape.study.corpus import StoredCorpus, classes_of
 from udshape.study.runs import Run
 from udshape.tasks.embed import TREES_AT_A_TIME
@@ -20,6 +19,8 @@ from udshape.tasks.embed import TREES_AT_A_TIME
 def train_run(
     run: Run, trees: Sequence[PathLike], output: PathLike, log: PathLike, device: str
 ) -> None:
+    from udshape.models.training import train  # it loads torch, which embedding does without
+
     classes = classes_of(map(StoredCorpus.load, trees), run, trained=True)
     # Not an output of the rule, or Snakemake would delete it when the job fails.
     resume_path = Path(output).with_suffix(".resume")
