@@ -1,6 +1,6 @@
 import json
 
-from benchmarks.rehearsal.schedule import critical_path, read_jobs, schedule_seconds
+from benchmarks.rehearsal.schedule import Job, critical_path, read_jobs, schedule_seconds
 
 
 def test_the_schedule_waits_for_input_and_for_cores(tmp_path):
@@ -18,3 +18,9 @@ def test_the_schedule_waits_for_input_and_for_cores(tmp_path):
     jobs = read_jobs(tmp_path)
     assert [job.rule for job in critical_path(jobs)] == ["ingest", "train", "table"]
     assert [schedule_seconds(jobs, cores) for cores in (1, 2, 3)] == [20, 18, 13]
+
+
+def test_other_corpora_leave_the_training_its_cores():
+    jobs = [Job("ingest", 1, 1, 0, 1, frozenset()), Job("train", 20, 40, 0, 2, frozenset([0]))]
+    jobs += [Job("generate", 10, 10, 0, 1, frozenset())] * 4
+    assert schedule_seconds(jobs, 4) == 21

@@ -8,6 +8,10 @@ from typing import NamedTuple
 
 import pandas as pd
 
+_MAKE_CORPORA = {
+    *("random_trees", "context_free_trees", "parse_text", "reparse", "generate", "parse_answers")
+}
+
 
 class Job(NamedTuple):
     rule: str
@@ -60,14 +64,18 @@ def critical_path(jobs: list[Job]) -> list[Job]:
 def schedule_seconds(jobs: list[Job], cores: int) -> float:
     """Each job takes its measured time and threads, and starts once its input and cores are free.
 
-    As the rules' priorities have it, the training and all that it needs go first. Like Snakemake,
-    this keeps no cores free for a job that needs several.
+    As the rules have it, the training and all that it needs go first. Other corpora leave the
+    training its cores, if that leaves them as many.
     """
     first: set[int] = set()
     waiting = [number for number, job in enumerate(jobs) if job.rule == "train"]
     while waiting:
         first.add(number := waiting.pop())
         waiting += jobs[number].needs - first
+
+    reserved = max((jobs[number].threads for number in first), default=1)
+    spare = cores - reserved if 1 < reserved <= cores - reserved else cores
+    beside = {n for n, job in enumerate(jobs) if job.rule in _MAKE_CORPORA and n not in first}
 
     waiting = sorted(range(len(jobs)), key=lambda number: number not in first)
     running: list[tuple[float, int]] = []
@@ -76,6 +84,8 @@ def schedule_seconds(jobs: list[Job], cores: int) -> float:
     while waiting or running:
         for number in list(waiting):
             job = jobs[number]
+            if number in beside and sum(other in beside for _, other in running) == spare:
+                continue
             if job.needs <= done and min(job.threads, cores) <= free:
                 waiting.remove(number)
                 free -= min(job.threads, cores)
