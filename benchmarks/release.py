@@ -20,7 +20,9 @@ def rows(ud_dir: Path, scratch: Path) -> Iterator[Row]:
     compare, embedding = ["compare", *files[:2]], ["--metric", "embedding"]
     commands = {
         "`compare`, 2,000 sentences a side, embedding": [*compare, *embedding],
-        "The same by constructions": [*compare, "--metric", "constructions"],
+        # Only a difference is explained, and the release finds none in the pair above.
+        "The same for a pair that both explain": ["compare", files[0], files[2], *embedding],
+        "The first by constructions": [*compare, "--metric", "constructions"],
         "The same against a million words": [
             "compare",
             million,
