@@ -76,9 +76,9 @@ def _expression(scope: Scope, span: slice) -> Expression:
     text, place = scope.text[span], Place(scope.text, span.start)
     if not text:
         raise place.mistake("an expression is missing, such as V.lemma")
-    if found := _KEY_AND_PATTERN.fullmatch(text):
-        whole = scope.comment(text, without_owner(Token("FIELD", found[1].strip(), span.start)))
-        return PartOfComment(text, whole.nodes, whole.test, found[2])
+    if selector := _KEY_AND_PATTERN.fullmatch(text):
+        whole = scope.comment(text, without_owner(Token("FIELD", selector[1].strip(), span.start)))
+        return PartOfComment(text, whole.nodes, whole.test, selector[2])
     if named := _NAMED.match(text):
         return _named(scope, named[1].strip(), slice(span.start + named.end(), span.stop))
     written = Token("FIELD", text, span.start)
