@@ -12,11 +12,14 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _PHONE, _NARROWEST_PLOT = 3.7, 1.4  # inches
+_TICKS_ON_A_PHONE = 4
 _PIXELS_A_POINT = 96 / 72
 
 
 def drawn(result: Result) -> Row:
     """Each is the text of a file, with its size in pixels."""
+    from matplotlib.ticker import MaxNLocator
+
     with warnings.catch_warnings():
         # The browser sets the type, and has fonts that matplotlib lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
@@ -25,6 +28,8 @@ def drawn(result: Result) -> Row:
         if (width := _narrowest(figure)) >= figure.get_figwidth():
             return {"wide": wide, "narrow": None}
         figure.set_figwidth(width)
+        if isinstance(ticks := figure.axes[0].xaxis.get_major_locator(), MaxNLocator):
+            ticks.set_params(nbins=_TICKS_ON_A_PHONE)
         return {"wide": wide, "narrow": _svg(figure)}
 
 

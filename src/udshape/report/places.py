@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from udshape.render.result import Result, Row
-from udshape.report.tables import PageTable
+from udshape.report.tables import PageTable, in_turns
 from udshape.report.terms import IN_PROSE, TERMS
 from udshape.tasks.atlas import Placement
 from udshape.wording import listed, rate
@@ -77,9 +77,10 @@ class Places(Result):
             terms={"distance": IN_PROSE["bit"]},
             saved=self._of_each(lambda place: place.nearest),
         )
+        odd = self.oddities.drop_duplicates(["corpus", "pattern"])
         yield PageTable(
             "Odd constructions",
-            self.oddities.drop_duplicates(["corpus", "pattern"]),
+            in_turns(odd),
             self._oddity_cells,
             about=lambda row: row["description"],
             keys=("corpus", "pattern", "grew"),

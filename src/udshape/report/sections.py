@@ -13,6 +13,7 @@ from udshape.render.result import Row
 from udshape.report.answers import answer
 from udshape.report.concordances import concordance
 from udshape.report.places import Places
+from udshape.report.tables import in_turns
 from udshape.report.views import MOST_DIFFERENCES, tables_of
 from udshape.tasks.atlas import Placement, atlas
 from udshape.tasks.count import about_request, checked_request, count
@@ -73,8 +74,7 @@ def _share(sentences: int, n_rows: int, fewest: int, most: int) -> int:
 def _request(design: Design, title: str, request: str, comments: Sequence[str]) -> Row:
     sample = _share(_MATCHES, len(design.corpora), _FEWEST_MATCHES, _MOST_MATCHES)
     found = matches(design, request, sample=sample)
-    # The corpora take turns, so that the first lines show them all.
-    lines = found.iloc[found.groupby("corpus").cumcount().argsort(kind="stable")]
+    lines = in_turns(found)
     n_matches = sum(each.n_matches for each in found.concordances.values())
     summary = "These are all the matches." if n_matches else "Nothing matches."
     if len(lines) < n_matches:

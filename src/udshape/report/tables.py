@@ -89,6 +89,11 @@ class PageTable:
         }
 
 
+def in_turns(rows: pd.DataFrame) -> pd.DataFrame:
+    """The corpora take turns, so that the first rows show them all."""
+    return rows.iloc[rows.groupby("corpus").cumcount().argsort(kind="stable")]
+
+
 def _value(row: Row, heading: str, cell: str) -> object:
     """The number that a cell rounds, or else its text."""
     for name in (*_FIELDS.get(heading, ()), heading):

@@ -158,7 +158,7 @@ def features(figure: Figure, table: pd.DataFrame) -> None:
         )
         axes.set_xscale("symlog", linthresh=0.1)
         axes.xaxis.set_major_formatter("{x:g}")  # and no powers of ten, which are mathematics
-        axes.set_xlim(left=0)
+        axes.set_xlim(0, 1.5 * max(axes.get_xlim()[1], 1))
         return
     tested, reference = table.dropna(subset="log_ratio"), table.reference.iloc[0]
     # Permutations give many rows one q, so they are ranked by their intervals, as in the text.

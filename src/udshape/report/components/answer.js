@@ -20,7 +20,7 @@ import { get } from "components/state.js";
 import { figures, opener, table } from "components/table.js";
 import { counted, whole } from "components/wording.js";
 
-const FEWEST_TO_FILTER = 25; // rows
+const [FIRST_ROWS, MOST_SHOWN_WHOLE, FEWEST_TO_FILTER] = [12, 16, 25];
 
 /**
  * `id` is part of each key that the view keeps in the address. The rest is optional:
@@ -89,7 +89,8 @@ function heldLines({ examples, concordance }) {
     const agrees = (line) =>
       Object.entries(where).every(([key, value]) => line.where[key] === value);
     const lines = pool?.lines.filter(agrees) ?? [];
-    const summary = `The page holds ${counted(lines.length, "example")} of this row. ${examples?.summary ?? ""}`;
+    const held = `The page holds ${counted(lines.length, "example")} of this row.`;
+    const summary = [held, examples?.summary].join(" ");
     return lines.length ? { summary, sentences: pool.sentences, lines } : null;
   };
 }
@@ -103,7 +104,8 @@ function tableView(data, { id, name, held, sentencesOf, onWord }) {
     opens(row) ? opener(content, id, rowKey, row.number, afresh) : content;
 
   const opened = (row) => {
-    const options = { id: linesId, name: `${name} ${row.cells[0]} sentences`, onWord };
+    const names = row.cells.filter((_, place) => data.columns[place].kind === "text");
+    const options = { id: linesId, name: [name, ...names, "sentences"].join(" "), onWord };
     return sentencesView(row.where, sentencesOf ?? held, options);
   };
   const columns = data.columns.map((column, place) => ({
@@ -124,7 +126,7 @@ function tableView(data, { id, name, held, sentencesOf, onWord }) {
     name: () => `${name} ${data.title}`,
     csv: data.csv,
     keys: [rowKey, filterKey],
-    firstRows: rows.length <= 16 ? 16 : 12,
+    firstRows: rows.length <= MOST_SHOWN_WHOLE ? MOST_SHOWN_WHOLE : FIRST_ROWS,
     method: () => data.remark,
     controls: rows.length >= FEWEST_TO_FILTER && html("p", { class: "row controls" }, filter()),
     columns: () => columns,

@@ -116,6 +116,8 @@ function sorted(rows, columns, order) {
 
 /** Clicks go round: ascending, descending, and the table's own order. */
 function headCell(column, number, sortKey) {
+  // Chromium prints the headings again on each page only if they hold no button.
+  if (isOnPaper()) return html("th", { scope: "col", class: column.class }, column.title);
   const order = Number(get(sortKey));
   const [direction, next] = {
     [number]: ["ascending", -number],
