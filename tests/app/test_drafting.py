@@ -9,6 +9,7 @@ from udshape.app.drafting import Draft, request_for
 from udshape.queries.graph import Graph
 from udshape.queries.matching import Matcher
 from udshape.queries.parsing import parse_request
+from udshape.queries.parts import Part
 
 FORMS = st.sampled_from(
     ['"', "\\", "e.g.", "a b", "%", "}", "|", "/x/", "كتب", "“", "pattern", "1"]
@@ -38,7 +39,7 @@ def test_the_request_finds_the_chosen_words(heads, data):
     request, names, _ = request_for(Draft(words=words, keeps_order=data.draw(st.booleans())))
 
     forest = pack_sentences([Sentence(heads, "s", forms, tags, relations, "x", 1, "")])
-    [rows] = Matcher(parse_request(request), Graph(forest)).batches()
+    [rows] = Matcher(parse_request(request), Part.of(Graph(forest), slice(1))).batches()
     assert chosen <= names.keys()
     assert tuple(names) in zip(*(rows[name].tolist() for name in names.values()), strict=True)
 

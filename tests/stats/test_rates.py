@@ -356,3 +356,10 @@ def test_a_document_that_fills_several_blocks_does_not_count_several_times():
         )
     independent, serial = np.mean(alarms, axis=0)
     assert serial <= 0.09 < independent
+
+
+@pytest.mark.parametrize("is_other", [sides(6, 6), ~sides(6, 6)])
+def test_with_no_case_on_one_side_the_estimate_lies_in_its_interval(is_other):
+    found = compare(one([0] * 6 + [100] * 6, [100] * 12, "share"), is_other)
+    estimate, low, high = ends(found, "log_ratio")
+    assert np.isfinite(estimate) and low <= estimate <= high

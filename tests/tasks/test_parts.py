@@ -31,6 +31,7 @@ from udshape.formats.reading import stream
 from udshape.formats.word_tables import frames
 from udshape.parallel import in_order
 from udshape.queries import matching
+from udshape.tasks.counting import rate_tables
 from udshape.trees import columns, forest, parts, shelf, sums
 
 OBJECT = "pattern { V -[obj]-> O }"
@@ -182,6 +183,23 @@ def test_bundles_keep_the_counts_and_the_documents_that_are_told(options, monkey
     assert "bundles" in bundled.methods
     assert bundled.conclusion.partition("from")[2] == plain.conclusion.partition("from")[2]
     assert bundled.listed.any()
+
+
+@pytest.mark.parametrize("options", [{}, {"pair_by": "newdoc"}, {"trend": r"sent_id=\d+$"}])
+def test_bundles_change_only_the_tests_of_a_profile(options, monkeypatch):
+    corpora = {name: labelled(name, 300, per_document=3) for name in ("English", "Japanese")}
+    plain = profile(corpora, **options)
+    whole = plain.table("differences")
+    monkeypatch.setattr(blocks, "WORDS_BEFORE_BUNDLES", 100)
+    monkeypatch.setattr(blocks, "N_BUNDLES", 50)
+    monkeypatch.setattr(rate_tables, "CELLS", 500)
+    bundled = profile(corpora, **options)
+    ours = bundled.table("differences")
+    kept = ["feature", "count", "total", "rate", "low", "high", "cohens_d", "units"]
+    pd.testing.assert_frame_equal(ours.filter(kept), whole.filter(kept))
+    pd.testing.assert_frame_equal(bundled.table("units"), plain.table("units"))
+    assert not ours.filter(like="_low").equals(whole.filter(like="_low"))
+    assert "bundles" in bundled.methods
 
 
 @given(st.lists(st.integers(0, 3), min_size=1), st.integers(1, 5))

@@ -30,9 +30,10 @@ def choices(design: Design, request: str) -> Row:
     parts = list(found.concordances.values())
     seen = defaultdict[str, Seen](lambda: defaultdict(Counter))
     for part in parts:
+        forest = part.sentences[part.trees].forest
         for node in list(part.words)[:_MOST_NODES]:
-            for tree, number in zip(part.trees, part.words[node], strict=True):
-                for feature, value in _described(part.forest, tree, number) if number else ():
+            for tree, number in enumerate(part.words[node]):
+                for feature, value in _described(forest, tree, number) if number else ():
                     seen[node][feature][value] += 1
     pairs = list(combinations(seen, 2))
     orders = [

@@ -35,15 +35,16 @@ class Served:
         self.options, checked = dict(options), Options.given(options)
         with gathered_notices() as self.notes:
             inputs = Inputs(self.files, checked, columns=None)
-            self.forests = inputs.metadata.joined(inputs.forests, checked.documents)
+            joined = inputs.metadata.joined(inputs.catalogues, checked.documents)
+        self.forests = {name: each.forest.loaded() for name, each in joined.items()}
         for name in (name for name, forest in self.forests.items() if not len(forest)):
             raise UdshapeError(f"Too few trees: {name} has none")
         self.skipped = [
-            f"Left out of {name}: {counted(len(forest.rejected), 'sentence')} with a broken tree."
-            for name, forest in inputs.forests.items()
-            if forest.rejected
+            f"Left out of {name}: {counted(len(read.rejected), 'sentence')} with a broken tree."
+            for name, read in inputs.catalogues.items()
+            if read.rejected
         ]
-        own_keys = {key for forest in inputs.forests.values() for key in forest.keys}
+        own_keys = {key for read in inputs.catalogues.values() for key in read.keys}
         self._partial_columns = {
             key
             for forest in self.forests.values()

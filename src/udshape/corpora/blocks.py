@@ -27,7 +27,7 @@ def bundles(units: np.ndarray, n_bundles: int) -> np.ndarray:
 
 
 def units_a_bundle(n_words: int, n_units: Sequence[int]) -> int:
-    """A table of units by constructions grows with the words, so a large corpus's are bundled.
+    """A test's tables grow with the units, so a large corpus's are bundled.
 
     Bundles of independent units are independent too. All sides have bundles of one size, since a
     permutation assumes that any could have come from any side.

@@ -67,7 +67,7 @@ class Layout:
         return replace(found, x=x.round(9), is_dated=is_dated, n_spread=n_spread)
 
     def bundled(self) -> Self:
-        """For the constructions of large corpora. Two versions of a unit stay a pair."""
+        """For the tests of large corpora. Two versions of a unit stay a pair."""
         if (size := bundle_size(self.sides)) == 1:
             return self
         strata = np.zeros_like(self.groups) if self.strata is None or self.paired else self.strata

@@ -261,9 +261,10 @@ def _ratio(a: _Side, b: _Side, covariance: np.ndarray | None = None) -> np.ndarr
     spread = critical_t(degrees_of_freedom) ** 2 * variance
     low, high = _roots(a.rate**2, a.rate * b.rate + spread / 2, b.rate**2)
     # Where one side has none, the estimate needs a case more, which the two sides share.
+    # With a large other side, that alone would put it outside the interval.
     more = np.where(a.count * b.count > 0, 0, 1 / (a.size + b.size))
     with np.errstate(divide="ignore", invalid="ignore"):
-        ratio = (b.rate + more) / (a.rate + more)
+        ratio = np.fmin(np.fmax((b.rate + more) / (a.rate + more), low), high)
         return np.where(a.count + b.count > 0, np.log2([ratio, low, high]), np.nan)
 
 

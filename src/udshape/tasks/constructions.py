@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from udshape.corpora.contrasts import Contrast, TooFewTrees, bundle_size, units_said
+from udshape.corpora.contrasts import Contrast, TooFewTrees, units_said
 from udshape.corpora.design import Design
 from udshape.corpora.layout import Layout
 from udshape.corpora.options import ADJUSTING, SAMPLING, one_or_more
@@ -32,7 +32,7 @@ from udshape.tasks.counting.conclusions import (
 from udshape.tasks.explaining import rare_uses
 from udshape.tasks.explaining.examples import cited
 from udshape.tasks.explaining.findings import ConstructionCounts, Findings, findings_of
-from udshape.tasks.methods import BUNDLES_SAID, PROGRAM, data_said, rates_said
+from udshape.tasks.methods import PROGRAM, data_said, rates_said
 from udshape.tasks.task import made_from, table_task
 from udshape.wording import SIGNIFICANCE, counted, effect_cell, figure, listed, probability, rate
 
@@ -201,8 +201,6 @@ class Constructions(Result):
             data_said(design, layouts),
             rates_said(design, layouts, tests, of_groups=self._takes_groups_together),
         ]
-        if any(bundle_size(layout.sides) > 1 for layout in layouts):
-            said.append(BUNDLES_SAID)
         if size > 2:
             said.append(
                 "A fragment of three words is listed only if its whole interval lies beyond what "

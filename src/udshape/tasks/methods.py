@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 
 from udshape._version import __version__
+from udshape.corpora.contrasts import bundle_size
 from udshape.corpora.design import Design
 from udshape.corpora.layout import Layout
 from udshape.stats.rate_tests import FEWEST_TO_TEST, Test
@@ -11,7 +12,7 @@ from udshape.wording import counted, listed
 PROGRAM = f"udshape {__version__}"
 BUNDLES_SAID = (
     "Since the corpora were large, whole units were joined into bundles of about one size, and "
-    "the bundles took the place of the units in tests and intervals."
+    "the bundles took the place of the units in the tests and their intervals."
 )
 
 
@@ -103,12 +104,15 @@ def rates_said(
             f"Ratios are from a Poisson regression{fixed} {errors}."
             if is_stratified
             else "Ratios are those of the pooled rates, with score intervals on Welch's degrees of "
-            "freedom. If a side had no instance, the two shared one more for the estimate."
+            "freedom. If a side had no instance, the two shared one more for the estimate, which "
+            "was kept within its interval."
         )
         said.append(
             f"p is from {n} permutations of whole {unit}s{within} (seed {options.seed}), with the "
             "likelihood ratio statistic."
         )
+    if any(bundle_size(each.sides) > 1 for each in layouts):
+        said.append(BUNDLES_SAID)
     if any(each.paired for each in layouts):
         said.append(
             "The two versions of a pair were swapped, and the intervals allow for their covariance."

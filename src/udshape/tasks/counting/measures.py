@@ -38,11 +38,11 @@ class Measure(NamedTuple):
     kind: Kind = "mean"
 
     def order(self, graphs: Mapping[str, Graph]) -> Order:
-        reasons = {name: self._lacks(graph) for name, graph in graphs.items()}
+        reasons = {name: self.lacks(graph) for name, graph in graphs.items()}
         counters = {name: self._counter(g) for name, g in graphs.items() if not reasons[name]}
         return Order(counters, self.kind, {n: f"{n} {why}" for n, why in reasons.items() if why})
 
-    def _lacks(self, graph: Graph) -> str:
+    def lacks(self, graph: Graph) -> str:
         columns = (graph.sentences.tag_column if each == "tags" else each for each in self.needs)
         return next(filter(None, map(graph.annotation.lacks_column, columns)), "")
 

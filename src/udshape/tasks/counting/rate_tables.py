@@ -1,6 +1,6 @@
 """From tallies to a table of rates, with their intervals and tests."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,8 +13,9 @@ from udshape.corpora.layout import Layout, controls_of
 from udshape.corpora.unit_table import unit_names
 from udshape.stats import rates, trends
 from udshape.stats.intervals import q_values
-from udshape.stats.rate_tests import Counts, Test, adaptive_q_values
+from udshape.stats.rate_tests import CELLS, Counts, Test, adaptive_q_values
 from udshape.tasks.counting.counters import Tallies, Tally
+from udshape.trees.columns import ALL
 from udshape.trees.heads import offsets_of
 
 _POINTS_OF_A_CURVE = 50
@@ -100,22 +101,30 @@ class RateTable:
     def _tables(self) -> dict[str, _Tables]:
         return {name: self._of_corpus(name) for name in self.design.corpora}
 
-    def counts(self, layout: Layout) -> Counts:
+    def counts(self, layout: Layout, things: np.ndarray | slice = ALL) -> Counts:
         sides = [self._tables[side.corpus.name] for side in layout.sides]
-        pairs = list(zip(layout.sides, sides, strict=True))
-        totals = tuple(side.summed(own.totals, own.rows)[:, own.columns] for side, own in pairs)
-        of_units = (
-            vstack([side.summed(own.counts, own.rows) for side, own in pairs], format="csr"),
-            vstack(_of_one_width(totals), format="csr"),
-        )
-        bounded = [own.bounded for own in sides]
-        return layout.with_order(
-            Counts.of(*of_units, self._kinds.tolist(), np.all(bounded, axis=0))
-        )
+        counts, totals = [], []
+        for side, own in zip(layout.sides, sides, strict=True):
+            columns = own.columns[things] if len(own.columns) > 1 else own.columns
+            needed, places = np.unique(columns, return_inverse=True)
+            counts.append(side.summed(own.counts[:, things], own.rows))
+            totals.append(side.summed(own.totals[:, needed], own.rows)[:, places])
+        of_units = vstack(counts, format="csr"), vstack(_of_one_width(totals), format="csr")
+        bounded = np.all([own.bounded[things] for own in sides], axis=0)
+        return layout.with_order(Counts.of(*of_units, self._kinds[things].tolist(), bounded))
+
+    def _few_at_a_time(self, layout: Layout) -> Iterator[Counts]:
+        """All the things, in tables that stay small when there are many units."""
+        n_cells = sum(self._tables[side.corpus.name].counts.nnz for side in layout.sides)
+        n_tables = min(n_cells // CELLS + 1, len(self.values))
+        for things in np.array_split(np.arange(len(self.values)), n_tables):
+            yield self.counts(layout, things)
 
     def _rates(self, layout: Layout) -> pd.DataFrame:
         """Of a layout with one side. A corpus that does not annotate a thing has no count of it."""
-        [side], [found] = layout.sides, rates.rates(self.counts(layout))
+        [side] = layout.sides
+        parts = (vars(rates.rates(counts)[0]) for counts in self._few_at_a_time(layout))
+        found = pd.concat(map(pd.DataFrame, parts), ignore_index=True)
         name = side.corpus.name
         is_known = np.repeat(
             [name in each.tallies.found for each in self._things.values()],
@@ -123,10 +132,10 @@ class RateTable:
         )
         table = pd.DataFrame({"corpus": name, "value": self.values, "scale": self.scales})
         for column in ("count", "total"):
-            sums = getattr(found, column).round().astype(np.int64)
+            sums = found[column].round().astype(np.int64)
             table[column] = sums if is_known.all() else np.where(is_known, sums, np.nan)
         for column in ("rate", "low", "high"):
-            table[column] = self._factors * getattr(found, column)
+            table[column] = self._factors * found[column]
         return table.assign(unit=layout.unit, units=np.where(is_known, found.units, side.n_units))
 
     def _between_corpora(self) -> pd.DataFrame:
@@ -147,26 +156,31 @@ class RateTable:
 
     def _against_rest(self) -> dict[str, pd.DataFrame]:
         layout = self.design.together
-        counts = self.counts(layout)
-        agreement, each = rates.compare_groups(
-            counts, layout.groups, layout.strata, seed=self._seed
-        )
-        self._note_agreement(agreement)
+        agreement, each = self._all_together()
         return {
-            side.corpus.name: self._compared(found, counts, layout, number).assign(
+            side.corpus.name: self._compared(found, layout, number).assign(
                 groups_p_value=agreement.p_value
             )
             for number, (side, found) in enumerate(zip(layout.sides, each, strict=True))
         }
 
+    def _all_together(self) -> tuple[Test, list[rates.Comparison]]:
+        bundles = self.design.together.bundled()
+        agreement, each = rates.compare_groups(
+            self.counts(bundles), bundles.groups, bundles.strata, seed=self._seed
+        )
+        self._note_agreement(agreement)
+        return agreement, each
+
     def _against_first(self) -> dict[str, pd.DataFrame]:
         tested, design = {}, self.design
         for name, layout in design.layouts.items():
-            counts, is_other = self.counts(layout), layout.groups == 1
+            bundles = layout.bundled()
+            counts, is_other = self.counts(bundles), bundles.groups == 1
             found = rates.compare(
-                counts, is_other, layout.strata, paired=layout.paired, seed=self._seed
+                counts, is_other, bundles.strata, paired=layout.paired, seed=self._seed
             )
-            tested[name] = self._compared(found, counts, layout, 1)
+            tested[name] = self._compared(found, layout, 1)
         if len(tested) == 1:
             self._note_agreement(self.tests[0])
         elif tested:
@@ -179,12 +193,7 @@ class RateTable:
                 overall = q_values(np.array([test.overall_p for test in self.tests]))
                 self.p_value = float(np.fmin.reduce(overall))
             else:
-                layout = design.together
-                counts = self.counts(layout)
-                agreement, _ = rates.compare_groups(
-                    counts, layout.groups, layout.strata, seed=self._seed
-                )
-                self._note_agreement(agreement)
+                self._all_together()
         return tested
 
     def _note_agreement(self, test: Test) -> None:
@@ -197,9 +206,7 @@ class RateTable:
         if n_known >= min(len(layout.sides), 2):
             self.unused = max(self.unused, share)
 
-    def _compared(
-        self, found: rates.Comparison, counts: Counts, layout: Layout, side: int
-    ) -> pd.DataFrame:
+    def _compared(self, found: rates.Comparison, layout: Layout, side: int) -> pd.DataFrame:
         self.tests.append(found.test)
         self._note_unused(found.unused, layout)
         # Standard deviations are of documents, and within strata the rates alone would mislead.
@@ -207,18 +214,21 @@ class RateTable:
         figures = (
             self._factors * found.reference.rate,
             *(found.log_ratio, found.low, found.high),
-            rates.cohens_d(counts, layout.groups == side)
-            if has_d and len(self._things) > 1
-            else np.nan,
+            self._cohens_d(layout, side) if has_d and len(self._things) > 1 else np.nan,
             *(found.test.p_value, found.test.q_value),
         )
         return pd.DataFrame(dict(zip(_TESTED, figures, strict=True)))
 
+    def _cohens_d(self, layout: Layout, side: int) -> np.ndarray:
+        is_own = layout.groups == side
+        return np.concatenate([rates.cohens_d(c, is_own) for c in self._few_at_a_time(layout)])
+
     def _along_trend(self) -> pd.DataFrame:
         parts = []
         for layout in self.design.counted.values():
-            assert layout.x is not None
-            found = trends.trend(self.counts(layout), layout.x, layout.strata, self._seed)
+            bundles = layout.bundled()
+            assert bundles.x is not None
+            found = trends.trend(self.counts(bundles), bundles.x, bundles.strata, self._seed)
             self.tests.append(found.test)
             self._note_unused(found.unused, layout)
             table = self._rates(layout)
@@ -241,7 +251,9 @@ class RateTable:
         layout, place = self.design.counted[corpus], np.flatnonzero(self.values == value)[:1]
         assert layout.x is not None
         at = np.linspace(layout.x.min(), layout.x.max(), _POINTS_OF_A_CURVE)
-        found = trends.curve(self.counts(layout).things(place), layout.x, at, layout.strata)
+        bundles = layout.bundled()
+        assert bundles.x is not None
+        found = trends.curve(self.counts(bundles, place), bundles.x, at, bundles.strata)
         fitted, low, high = self._factors[place] * found[:, :, 0]
         return pd.DataFrame({"x": at, "rate": fitted, "low": low, "high": high})
 
@@ -251,7 +263,7 @@ class RateTable:
         places = places if values is None else places[np.isin(self.values, values)]
         parts = []
         for name, layout in self.design.counted.items():
-            [side], counts = layout.sides, self.counts(layout).things(places)
+            [side], counts = layout.sides, self.counts(layout, places)
             about = {"corpus": name, "unit": unit_names(layout.unit, side)}
             if side.corpus.controls is not None:
                 about["control"] = controls_of(side)
@@ -273,7 +285,7 @@ _TESTED = (
 )
 
 
-def _of_one_width(totals: tuple[csr_array, ...]) -> tuple[csr_array, ...]:
+def _of_one_width(totals: list[csr_array]) -> tuple[csr_array, ...]:
     """A corpus that lacks a thing has one column of no totals, where others may have many."""
     width = max(each.shape[1] for each in totals)
     return tuple(t if t.shape[1] == width else csr_array((t.shape[0], width)) for t in totals)

@@ -9,6 +9,7 @@ from udshape.corpora.contrasts import Side
 from udshape.corpora.design import Design
 from udshape.queries.clauses import Request
 from udshape.queries.graph import Graph
+from udshape.tasks.counting.counters import tallied
 from udshape.tasks.counting.features import Feature
 from udshape.tasks.counting.measures import Measure
 from udshape.tasks.explaining.examples import preference
@@ -21,8 +22,9 @@ def examples_of(feature: Feature, design: Design, most: int) -> pd.DataFrame:
     """Matches are drawn at random, from those that count. `words` are numbered from 1."""
     rows = []
     for name, (_, side) in design.sides.items():
-        forest = design.graphs[name].forest
-        for tree, words in _cases(feature, design, side, most):
+        cases = _cases(feature, design, side, most)
+        forest = side.corpus.sentences[[tree for tree, _ in cases]].forest
+        for tree, (_, words) in enumerate(cases):
             numbers = " ".join(map(str, sorted({*words} - {0})))
             rows.append((name, forest.ids[tree], forest.paths[tree], forest.lines[tree], numbers))
     return pd.DataFrame(rows, columns=_COLUMNS)
@@ -48,9 +50,9 @@ def _only_yes(request: Request) -> Request:
 
 def _typical(measure: Measure, graph: Graph, side: Side) -> np.ndarray:
     """For a mean, the sentences nearest to it. For a share, those that have the trait."""
-    tally = measure.tally(graph)
+    tally = tallied({"": measure.order({"": graph})}, {"": graph})[""].found[""]
     counts, totals = (each.toarray().ravel()[side.trees] for each in (tally.counts, tally.totals))
-    merit = preference(graph.forest.lengths[side.trees])
+    merit = preference(graph.sentences.lengths[side.trees])
     if measure.kind != "mean":
         return side.trees[counts > 0][np.argsort(merit[counts > 0], kind="stable")]
     counted = totals > 0
