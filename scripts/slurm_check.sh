@@ -91,14 +91,18 @@ cancel_a_running_shard() {
 check_questions() {
   texts=$root/examples/texts.csv trees=("$root"/examples/{stories,recipes}.conllu)
   objects='pattern { V -[obj]-> O }'
+  mkdir "$scratch/both" && cp "${trees[@]}" "$scratch/both"
   cat >"$scratch/questions.yaml" <<CONFIG
 megabytes_per_shard: 0.002
+megabytes_per_tree_shard: 0.002
 corpora:
   - {name: texts, paths: '$texts', parser: {kind: udpipe, model: '$model'}}
   - {name: stories, paths: '${trees[0]}'}
   - {name: recipes, paths: '${trees[1]}'}
+  - {name: both, paths: '$scratch/both'}
 questions:
   - {name: objects, task: count, corpora: texts, request: '$objects', by: genre}
+  - {name: shards, task: count, corpora: both, request: '$objects', by: file}
   - {name: features, task: profile, corpora: [stories, recipes]}
   - {name: distance, task: compare, corpora: [stories, recipes]}
 CONFIG
@@ -120,9 +124,10 @@ CONFIG
   cd "$scratch/local"
   "${ask[@]}" --quiet rules
   udshape count "$objects" "$texts" --by genre --parser-model "$model" --csv >objects.csv
+  udshape count "$objects" "$scratch/both" --by file --csv >shards.csv
   udshape profile "${trees[@]}" --csv >features.csv
   udshape compare "${trees[@]}" --csv >distance.csv
-  for name in objects features distance; do
+  for name in objects shards features distance; do
     diff -r "$scratch"/{cluster,local}/results/questions/$name/tables
     cmp "$scratch"/{cluster,local}/results/questions/$name/table.csv
     cmp "$scratch/cluster/results/questions/$name/table.csv" $name.csv

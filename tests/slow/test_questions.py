@@ -1,12 +1,13 @@
 """A config of questions under Snakemake: a killed run, its end, and what a change reruns."""
 
 import os
+import shutil
 
 import pandas as pd
 import pytest
 import yaml
 from click.testing import CliRunner
-from helpers import ROOT, STORIES
+from helpers import RECIPES, ROOT, STORIES
 from studies import PAUSE, kill_at, planned, snakemake
 
 from udshape.cli import app
@@ -78,3 +79,24 @@ def test_a_mistake_is_refused_before_any_job(folder, udpipe_model):
     assert done.returncode and not planned(done)
     assert "Error: questions[listed]" in done.stderr and "pattern" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_shards_of_trees_add_up_after_a_kill_and_a_new_file_is_counted_alone(tmp_path):
+    (trees := tmp_path / "trees").mkdir()
+    for path in (STORIES, RECIPES):
+        shutil.copy(path, trees)
+    question = {"name": "objects", "task": "count", "request": OBJECTS, "by": "file"}
+    config = {"corpora": [{"name": "trees", "paths": "trees"}], "questions": [question]}
+    config["megabytes_per_tree_shard"] = 0.001
+    (tmp_path / "study.yaml").write_text(yaml.safe_dump(config))
+    (tmp_path / "sitecustomize.py").write_text(PAUSE)
+    table = "results/questions/objects/table.csv"
+    kill_at("counts/objects", tmp_path, tmp_path, table)
+    snakemake(tmp_path)
+    assert len(list(tmp_path.glob("results/counts/objects/trees/*.parquet"))) == 2
+    theirs = CliRunner().invoke(app, ["count", OBJECTS, str(trees), "--by", "file", "--csv"])
+    assert (tmp_path / table).read_text() == theirs.stdout
+
+    (trees / "new.conllu").write_text("1\tGo\tgo\tVERB\t_\t_\t0\troot\t_\t_\n\n")
+    rules = sorted(rule for rule, _ in planned(snakemake(tmp_path, "-n")))
+    assert rules == ["answer", "count_shard", "store_shard"]

@@ -98,7 +98,7 @@ class Test:
             return part.of_sentences(opens[part.place]) != self.negated
         read, readings = whole.readings(self.feature)
         labels = part.feature(read)
-        found = self._passes(labels.names, readings, whole).take(labels.codes)
+        found = labels.among(self._passes(labels.names, readings, whole))
         # An anchor is no word, so only the very name that Grew gives it finds it.
         if self.feature == "form" and ANCHOR_FORM in self._texts and not self.negated:
             found[part.anchors] = True

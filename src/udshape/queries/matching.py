@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from udshape.errors import UdshapeError
-from udshape.parallel import stop_if_abandoned
+from udshape.parallel import cached_property, stop_if_abandoned
 from udshape.queries.clauses import Block, Distance, Edge, Link, Request, YesOrNo
 from udshape.queries.conditions import SENTENCE, Rows
 from udshape.queries.expressions import Column, Expression, as_labels, joined
@@ -17,6 +17,7 @@ from udshape.queries.parts import Part, in_parts
 from udshape.trees.heads import offsets_of
 from udshape.trees.labels import Labels
 
+_STEPS_OF_A_SEARCH = 12  # beside one for each node of a table
 _ROWS_AT_A_TIME = 500_000
 MOST_ROWS, MOST_ROWS_A_WORD = 200_000_000, 200  # whichever allows more
 _ORIGIN = " origin"
@@ -135,7 +136,7 @@ class _Plan:
             if not isinstance(clause, Link):
                 self.allowed[clause.node] = clause.nodes(part) & self.allowed.get(clause.node, True)
         self.order: list[str] = []
-        self._indexes: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+        self._indexes: dict[int, _Index] = {}
         sizes = {name: np.count_nonzero(self.allowed[name]) for name in block.nodes}
         while left := [name for name in block.nodes if name not in self.order]:
             self.order.append(min(left, key=lambda name: (self._choices(name), sizes[name])))
@@ -160,21 +161,13 @@ class _Plan:
         edges = sorted(
             (link.names.index(name), link.names) for link in links if isinstance(link, Edge)
         )
-        is_dependent = bool(edges and edges[0][0])
-        if step not in self._indexes:
-            nodes = np.flatnonzero(self.allowed[name])
-            if is_dependent:
-                nodes = nodes[np.argsort(part.heads[nodes], kind="stable")]
-            sorted_by = part.heads[nodes] if is_dependent else nodes
-            self._indexes[step] = (
-                nodes,
-                offsets_of(np.bincount(sorted_by, minlength=part.size + 1)),
-            )
-        nodes, before = self._indexes[step]
         if edges:
-            head, dependent = edges[0][1]
-            heads = rows[head] if is_dependent else part.heads[rows[dependent]]
-            return nodes, before[heads], before[heads + 1]
+            is_dependent, (head, dependent) = edges[0]
+            if is_dependent:
+                return self._index(step, part.heads).runs(rows[head], rows[head] + 1)
+            heads, places = part.heads[rows[dependent]], np.arange(len(rows[dependent]))
+            fits = self.allowed[name].take(heads, mode="clip") & (heads < part.size)
+            return heads, places, places + fits
         first = rows[SENTENCE]
         last = part.ends[part.trees[first]] - 1
         for link in links:
@@ -184,7 +177,12 @@ class _Plan:
                 other = rows[link.names[not is_second]]
                 first = np.maximum(first, other + (least if is_second else -most))
                 last = np.minimum(last, other + (most if is_second else -least))
-        return nodes, before[first.clip(max=part.size)], before[(last + 1).clip(0)]
+        return self._index(step).runs(first.clip(max=part.size), (last + 1).clip(0))
+
+    def _index(self, step: int, keys: np.ndarray | None = None) -> "_Index":
+        if step not in self._indexes:
+            self._indexes[step] = _Index(self.allowed[self.order[step]], keys)
+        return self._indexes[step]
 
     def checked(self, rows: Rows, step: int) -> Rows:
         """The rows that pass what has become checkable, now that `step` nodes are bound."""
@@ -198,6 +196,27 @@ class _Plan:
             passes = [self.allowed[name][rows[name]] for name in self.bound if name in self.allowed]
         passes += [link.holds(self.part, *(rows[name] for name in link.names)) for link in links]
         return _chosen(rows, reduce(np.logical_and, passes)) if passes else rows
+
+
+class _Index:
+    """The allowed nodes in the order of their keys, which are nodes too: by default themselves."""
+
+    def __init__(self, is_allowed: np.ndarray, keys: np.ndarray | None) -> None:
+        self._size = len(is_allowed)
+        self._nodes = self._keys = np.flatnonzero(is_allowed)
+        if keys is not None:
+            self._nodes = self._nodes[np.argsort(keys[self._nodes], kind="stable")]
+            self._keys = keys[self._nodes]
+
+    @cached_property
+    def _n_before(self) -> np.ndarray:
+        return offsets_of(np.bincount(self._keys, minlength=self._size + 1))
+
+    def runs(self, first: np.ndarray, end: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The nodes, and where those start and end whose keys are in each of these ranges."""
+        if _STEPS_OF_A_SEARCH * len(first) < self._size:
+            return self._nodes, self._keys.searchsorted(first), self._keys.searchsorted(end)
+        return self._nodes, self._n_before[first], self._n_before[end]
 
 
 def key_values(keys: Sequence[Expression], part: Part, rows: Rows) -> Labels:

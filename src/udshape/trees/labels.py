@@ -92,7 +92,12 @@ class Labels:
 
     def where(self, holds: Callable[[str], bool]) -> np.ndarray:
         """For each word, whether `holds` is true of its label."""
-        return np.array([holds(name) for name in self.names]).take(self.codes)
+        return self.among(np.array([holds(name) for name in self.names]))
+
+    def among(self, is_chosen: np.ndarray) -> np.ndarray:
+        """The same, given the answer for each name. Comparing is much faster than looking up."""
+        chosen = np.flatnonzero(is_chosen)
+        return self.codes == int(chosen[0]) if len(chosen) == 1 else is_chosen.take(self.codes)
 
     def renamed(self, rename: Callable[[str], str]) -> Labels:
         return Labels.of(self.codes, [rename(name) for name in self.names])

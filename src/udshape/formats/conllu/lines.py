@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from udshape.errors import UdshapeError
+from udshape.formats.conllu.rows import texts_between
 from udshape.formats.word_rows import flags, starts_with, text_and_bounds
 from udshape.formats.word_tables.column_names import roles_of
 
@@ -94,9 +95,7 @@ def _next_lines(file: TextIO) -> pa.Array:
     text = b"".join([*map(str.encode, reads), file.readline(MAX_LINE_CHARACTERS + 2).encode()])
     breaks = np.flatnonzero(np.frombuffer(text, np.uint8) == ord("\n"))
     ends = breaks if text.endswith(b"\n") or not text else np.append(breaks, len(text))
-    bounds = np.r_[0, ends - np.arange(len(ends))].astype(np.int32)
-    buffers = pa.py_buffer(bounds), pa.py_buffer(text.replace(b"\n", b""))
-    return pa.StringArray.from_buffers(len(ends), *buffers)
+    return texts_between(np.frombuffer(text, np.uint8), np.r_[0, ends + 1][:-1], ends)
 
 
 def _are_odd(lines: pa.Array) -> np.ndarray:

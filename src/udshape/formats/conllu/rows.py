@@ -36,7 +36,7 @@ class Rows:
         return replace(self, **{name: getattr(self, name)[rows] for name in names})
 
     def lines(self) -> pa.StringArray:
-        return self._texts(self.starts, self.ends)
+        return texts_between(self.text, self.starts, self.ends)
 
     def to_lists(self) -> list[list[str]]:
         return [line.split("\t") for line in self.lines().to_pylist()]
@@ -47,7 +47,7 @@ class Rows:
         if isinstance(places, int) and len(self) and 0 <= places < self.widths.min() - 1:
             following = self.first_tabs + places  # a tab follows in every row, as is usual
             starts = self.tabs.take(following - 1) + 1 if places else starts
-            return self._texts(starts, self.tabs.take(following))
+            return texts_between(self.text, starts, self.tabs.take(following))
         if len(self.tabs):
             following = self.first_tabs + places
             starts = np.where(places > 0, self.tabs.take(following - 1, mode="clip") + 1, starts)
@@ -55,12 +55,12 @@ class Rows:
         is_missing = (places < 0) | (places >= self.widths)
         if is_missing.any():
             starts, ends = (np.where(is_missing, self.starts, each) for each in (starts, ends))
-        return self._texts(starts, ends)
+        return texts_between(self.text, starts, ends)
 
-    def _texts(self, starts: np.ndarray, ends: np.ndarray) -> pa.StringArray:
-        """Arrow's texts leave no gaps, so what lies between two is at first a text too."""
-        bounds = np.full(2 * len(starts) + 1, len(self.text), np.int32)
-        bounds[:-1:2], bounds[1::2] = starts, ends
-        buffers = pa.py_buffer(bounds), pa.py_buffer(self.text)
-        with_gaps = pa.StringArray.from_buffers(len(bounds) - 1, *buffers)
-        return with_gaps.take(np.arange(0, len(with_gaps), 2, dtype=np.int32))
+
+def texts_between(text: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> pa.StringArray:
+    """Arrow's texts leave no gaps, so what lies between two is at first a text too."""
+    bounds = np.full(2 * len(starts) + 1, len(text), np.int32)
+    bounds[:-1:2], bounds[1::2] = starts, ends
+    with_gaps = pa.StringArray.from_buffers(len(bounds) - 1, *map(pa.py_buffer, (bounds, text)))
+    return with_gaps.take(np.arange(0, len(with_gaps), 2, dtype=np.int32))

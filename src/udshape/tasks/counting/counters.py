@@ -67,7 +67,8 @@ class Order(NamedTuple):
 
 def by_row(rows: np.ndarray, of_sentences: np.ndarray) -> list[Cells]:
     """The cells of a thing that has no key."""
-    return [Cells.summed(rows, np.zeros(len(rows), np.int64), of_sentences, _NO_KEY)]
+    some = np.flatnonzero(of_sentences)
+    return [Cells.summed(rows[some], np.zeros_like(some), of_sentences[some], _NO_KEY)]
 
 
 class _Table(NamedTuple):
