@@ -8,17 +8,18 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array, hstack, vstack
 
+from udshape.corpora.contrasts import Side
 from udshape.corpora.design import REST, Design
 from udshape.corpora.layout import Layout, controls_of
 from udshape.corpora.unit_table import unit_names
 from udshape.stats import rates, trends
 from udshape.stats.intervals import q_values
-from udshape.stats.rate_tests import CELLS, Counts, Test, adaptive_q_values
+from udshape.stats.rate_tests import CELLS, Counts, Kind, Test, adaptive_q_values
 from udshape.tasks.counting.counters import Tallies, Tally
-from udshape.trees.columns import ALL
-from udshape.trees.heads import offsets_of
+from udshape.trees.heads import offsets_of, runs
 
 _POINTS_OF_A_CURVE = 50
+_KINDS: dict[str, Kind] = {"mean": "mean", "per 100 matches": "share"}  # by scale
 
 
 class Thing(NamedTuple):
@@ -28,14 +29,12 @@ class Thing(NamedTuple):
     scale: str
 
 
-class _Tables(NamedTuple):
-    """One corpus's tallies. Many things have one total, so each of `totals` stands once."""
+class _OfUnits(NamedTuple):
+    """One side's tallies."""
 
-    rows: np.ndarray  # for each tree
     counts: csr_array
     totals: csr_array
-    columns: np.ndarray  # of `totals`, for one thing after another
-    bounded: np.ndarray  # whether a count never passes its total
+    bounded: list[bool]  # whether a count never passes its total
 
 
 def table_rows(design: Design) -> dict[str, np.ndarray]:
@@ -73,52 +72,49 @@ class RateTable:
         self.values = np.array([v for each in self._values.values() for v in each], object)
         scales = np.repeat([each.scale for each in things.values()], sizes)
         self.scales, is_mean = scales.astype(object), scales == "mean"
-        self._kinds = np.select([is_mean, scales == "per 100 matches"], ["mean", "share"], "events")
+        self._kinds = {
+            name: [_KINDS.get(each.scale, "events")] * len(self._values[name])
+            for name, each in things.items()
+        }
         self._factors = np.where(is_mean, 1, 100)
         self.tests: list[Test] = []
         self.p_value, self.unused = np.nan, 0.0
         self.rows = self._along_trend() if design.options.trend else self._between_corpora()
 
-    def _of_corpus(self, corpus: str) -> _Tables:
-        found = [each.tallies.found.get(corpus) for each in self._things.values()]
-        no_rows = np.zeros(len(self.design.corpora[corpus].sentences), np.uint8)
+    @cached_property
+    def _batches(self) -> list[list[str]]:
+        """The names of things that are taken together, so that the tables stay small."""
+        found = (each.tallies.found.values() for each in self._things.values())
+        n_cells = [sum(tally.counts.nnz for tally in tallies) + 1 for tallies in found]
+        return [list(self._things)[a:b] for a, b in runs(offsets_of(n_cells), CELLS)]
+
+    def _of_units(self, side: Side, names: list[str]) -> _OfUnits:
+        found = [self._things[name].tallies.found.get(side.corpus.name) for name in names]
+        no_rows = np.zeros(len(side.corpus.sentences), np.uint8)
         rows = next((tally.rows for tally in found if tally), no_rows)
-        counts, totals, bounded = [], [], []
-        for tally, (name, thing) in zip(found, self._things.items(), strict=True):
-            nothing = csr_array((int(rows.max(initial=0)) + 1, len(self._values[name])))
-            tally = tally or Tally(nothing, nothing[:, :1], rows)
+        n_rows, counts, totals, bounded = int(rows.max(initial=0)) + 1, [], [], []
+        for tally, name in zip(found, names, strict=True):
+            n_values = len(self._values[name])
+            tally = tally or Tally(csr_array((n_rows, n_values)), csr_array((n_rows, 1)), rows)
             counts.append(tally.counts)
             totals.append(tally.totals)
-            bounded += [tally.is_bounded and thing.scale != "mean"] * nothing.shape[1]
-        distinct = {id(each): each for each in totals}
-        widths = [each.shape[1] for each in distinct.values()]
-        firsts = dict(zip(distinct, offsets_of(widths)[:-1], strict=True))
-        columns = np.concatenate([firsts[id(each)] + np.arange(each.shape[1]) for each in totals])
-        each_once = hstack(list(distinct.values()), format="csr")
-        return _Tables(rows, hstack(counts, format="csr"), each_once, columns, np.array(bounded))
+            bounded += [tally.is_bounded and self._things[name].scale != "mean"] * n_values
+        summed = (side.summed(hstack(each, format="csr"), rows) for each in (counts, totals))
+        return _OfUnits(next(summed), next(summed), bounded)
 
-    @cached_property
-    def _tables(self) -> dict[str, _Tables]:
-        return {name: self._of_corpus(name) for name in self.design.corpora}
-
-    def counts(self, layout: Layout, things: np.ndarray | slice = ALL) -> Counts:
-        sides = [self._tables[side.corpus.name] for side in layout.sides]
-        counts, totals = [], []
-        for side, own in zip(layout.sides, sides, strict=True):
-            columns = own.columns[things] if len(own.columns) > 1 else own.columns
-            needed, places = np.unique(columns, return_inverse=True)
-            counts.append(side.summed(own.counts[:, things], own.rows))
-            totals.append(side.summed(own.totals[:, needed], own.rows)[:, places])
+    def counts(self, layout: Layout, batches: list[list[str]] | None = None) -> Counts:
+        batches, counts, totals, bounded = batches or self._batches, [], [], []
+        for side in layout.sides:
+            own = [self._of_units(side, names) for names in batches]
+            counts.append(hstack([each.counts for each in own], format="csr"))
+            totals.append(hstack([each.totals for each in own], format="csr"))
+            bounded.append([is_bounded for each in own for is_bounded in each.bounded])
+        kinds = [kind for names in batches for name in names for kind in self._kinds[name]]
         of_units = vstack(counts, format="csr"), vstack(_of_one_width(totals), format="csr")
-        bounded = np.all([own.bounded[things] for own in sides], axis=0)
-        return layout.with_order(Counts.of(*of_units, self._kinds[things].tolist(), bounded))
+        return layout.with_order(Counts.of(*of_units, kinds, np.all(bounded, axis=0)))
 
     def _few_at_a_time(self, layout: Layout) -> Iterator[Counts]:
-        """All the things, in tables that stay small when there are many units."""
-        n_cells = sum(self._tables[side.corpus.name].counts.nnz for side in layout.sides)
-        n_tables = min(n_cells // CELLS + 1, len(self.values))
-        for things in np.array_split(np.arange(len(self.values)), n_tables):
-            yield self.counts(layout, things)
+        return (self.counts(layout, [names]) for names in self._batches)
 
     def _rates(self, layout: Layout) -> pd.DataFrame:
         """Of a layout with one side. A corpus that does not annotate a thing has no count of it."""
@@ -253,7 +249,7 @@ class RateTable:
         at = np.linspace(layout.x.min(), layout.x.max(), _POINTS_OF_A_CURVE)
         bundles = layout.bundled()
         assert bundles.x is not None
-        found = trends.curve(self.counts(bundles, place), bundles.x, at, bundles.strata)
+        found = trends.curve(self.counts(bundles).things(place), bundles.x, at, bundles.strata)
         fitted, low, high = self._factors[place] * found[:, :, 0]
         return pd.DataFrame({"x": at, "rate": fitted, "low": low, "high": high})
 
@@ -263,7 +259,7 @@ class RateTable:
         places = places if values is None else places[np.isin(self.values, values)]
         parts = []
         for name, layout in self.design.counted.items():
-            [side], counts = layout.sides, self.counts(layout, places)
+            [side], counts = layout.sides, self.counts(layout).things(places)
             about = {"corpus": name, "unit": unit_names(layout.unit, side)}
             if side.corpus.controls is not None:
                 about["control"] = controls_of(side)
