@@ -103,8 +103,9 @@ def test_the_page_finds_constructions_where_the_library_does(browse, two):
     lit = browse(two, "filter=none").evaluate(
         LIT_SENTENCES, [f"construction-{n}" for n in range(60)]
     )
+    ids = findings.inventory.sentences.ids
     for key, found in zip(keys.tolist(), lit, strict=True):
-        expected = {(findings.forest.ids[t], word) for t, words in places[key] for word in words}
+        expected = {(ids[t], word) for t, words in places[key] for word in words}
         assert {(name, word + 1) for _, name, words in found for word in words} == expected
 
 

@@ -167,8 +167,10 @@ def test_a_long_tree_is_whole_and_legible_and_can_take_the_window(browse, two):
 @pytest.mark.parametrize("width", [1280, 1024, 800])
 def test_neither_a_click_on_the_map_nor_tab_in_a_tree_moves_the_page(browse, two, width):
     page = browse(two, "at=sentences", {"viewport": {"width": width, "height": 768}})
-    page.mouse.wheel(0, 1 if width < 1000 else 600)
+    if width > 1000:  # the map stands beside the sections
+        page.mouse.wheel(0, 600)
     expect(page).to_have_url(re.compile("at=sentences" if width < 1000 else "at=(?!sentences)"))
+    settle(page)
     before = page.evaluate("scrollY"), page.locator("#map").bounding_box()
     pixel = pixel_of(page, "alike-p")
     page.mouse.click(before[1]["x"] + pixel["x"], before[1]["y"] + pixel["y"])
