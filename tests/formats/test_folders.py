@@ -32,6 +32,12 @@ def packed(request, tmp_path):
     return pack
 
 
+def test_the_usual_papers_of_a_treebank_bring_no_warning(packed, capsys):
+    files = dict.fromkeys(["README.md", "LICENSE.txt", "stats.xml"], b"About the treebank")
+    assert len(read_trees(packed(files | {"a.conllu": ONE}))) == 1
+    assert not capsys.readouterr().err
+
+
 def test_what_is_passed_over_is_named_and_nothing_counts_twice(packed, capsys):
     files = {
         "old/a.conllu": ONE,

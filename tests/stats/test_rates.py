@@ -358,8 +358,14 @@ def test_a_document_that_fills_several_blocks_does_not_count_several_times():
     assert serial <= 0.09 < independent
 
 
-@pytest.mark.parametrize("is_other", [sides(6, 6), ~sides(6, 6)])
-def test_with_no_case_on_one_side_the_estimate_lies_in_its_interval(is_other):
-    found = compare(one([0] * 6 + [100] * 6, [100] * 12, "share"), is_other)
+@pytest.mark.parametrize("cases", [100, 99, 50])
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_ratio_to_no_case_allows_what_that_sides_own_interval_allows(cases, sign):
+    counts = one([0] * 6 + [cases] * 6, [100] * 12, "share")
+    found = compare(counts, sides(6, 6) if sign > 0 else ~sides(6, 6))
     estimate, low, high = ends(found, "log_ratio")
-    assert np.isfinite(estimate) and low <= estimate <= high
+    assert low < estimate < high
+    none, some = [found.reference, found.other][::sign]
+    assert sign * (low if sign > 0 else high) == pytest.approx(
+        np.log2(some.rate / none.high), abs=0.5
+    )

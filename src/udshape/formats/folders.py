@@ -20,6 +20,8 @@ _OTHER_ENDINGS = ("parquet", "tsv", "csv", "jsonl", "ndjson", "json", "spacy", "
 _ENDINGS = _CONLL_ENDINGS + _OTHER_ENDINGS
 _NAME = re.compile(rf"(.+?)\.({'|'.join(_ENDINGS)}){_COMPRESSED}", re.IGNORECASE | re.DOTALL)
 _ENDING = re.compile(rf"(\.({'|'.join(_ENDINGS)}|zip|tar|tgz))?{_COMPRESSED}$", re.IGNORECASE)
+# What a release of UD keeps beside each treebank.
+_PAPERS = re.compile(r"(?i)(readme|licen[cs]e|contributing)(\.(md|txt))?|stats\.xml|eval\.log")
 
 
 class Choice(NamedTuple):
@@ -31,9 +33,11 @@ class Choice(NamedTuple):
 
     def notices(self) -> list[str]:
         copies = [f"{name} (beside {read})" for name, read in self.copies.items()]
+        are_papers = all(_PAPERS.fullmatch(name.rpartition("/")[2]) for name in self.others)
+        others = [] if are_papers else self.others
         return [
             f"passed over{why}: {listed(names, most=10)}"
-            for why, names in ((", as the same corpus again", copies), ("", self.others))
+            for why, names in ((", as the same corpus again", copies), ("", others))
             if names
         ]
 

@@ -239,15 +239,16 @@ def _ratio(a: _Side, b: _Side, covariance: np.ndarray | None = None) -> np.ndarr
 
     V = a b var(log R), on Welch's degrees of freedom. With independent Poisson counts, this is
     Wilson's interval for one side's share of the cases. A side with no case has the other's
-    dispersion. Versions have a `covariance`, and at least the variance of a single change.
+    dispersion, without the narrowing of a share near 100%. Versions have a `covariance`, and at
+    least the variance of a single change.
     """
 
     def variance_at(of_a: np.ndarray, of_b: np.ndarray) -> np.ndarray:
         return of_a * b.rate / a.size + of_b * a.rate / b.size
 
     variance = variance_at(
-        np.where(a.count > 0, a.dispersion, b.dispersion),
-        np.where(b.count > 0, b.dispersion, a.dispersion),
+        np.where(a.count > 0, a.dispersion, b.dispersion / b.free),
+        np.where(b.count > 0, b.dispersion, a.dispersion / a.free),
     )
     of_sides = np.array([a.degrees_of_freedom, b.degrees_of_freedom])
     if covariance is None:
@@ -261,10 +262,9 @@ def _ratio(a: _Side, b: _Side, covariance: np.ndarray | None = None) -> np.ndarr
     spread = critical_t(degrees_of_freedom) ** 2 * variance
     low, high = _roots(a.rate**2, a.rate * b.rate + spread / 2, b.rate**2)
     # Where one side has none, the estimate needs a case more, which the two sides share.
-    # With a large other side, that alone would put it outside the interval.
     more = np.where(a.count * b.count > 0, 0, 1 / (a.size + b.size))
     with np.errstate(divide="ignore", invalid="ignore"):
-        ratio = np.fmin(np.fmax((b.rate + more) / (a.rate + more), low), high)
+        ratio = (b.rate + more) / (a.rate + more)
         return np.where(a.count + b.count > 0, np.log2([ratio, low, high]), np.nan)
 
 

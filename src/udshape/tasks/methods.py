@@ -104,8 +104,7 @@ def rates_said(
             f"Ratios are from a Poisson regression{fixed} {errors}."
             if is_stratified
             else "Ratios are those of the pooled rates, with score intervals on Welch's degrees of "
-            "freedom. If a side had no instance, the two shared one more for the estimate, which "
-            "was kept within its interval."
+            "freedom. If a side had no instance, the two shared one more for the estimate."
         )
         said.append(
             f"p is from {n} permutations of whole {unit}s{within} (seed {options.seed}), with the "
