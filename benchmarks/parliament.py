@@ -3,17 +3,22 @@
 There is a folder for each year, a file for each sitting, and beside it a table with a row for each
 speech. The speeches are EWT's documents, and the speakers are drawn at random. Each command has a
 process of its own, and is timed with its start-up. The same commands run on a tenth of the files.
+The workflow then answers the first question, and must give the command's table.
 """
 
+import json
 import os
 import re
+import subprocess
+import sys
 from collections.abc import Iterator
 from datetime import date, timedelta
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
-from benchmarks.tools import Row, million_words, process
+from benchmarks.tools import Row, million_words, process_with_output
 
 MILLIONS = int(os.environ.get("MILLIONS", "100"))
 _SITTINGS_A_MILLION, _SPEAKERS, _PARTIES = 30, 2000, 8
@@ -24,8 +29,9 @@ _OF_SPEAKERS = (
     "Party_orientation Speaker_ID Speaker_name Speaker_gender Speaker_birth"
 )
 _BY_GENDER = ["--metadata=-meta.tsv", "--by", "Speaker_gender"]
+_OBJECTS = "pattern { V -[obj]-> O }"
 COMMANDS = {
-    "count": ["count", "pattern { V -[obj]-> O }", "{}", *_BY_GENDER],
+    "count": ["count", _OBJECTS, "{}", *_BY_GENDER, "--csv"],
     "profile": ["profile", "{}", *_BY_GENDER],
     "compare": ["compare", "{}", *_BY_GENDER, "--metric", "constructions"],
     "constructions": ["constructions", "{}", *_BY_GENDER],
@@ -73,14 +79,31 @@ def write_parliament(ud_dir: Path, folder: Path, millions: int) -> None:
         (year / f"{name}-meta.tsv").write_text("\n".join([heading, *rows, ""]), "utf-8")
 
 
+def _in_the_workflow(folder: Path, table: str, scratch: Path) -> Iterator[Row]:
+    question = {"name": "q", "task": "count", "request": _OBJECTS, "by": "Speaker_gender"}
+    corpora = [{"name": "whole", "paths": str(folder)}]
+    config = {"corpora": corpora, "metadata": "-meta.tsv", "questions": [question]}
+    (scratch / "config.json").write_text(json.dumps(config))
+    command = [sys.executable, "-m", "udshape", "run", "--cores=2", "--configfile=config.json"]
+    subprocess.run(command, cwd=scratch, check=True, capture_output=True)
+    assert (scratch / "results/questions/q/table.csv").read_text() == table
+    jobs = pd.DataFrame(json.loads(each.read_text()) for each in scratch.glob("results/usage/*"))
+    for rule, own in jobs.groupby("rule"):
+        usage = f"{own.seconds.sum():.0f} s in all, {own.peak_mb.max() / 1000:.2f} GB"
+        yield Row(f"count in the workflow, {len(own)} times {rule}", usage)
+
+
 def rows(ud_dir: Path, scratch: Path) -> Iterator[Row]:
     whole, tenth = scratch / "whole", scratch / "tenth"
     write_parliament(ud_dir, whole, MILLIONS)
     write_parliament(ud_dir, tenth, MILLIONS // 10)
+    printed = {}
     for name, arguments in COMMANDS.items():
         small, large = (
-            process("-m", "udshape", *(folder if each == "{}" else each for each in arguments))
+            process_with_output("-m", "udshape", *(folder if a == "{}" else a for a in arguments))
             for folder in (tenth, whole)
         )
-        ours, peer = (f"{seconds:.0f} s, {peak:.2f} GB" for seconds, peak in (large, small))
+        ours, peer = (f"{seconds:.0f} s, {peak:.2f} GB" for seconds, peak, _ in (large, small))
         yield Row(f"{name}, {MILLIONS} million words", ours, f"a tenth {peer}", large[0] / small[0])
+        printed[name] = large[2]
+    yield from _in_the_workflow(whole, printed["count"], scratch)
