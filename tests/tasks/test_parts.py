@@ -192,7 +192,7 @@ def test_bundles_change_only_the_tests_of_a_profile(options, monkeypatch):
     whole = plain.table("differences")
     monkeypatch.setattr(blocks, "WORDS_BEFORE_BUNDLES", 100)
     monkeypatch.setattr(blocks, "N_BUNDLES", 50)
-    monkeypatch.setattr(rate_tables, "CELLS", 500)
+    monkeypatch.setattr(rate_tables, "_CELLS_OF_A_BATCH", 500)
     bundled = profile(corpora, **options)
     ours = bundled.table("differences")
     kept = ["feature", "count", "total", "rate", "low", "high", "cohens_d", "units"]

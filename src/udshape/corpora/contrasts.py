@@ -68,13 +68,12 @@ class Side:
         """For each unit, the sum of its sentences' `values`, or else their number."""
         return np.bincount(self.units, values, minlength=self.n_units)
 
-    def summed(self, table: csr_array, rows: np.ndarray) -> csr_array:
-        """A row for each unit. Tree `i` counts in `rows[i]` of the table, which has one unit."""
-        units = np.full(table.shape[0], -1)
+    def members(self, rows: np.ndarray) -> csr_array:
+        """Units x the rows of a table. Tree `i` counts in `rows[i]`, which has one unit."""
+        units = np.full(int(rows.max(initial=0)) + 1, -1, np.int32)
         units[rows[self.trees]] = self.units
-        used = np.flatnonzero(units >= 0)
-        cells = np.ones(len(used)), (units[used], used)
-        return csr_array(cells, (self.n_units, table.shape[0])) @ table
+        used = np.flatnonzero(units >= 0).astype(np.int32)
+        return csr_array((np.ones(len(used)), (units[used], used)), (self.n_units, len(units)))
 
     def __getitem__(self, chosen: np.ndarray) -> Side:
         if chosen.dtype == bool and chosen.all():

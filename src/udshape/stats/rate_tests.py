@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 import numpy as np
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, hstack
 from scipy.special import digamma, polygamma
 
 from udshape.stats.intervals import q_values
@@ -56,6 +56,12 @@ class Counts:
         kinds = np.broadcast_to(np.array(kind), table.shape[1])
         is_bounded = (kinds == "share") | np.array(bounded, bool)
         return cls(table, totals, kinds, is_bounded, np.ones(len(kinds)))
+
+    @classmethod
+    def side_by_side(cls, parts: Sequence["Counts"]) -> "Counts":
+        """Other things in the same units. Of several parts, each thing has totals of its own."""
+        tables, totals, *about = zip(*(vars(each).values() for each in parts), strict=True)
+        return cls(hstack(tables, "csr"), hstack(totals, "csr"), *map(np.concatenate, about))
 
     def in_running_texts(self, texts: Iterable[np.ndarray]) -> "Counts":
         """Each of the `texts` lists its blocks in their order. One document may fill several."""

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import coo_array, csr_array
 
-_FEWEST_AT_A_TIME = 2**19  # cells
+_FEWEST_AT_A_TIME = 2**16  # cells
 
 
 class Cells(NamedTuple):

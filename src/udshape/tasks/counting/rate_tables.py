@@ -14,11 +14,12 @@ from udshape.corpora.layout import Layout, controls_of
 from udshape.corpora.unit_table import unit_names
 from udshape.stats import rates, trends
 from udshape.stats.intervals import q_values
-from udshape.stats.rate_tests import CELLS, Counts, Kind, Test, adaptive_q_values
+from udshape.stats.rate_tests import Counts, Kind, Test, adaptive_q_values
 from udshape.tasks.counting.counters import Tallies, Tally
 from udshape.trees.heads import offsets_of, runs
 
 _POINTS_OF_A_CURVE = 50
+_CELLS_OF_A_BATCH = 400_000
 _KINDS: dict[str, Kind] = {"mean": "mean", "per 100 matches": "share"}  # by scale
 
 
@@ -86,35 +87,35 @@ class RateTable:
         """The names of things that are taken together, so that the tables stay small."""
         found = (each.tallies.found.values() for each in self._things.values())
         n_cells = [sum(tally.counts.nnz for tally in tallies) + 1 for tallies in found]
-        return [list(self._things)[a:b] for a, b in runs(offsets_of(n_cells), CELLS)]
+        return [list(self._things)[a:b] for a, b in runs(offsets_of(n_cells), _CELLS_OF_A_BATCH)]
 
-    def _of_units(self, side: Side, names: list[str]) -> _OfUnits:
-        found = [self._things[name].tallies.found.get(side.corpus.name) for name in names]
+    def _members(self, side: Side) -> csr_array:
+        name = side.corpus.name
+        found = (each.tallies.found.get(name) for each in self._things.values())
         no_rows = np.zeros(len(side.corpus.sentences), np.uint8)
-        rows = next((tally.rows for tally in found if tally), no_rows)
-        n_rows, counts, totals, bounded = int(rows.max(initial=0)) + 1, [], [], []
-        for tally, name in zip(found, names, strict=True):
-            n_values = len(self._values[name])
-            tally = tally or Tally(csr_array((n_rows, n_values)), csr_array((n_rows, 1)), rows)
-            counts.append(tally.counts)
-            totals.append(tally.totals)
-            bounded += [tally.is_bounded and self._things[name].scale != "mean"] * n_values
-        summed = (side.summed(hstack(each, format="csr"), rows) for each in (counts, totals))
-        return _OfUnits(next(summed), next(summed), bounded)
+        return side.members(next((tally.rows for tally in found if tally), no_rows))
 
-    def counts(self, layout: Layout, batches: list[list[str]] | None = None) -> Counts:
-        batches, counts, totals, bounded = batches or self._batches, [], [], []
-        for side in layout.sides:
-            own = [self._of_units(side, names) for names in batches]
-            counts.append(hstack([each.counts for each in own], format="csr"))
-            totals.append(hstack([each.totals for each in own], format="csr"))
-            bounded.append([is_bounded for each in own for is_bounded in each.bounded])
-        kinds = [kind for names in batches for name in names for kind in self._kinds[name]]
-        of_units = vstack(counts, format="csr"), vstack(_of_one_width(totals), format="csr")
-        return layout.with_order(Counts.of(*of_units, kinds, np.all(bounded, axis=0)))
+    def _of_units(self, corpus: str, members: csr_array, names: list[str]) -> _OfUnits:
+        n_rows, counts, totals, bounded = members.shape[1], [], [], []
+        for name in names:
+            thing, n_values = self._things[name], len(self._values[name])
+            tally = thing.tallies.found.get(corpus)
+            counts.append(tally.counts if tally else csr_array((n_rows, n_values)))
+            totals.append(tally.totals if tally else csr_array((n_rows, 1)))
+            bounded += [(not tally or tally.is_bounded) and thing.scale != "mean"] * n_values
+        return _OfUnits(members @ hstack(counts, "csr"), members @ hstack(totals, "csr"), bounded)
 
     def _few_at_a_time(self, layout: Layout) -> Iterator[Counts]:
-        return (self.counts(layout, [names]) for names in self._batches)
+        members = {side.corpus.name: self._members(side) for side in layout.sides}
+        for names in self._batches:
+            sides = (self._of_units(corpus, own, names) for corpus, own in members.items())
+            counts, totals, bounded = zip(*sides, strict=True)
+            kinds = [kind for name in names for kind in self._kinds[name]]
+            of_units = vstack(counts, "csr"), vstack(_of_one_width(totals), "csr")
+            yield layout.with_order(Counts.of(*of_units, kinds, np.all(bounded, axis=0)))
+
+    def counts(self, layout: Layout) -> Counts:
+        return Counts.side_by_side(list(self._few_at_a_time(layout)))
 
     def _rates(self, layout: Layout) -> pd.DataFrame:
         """Of a layout with one side. A corpus that does not annotate a thing has no count of it."""
@@ -281,7 +282,7 @@ _TESTED = (
 )
 
 
-def _of_one_width(totals: list[csr_array]) -> tuple[csr_array, ...]:
+def _of_one_width(totals: tuple[csr_array, ...]) -> tuple[csr_array, ...]:
     """A corpus that lacks a thing has one column of no totals, where others may have many."""
     width = max(each.shape[1] for each in totals)
     return tuple(t if t.shape[1] == width else csr_array((t.shape[0], width)) for t in totals)
