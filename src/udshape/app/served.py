@@ -11,6 +11,8 @@ from udshape.corpora.options import Options
 from udshape.corpora.reading import Inputs, named
 from udshape.errors import UdshapeError, unknown
 from udshape.progress import gathered_notices
+from udshape.trees.catalogue import Catalogue
+from udshape.trees.units import with_hashes
 from udshape.wording import counted
 
 _DESIGNS_KEPT = 3
@@ -39,6 +41,7 @@ class Served:
         self.forests = {name: each.forest.loaded() for name, each in joined.items()}
         for name in (name for name, forest in self.forests.items() if not len(forest)):
             raise UdshapeError(f"Too few trees: {name} has none")
+        self._hashed = {n: with_hashes(Catalogue.of(each)) for n, each in self.forests.items()}
         self.skipped = [
             f"Left out of {name}: {counted(len(read.rejected), 'sentence')} with a broken tree."
             for name, read in inputs.catalogues.items()
@@ -91,8 +94,8 @@ class Served:
             options = {**options, "documents": documents}  # for the paragraph on methods
         # They go by the names that a command would give them, if it read only these.
         chosen = self.chosen(names)
-        forests = [self.forests[name] for name in chosen]
-        corpora = dict(zip(named(list(chosen.values())), forests, strict=True))
+        catalogues = [self._hashed[name] for name in chosen]
+        corpora = dict(zip(named(list(chosen.values())), catalogues, strict=True))
         with gathered_notices() as notes:
             design = Design.of(corpora, options, None)
             if options.get("trend"):

@@ -25,10 +25,9 @@ from udshape.trees.columns import Unread
 from udshape.trees.forest import Forest
 from udshape.trees.groups import blanks
 from udshape.trees.heads import are_trees, offsets_of
-from udshape.trees.identity import stored_names
 from udshape.trees.labels import Labels
 from udshape.trees.sentences import Rejected, Texts
-from udshape.trees.units import as_columns, identity_of, units_of
+from udshape.trees.units import as_columns, units_of, with_hashes
 
 FORMAT_VERSIONS = {"trees": 3, "embeddings": 1, "atlas": 1, "counts": 1}
 INDEX_VERSION = 1  # rises when the hashes or the rules for units change
@@ -125,8 +124,7 @@ def write_parquet(
 
 
 def _index(sentences: Catalogue, is_shard: bool) -> dict[str, Texts]:
-    names, hashes = stored_names(sentences), identity_of(sentences).columns
-    found = {names[name]: column for name, column in hashes.items()}
+    found = dict(with_hashes(sentences).index)
     units = {} if is_shard else as_columns(units_of(sentences), len(sentences))
     return found | {name: values.__getitem__ for name, values in units.items()}
 

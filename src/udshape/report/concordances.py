@@ -135,7 +135,8 @@ def _as_conllu(forest: Forest) -> Iterable[str]:
 
 def _add_neighbours(design: Design, records: list[Row]) -> None:
     """They come from the text as it was read, but never one that the user has filtered out."""
-    for name, text in design.inputs.forests.items():
+    for name, read in design.inputs.catalogues.items():
+        text = read.forest
         is_own_corpus = name in design.corpora and not design.are_groups
         corpora = [name] if is_own_corpus else list(design.corpora)
         own = [record for record in records if record["corpusName"] in corpora]

@@ -4,7 +4,7 @@ Sentences are put in an order that follows from their content, so the names and 
 change no result.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, get_args
 
 import numpy as np
@@ -15,7 +15,7 @@ from udshape.trees.columns import ALL
 from udshape.trees.documents import has_stored_units, order_by_ids
 from udshape.trees.groups import ALONE, changes, numbered, split_of
 from udshape.trees.hashing import mixed
-from udshape.trees.identity import Identity, folded
+from udshape.trees.identity import Identity, folded, stored_names
 
 Unit = Literal["document", "file", "block", "sentence"]
 _SHORTEST_DISTINCTIVE = 8  # words; shorter sentences are often said again, by anyone
@@ -54,6 +54,12 @@ def units_of(sentences: Catalogue) -> Units:
 
 def identity_of(sentences: Catalogue) -> Identity:
     return sentences.kept("identity", lambda: Identity.of(sentences))
+
+
+def with_hashes(sentences: Catalogue) -> Catalogue:
+    """So that its groups and other parts need not work them out again."""
+    names, hashes = stored_names(sentences), identity_of(sentences).columns
+    return replace(sentences, index={names[name]: column for name, column in hashes.items()})
 
 
 def as_columns(units: Units, n_trees: int) -> dict[str, np.ndarray]:
