@@ -1,9 +1,11 @@
 import os
+import sys
 
 import pytest
 from helpers import RECIPES, STORIES
 from hypothesis import settings
 
+from udshape.cli import main
 from udshape.progress import show_notices
 
 # For xdist's workers, which inherit it: OpenMP's idle threads would spin on each other's cores.
@@ -42,3 +44,17 @@ def udpipe_model(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def own_records_of_outputs(monkeypatch, tmp_path_factory):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys, tmp_path):
+    """Run a command in this process. Returns its exit value, output and notices."""
+    monkeypatch.chdir(tmp_path)
+
+    def call(*arguments):
+        monkeypatch.setattr(sys, "argv", ["udshape", *map(str, arguments)])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        return stop.value.code, *capsys.readouterr()
+
+    return call

@@ -6,13 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from udshape.corpora.design import Design
+from udshape.corpora.design import Design, for_many_designs
 from udshape.corpora.options import Options
 from udshape.corpora.reading import Inputs, named
 from udshape.errors import UdshapeError, unknown
 from udshape.progress import gathered_notices
-from udshape.trees.catalogue import Catalogue
-from udshape.trees.units import with_hashes
 from udshape.wording import counted
 
 _DESIGNS_KEPT = 3
@@ -41,7 +39,7 @@ class Served:
         self.forests = {name: each.forest.loaded() for name, each in joined.items()}
         for name in (name for name, forest in self.forests.items() if not len(forest)):
             raise UdshapeError(f"Too few trees: {name} has none")
-        self._hashed = {n: with_hashes(Catalogue.of(each)) for n, each in self.forests.items()}
+        self._catalogues = {name: for_many_designs(each) for name, each in self.forests.items()}
         self.skipped = [
             f"Left out of {name}: {counted(len(read.rejected), 'sentence')} with a broken tree."
             for name, read in inputs.catalogues.items()
@@ -94,7 +92,7 @@ class Served:
             options = {**options, "documents": documents}  # for the paragraph on methods
         # They go by the names that a command would give them, if it read only these.
         chosen = self.chosen(names)
-        catalogues = [self._hashed[name] for name in chosen]
+        catalogues = [self._catalogues[name] for name in chosen]
         corpora = dict(zip(named(list(chosen.values())), catalogues, strict=True))
         with gathered_notices() as notes:
             design = Design.of(corpora, options, None)

@@ -21,7 +21,9 @@ from udshape.progress import log, track
 from udshape.queries.graph import Graph
 from udshape.trees import SYNTAX
 from udshape.trees.catalogue import Catalogue
+from udshape.trees.forest import Forest
 from udshape.trees.groups import grouped, numbered
+from udshape.trees.units import with_hashes
 from udshape.wording import counted, listed
 
 REST = "the rest"
@@ -317,6 +319,11 @@ class Design:
         for number, group in enumerate(track(groups, "Contrasts", len(groups))):
             found = Contrast.of(everything.without(owners == number), group, self.options.lengths)
             yield found.in_blocks() if has_blocks else found
+
+
+def for_many_designs(trees: Forest) -> Catalogue:
+    """What copies are recognised by is worked out now, and not again for each grouping."""
+    return with_hashes(Catalogue.of(trees))
 
 
 def of_one_kind(contrasts: Collection[Contrast]) -> list[Contrast]:
