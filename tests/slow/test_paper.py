@@ -7,6 +7,7 @@ import ot
 import pandas as pd
 import pytest
 from helpers import RECIPES, STORIES
+from reports import data_of
 from scipy.spatial.distance import cdist
 from scipy.stats import pearsonr
 from studies import TOY, snakemake
@@ -28,7 +29,7 @@ def test_every_table_and_figure_is_built(study):
     assert [len(pd.read_csv(results / f"table{n}.csv")) for n in range(2, 7)] == n_rows
     claims = pd.read_csv(results / "reproduction.csv")
     assert set(claims.query("source == 'Table 2'").verdict) == {"not testable"}
-    assert "Recorded" in (results / "report.html").read_text()
+    assert "Recorded" in [each["name"] for each in data_of(results / "report.html")["corpora"]]
     assert not list(results.glob("models/far.*"))  # it equals the common model
 
 
